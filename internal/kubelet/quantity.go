@@ -1,0 +1,53 @@
+package kubelet
+
+import (
+	"strconv"
+	"strings"
+)
+
+// QuantitySign reads a Kubernetes quantity and returns -1, 0 or 1.
+func QuantitySign(s string) (sign int, ok bool) {
+	if s == "" {
+		return 0, false
+	}
+	rest, sign := s, 1
+	switch s[0] {
+	case '-':
+		rest, sign = s[1:], -1
+	case '+':
+		rest = s[1:]
+	}
+	suffix := trimDigits(strings.TrimPrefix(trimDigits(rest), "."))
+	number := rest[:len(rest)-len(suffix)]
+	if strings.Trim(number, "0.") == "" {
+		sign = 0
+	}
+	// Kubernetes reads a missing number as zero, except where the suffix sends
+	// it down its arbitrary-precision path.
+	hasDigits := number != "" && number != "."
+	switch suffix {
+	case "", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Mi", "Gi", "Ti":
+		return sign, true
+	case "Pi", "Ei":
+		return sign, hasDigits
+	}
+	exponent, err := strconv.ParseInt(suffix[1:], 10, 64)
+	return sign, (suffix[0] == 'e' || suffix[0] == 'E') && err == nil && (hasDigits || int32(exponent) >= -9)
+}
+
+func trimDigits(s string) string {
+	for s != "" && s[0] >= '0' && s[0] <= '9' {
+		s = s[1:]
+	}
+	return s
+}
+
+// Percent reads a percentage such as 7.5%.
+func Percent(s string) (float64, bool) {
+	number, isPercent := strings.CutSuffix(s, "%")
+	if !isPercent {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(number, 32)
+	return value, err == nil
+}

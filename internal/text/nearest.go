@@ -1,0 +1,58 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Suggest offers the known name nearest to an unknown one, else the fallback.
+func Suggest(name string, known []string, fallback string) string {
+	if nearest := Nearest(name, known); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return fallback
+}
+
+// Nearest returns the known name that name most resembles, or "" if none does.
+func Nearest(name string, known []string) string {
+	const longestName = 80
+	if len(name) > longestName {
+		return ""
+	}
+	name = squash(name)
+	best, bestScore := "", 0.55
+	for _, candidate := range known {
+		other := squash(candidate)
+		score := float64(distance(name, other)) / float64(max(len(name), len(other), 1))
+		if min(len(name), len(other)) >= 4 && (strings.Contains(other, name) || strings.Contains(name, other)) {
+			score = min(score, 0.3+score/10)
+		}
+		if score < bestScore || (score == bestScore && candidate < best) {
+			best, bestScore = candidate, score
+		}
+	}
+	return best
+}
+
+var separators = strings.NewReplacer("-", "", "_", "")
+
+func squash(s string) string { return separators.Replace(strings.ToLower(s)) }
+
+// distance is the Levenshtein distance.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
