@@ -1,0 +1,133 @@
+// Package userdata writes the EC2 user data that turns an instance into an EKS
+// node, and reads it back.
+//
+// [Render] merges the user's own data with the cluster's details and kubelet's
+// labels, taints and settings. Whatever was supplied is in effect on the node,
+// or a [Finding] says why not; what would break the node is an error. Equal
+// input gives equal bytes. [Inspect] goes the other way, for user data from any
+// tool.
+//
+// The package does no I/O, never changes its arguments, and is safe for
+// concurrent use.
+package userdata
+
+// Config describes the user data of one group of nodes.
+type Config struct {
+	Family  Family
+	Target  Target // empty means SelfManaged
+	Cluster Cluster
+
+	Labels map[string]string
+	Taints []Taint
+	// StartupTaints are taints that an agent on the node removes once it is ready.
+	StartupTaints []Taint
+	// SyncTaints leaves out the label karpenter.sh/do-not-sync-taints.
+	SyncTaints bool
+
+	Kubelet Kubelet
+	// KubeletFlags are pieces of kubelet's command line, such as "--v=4".
+	KubeletFlags []string
+	// BootstrapArgs are more arguments for the AL2 or Windows bootstrap script.
+	BootstrapArgs []string
+	InstanceStore InstanceStore
+
+	// UserData is the user's own data. Its scripts run in this order, before the bootstrap.
+	UserData []Document
+	// PostBootstrap are scripts that run once, after the bootstrap has succeeded.
+	PostBootstrap []Document
+
+	// ImageFamily is, for Custom, the family of the image if that is known.
+	// User data that such an image cannot read is then an error.
+	ImageFamily Family
+	Compression Compression // empty means CompressAuto
+	// AllowPlaceholders lets obvious placeholders stand in for the cluster's
+	// details when no more than its name and version is given.
+	AllowPlaceholders bool
+}
+
+// Cluster is what a node must know to join.
+type Cluster struct {
+	Name     string `json:"name,omitempty"`
+	Endpoint string `json:"endpoint,omitempty"`
+	// CertificateAuthority is PEM, or the base64 of it that EKS gives.
+	CertificateAuthority string `json:"certificateAuthority,omitempty"`
+	// ServiceCIDR gives the IP family and the default DNS address.
+	ServiceCIDR string   `json:"serviceCIDR,omitempty"`
+	DNS         []string `json:"dns,omitempty"`
+	// KubernetesVersion, such as "1.33", sharpens the checks. It is optional.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// Discovered says that CertificateAuthority is EKS's own answer, of which
+	// only the encoding is checked.
+	Discovered bool `json:"-"`
+}
+
+// Fill returns c with the details that it lacks taken from EKS's description.
+func (c Cluster) Fill(described Cluster) Cluster {
+	if c.CertificateAuthority == "" && described.CertificateAuthority != "" {
+		c.CertificateAuthority, c.Discovered = described.CertificateAuthority, true
+	}
+	for field, value := range map[*string]string{
+		&c.Name: described.Name, &c.Endpoint: described.Endpoint,
+		&c.ServiceCIDR: described.ServiceCIDR, &c.KubernetesVersion: described.KubernetesVersion,
+	} {
+		if *field == "" {
+			*field = value
+		}
+	}
+	return c
+}
+
+// Kubelet holds KubeletConfiguration fields under their own names, with values
+// that encoding/json can write:
+//
+//	userdata.Kubelet{"maxPods": 58, "kubeReserved": map[string]string{"cpu": "100m"}}
+//
+// It is a map because the fields differ between Kubernetes versions. Names and
+// types are checked; a number or boolean may be given as a string.
+type Kubelet map[string]any
+
+// Document is one file of the user's: a script, a cloud-config, a NodeConfig,
+// a MIME archive, TOML or PowerShell.
+type Document struct {
+	Content string
+	// Name and FirstLine say where Content comes from, for findings. They never
+	// reach the output. A FirstLine of 0 means 1.
+	Name      string
+	FirstLine int
+}
+
+// Target says who will own the node.
+type Target string
+
+const (
+	// SelfManaged is the full bootstrap.
+	SelfManaged Target = "self-managed"
+	// Karpenter adds the taint that only Karpenter removes.
+	Karpenter Target = "karpenter"
+	// EKSManaged is the full bootstrap, for a managed node group whose template names an image.
+	EKSManaged Target = "eks-managed"
+	// EKSFragment is what EKS merges into its own bootstrap when the template names no image.
+	EKSFragment Target = "eks-fragment"
+)
+
+// InstanceStore says what to do with the instance's local disks.
+type InstanceStore string
+
+const (
+	// RAID0 stripes the disks and puts pod storage on them.
+	RAID0 InstanceStore = "raid0"
+	// RAID10 also mirrors them. It needs at least four, and AL2 or AL2023.
+	RAID10 InstanceStore = "raid10"
+	// Mount only mounts each disk. It needs AL2 or AL2023.
+	Mount InstanceStore = "mount"
+)
+
+// Compression says when to gzip the user data.
+type Compression string
+
+// CompressAuto gzips only what would not fit otherwise.
+const (
+	CompressAuto   Compression = "auto"
+	CompressAlways Compression = "always"
+	CompressNever  Compression = "never"
+)

@@ -1,0 +1,278 @@
+package userdata
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/internal/bottlerocket"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/tree"
+)
+
+// kubeletPlan is what the generated text must say for every setting to take effect.
+type kubeletPlan struct {
+	// config goes into the family's config, or for the DNS address into its own option.
+	config kubelet.Set
+	// args follow the labels and taints on the command line.
+	args []string
+	// taintsFlag says that a flag of the user's would hide registerWithTaints.
+	taintsFlag bool
+	effective  kubelet.Set
+	sorted     []*kubelet.Setting // effective, in order
+}
+
+func (j *job) readKubelet() {
+	at := diag.Setting("kubelet")
+	config, err := tree.FromValue(map[string]any(j.Kubelet))
+	if err != nil {
+		j.Errorf(at, diag.KubeletInvalid, "cannot read the kubelet settings: %v", err).Hint("use strings, numbers, booleans, slices and maps")
+	}
+	decoder := kubelet.Decoder{Report: &j.Report, At: at}
+	j.settings = decoder.Decode(config)
+	j.own.taints, _ = decoder.TakeTaints(j.settings)
+	if len(j.Cluster.DNS) > 0 {
+		dns, at := tree.NewStrings(j.Cluster.DNS...), diag.Setting("cluster", "dns")
+		if other := j.settings.Get(kubelet.ClusterDNS); other != nil {
+			j.overridden(kubelet.ClusterDNS, other.Value.Inline(), other.At, dns.Inline(), at)
+		}
+		j.settings.Put(kubelet.Key{Field: kubelet.ClusterDNS}, dns, at)
+	}
+	var words []kubelet.Word
+	for i, line := range j.KubeletFlags {
+		words = append(words, j.can.quoting.Split(&j.Report, diag.Item("kubeletFlags", i), line)...)
+	}
+	j.flags = kubelet.ParseFlags(&j.Report, words)
+}
+
+// allFlags are the user's flags in the order in which kubelet gets them.
+func (j *job) allFlags() []kubelet.Flag { return slices.Concat(j.own.flags, j.flags) }
+
+// mergeKubelet decides where each setting goes. The rules, strongest first:
+// the kubelet setting, kubeletFlags, flags in the user's data, its config, and
+// last what udgen derives. Maps merge by key.
+func (j *job) mergeKubelet() {
+	ownLine, givenLine := kubelet.ReadFlags(&j.Report, j.own.flags), kubelet.ReadFlags(&j.Report, j.flags)
+	j.node.CheckRemoved(&j.Report, j.allFlags())
+	j.own.labels = slices.Concat(j.own.labels, ownLine.Labels, givenLine.Labels)
+	j.own.taints = slices.Concat(j.own.taints, slices.Concat(ownLine.Taints...), slices.Concat(givenLine.Taints...))
+	j.warnOfOverrides(j.settings, givenLine.Settings, ownLine.Settings, j.own.config)
+	j.warnOfOverrides(givenLine.Settings, ownLine.Settings, j.own.config)
+
+	plan := &j.kubelet
+	plan.taintsFlag = len(ownLine.Taints) > 0
+	j.flags = slices.DeleteFunc(j.flags, j.isSuperseded)
+	for _, flag := range j.flags {
+		if j.can.route == bySettings {
+			j.refuseFlag(flag)
+		}
+		plan.args = append(plan.args, flag.Raw)
+	}
+	flagged := kubelet.ReadFlags(new(diag.Report), j.allFlags()).Settings
+	plan.config = j.carried(flagged)
+
+	config := plan.config
+	if len(j.own.config) > 0 {
+		config = maps.Clone(j.own.config)
+		maps.Copy(config, plan.config)
+	}
+	asFlags := j.needFlags(config, flagged)
+	plan.args = append(plan.args, j.can.quoting.Format(&j.Report, asFlags)...)
+	if plan.effective = config; len(flagged) > 0 || len(j.own.config) > 0 {
+		flagged = mergeSettings(flagged, asFlags)
+		plan.effective = kubelet.Effective(config, flagged)
+	}
+	if j.can.route == byFlags {
+		flagged = plan.effective
+	}
+	j.checkEffective(plan.effective, flagged)
+}
+
+func mergeSettings(set kubelet.Set, more []*kubelet.Setting) kubelet.Set {
+	if set == nil {
+		set = kubelet.Set{}
+	}
+	for _, setting := range more {
+		set[setting.Key] = setting
+	}
+	return set
+}
+
+func (j *job) warnOfOverrides(winners kubelet.Set, losers ...kubelet.Set) {
+	for _, set := range losers {
+		if len(set) == 0 {
+			continue
+		}
+		for _, loser := range set.Sorted() {
+			if winner := winners[loser.Key]; winner != nil && (j.settings[loser.Key] == nil || j.settings[loser.Key] == winner) {
+				j.overridden(loser.Key.String(), loser.Value.Inline(), loser.At, winner.Value.Inline(), winner.At)
+			}
+		}
+	}
+}
+
+// isSuperseded reports whether udgen writes what the flag says in another way.
+func (j *job) isSuperseded(flag kubelet.Flag) bool {
+	field, isField := kubelet.ForFlag(flag.Name)
+	return flag.Name == kubelet.LabelsFlag || flag.Name == kubelet.TaintsFlag || (isField && j.settings.Get(field.Name) != nil)
+}
+
+func (j *job) refuseFlag(flag kubelet.Flag) {
+	problem := j.unsupported(flag.At, "the kubelet flag --"+flag.Name)
+	if field, isField := kubelet.ForFlag(flag.Name); isField && bottlerocket.Carries(field.Name) {
+		problem.Hint("set the kubelet field %s instead", field.Name)
+	} else {
+		problem.Hint("it takes no raw flags: look for a key under settings.kubernetes, and set it in userData")
+	}
+}
+
+// carried is the settings that the family can carry, with the derived DNS address.
+func (j *job) carried(flagged kubelet.Set) kubelet.Set {
+	var refused []string
+	for key := range j.settings {
+		field, _ := kubelet.Lookup(key.Field)
+		if (j.can.route == byFlags && field.Flag == "") || (j.can.route == bySettings && !bottlerocket.Carries(key.Field)) {
+			refused = append(refused, key.Field)
+		}
+	}
+	if len(refused) > 0 {
+		for _, setting := range j.settings.Sorted() {
+			if slices.Contains(refused, setting.Field) {
+				j.unsupported(setting.At, "the kubelet field "+setting.Field).Hint("it has no flag or setting for it: remove it, or use AL2023")
+				delete(j.settings, setting.Key)
+			}
+		}
+	}
+	config, dnsKey := j.settings, kubelet.Key{Field: kubelet.ClusterDNS}
+	if !j.cluster.network.IsValid() {
+		return config
+	}
+	derived := tree.NewStrings(kubelet.DefaultDNS(j.cluster.network))
+	if given := config[dnsKey]; j.Target == EKSFragment && given != nil && given.Value.Inline() == derived.Inline() {
+		delete(config, dnsKey) // EKS says the same
+	} else if j.Target != EKSFragment && given == nil && flagged[dnsKey] == nil && j.own.config[dnsKey] == nil {
+		config = maps.Clone(config)
+		config.Put(dnsKey, derived, j.cluster.cidr.at)
+	}
+	return config
+}
+
+// needFlags picks the settings that take effect only as a flag: all of them
+// where there is no config file, else those that a user's flag would hide.
+func (j *job) needFlags(config, flagged kubelet.Set) []*kubelet.Setting {
+	if j.can.route == byFlags {
+		return slices.DeleteFunc(config.Sorted(), func(s *kubelet.Setting) bool { return s.Field == kubelet.ClusterDNS })
+	}
+	if len(flagged) == 0 || j.can.route == bySettings {
+		return nil
+	}
+	hidden := flagged.Names()
+	return slices.DeleteFunc(config.Sorted(), func(setting *kubelet.Setting) bool {
+		flag, field := flagged[setting.Key], setting.Field
+		switch {
+		case !hidden[field] || setting.Value.IsEmpty() || (flag == nil && field == kubelet.FeatureGates):
+		case flag == nil:
+			return false
+		case flag.Value.Inline() == setting.Value.Inline():
+		case j.settings[setting.Key] == nil:
+			j.overridden(setting.Key.String(), setting.Value.Inline(), setting.At, flag.Value.Inline(), flag.At)
+		case setting.Value.Kind != tree.List:
+			return false
+		default:
+			j.Errorf(flag.At, diag.SettingHidden, "this flag hides %s from %s, and a later flag would only add to its list", field, setting.At).
+				Hint("remove one of the two")
+		}
+		return true
+	})
+}
+
+// The entries that every image sets, and that a flag for the same map discards.
+var imageDefaults = []struct {
+	field   string
+	entries []string // the last matters least
+}{
+	{"kubeReserved", []string{"cpu", "memory", "ephemeral-storage"}},
+	{"evictionHard", []string{"memory.available", "nodefs.available", "nodefs.inodesFree"}},
+}
+
+// checkEffective applies kubelet's rules. flagged is what arrives as flags.
+func (j *job) checkEffective(effective, flagged kubelet.Set) {
+	sorted := effective.Sorted()
+	j.kubelet.effective, j.kubelet.sorted = effective, sorted
+	j.node.Check(&j.Report, effective, sorted)
+	for _, defaults := range imageDefaults {
+		i := slices.IndexFunc(sorted, func(s *kubelet.Setting) bool { return s.Field == defaults.field })
+		if i < 0 || (flagged[sorted[i].Key] == nil && (j.can.route != bySettings || defaults.field != "evictionHard")) {
+			continue
+		}
+		var lost []string
+		for _, entry := range defaults.entries {
+			if effective[kubelet.Key{Field: defaults.field, Entry: entry}] == nil {
+				lost = append(lost, entry)
+			}
+		}
+		if len(lost) == 0 || text.IsUnknown(sorted[i].Entry) {
+			continue
+		}
+		severity := diag.Warning
+		if lost[0] == defaults.entries[2] {
+			severity = diag.Note
+		}
+		j.Add(severity, sorted[i].At, diag.KubeletDefaultLost, "on %s this replaces the whole of %s, which discards the image's %s", j.Family, defaults.field, strings.Join(lost, " and ")).
+			Hint("set %s.%s too", defaults.field, lost[0])
+		if defaults.field == "kubeReserved" {
+			kubelet.CheckStaticPolicy(&j.Report, effective)
+		}
+	}
+}
+
+// commandLine is kubelet's extra arguments, labels and taints first.
+func (j *job) commandLine(withTaints bool) []string {
+	args := make([]string, 0, 2+len(j.kubelet.args))
+	if len(j.labels) > 0 {
+		args = append(args, kubelet.FormatLabels(j.labels))
+	}
+	if withTaints && len(j.taints) > 0 {
+		args = append(args, kubelet.FormatTaints(j.taints))
+	}
+	return append(args, j.kubelet.args...)
+}
+
+// dnsAddresses is for the families whose bootstrap has an option for them.
+func (j *job) dnsAddresses() []string {
+	if dns := j.kubelet.config.Get(kubelet.ClusterDNS); dns != nil {
+		return dns.Value.Strings()
+	}
+	return nil
+}
+
+// refuseInFragment reports what only the bootstrap call could carry, which for
+// a fragment is EKS's to write.
+func (j *job) refuseInFragment() {
+	refuse := func(at diag.Place, what, where string) {
+		j.Errorf(at, diag.TargetUnsupported, "EKS writes the bootstrap call of a %s fragment, so it cannot carry %s", j.Family, what).Hint("%s", where)
+	}
+	const onGroup, withImage = "set it on the managed node group, or use the target eks-managed", "use the target eks-managed, which names an image"
+	for _, label := range j.labels {
+		refuse(label.At, "the label "+label.Key, onGroup)
+	}
+	for _, taint := range j.taints {
+		refuse(taint.At, "the taint "+taint.String(), onGroup)
+	}
+	for _, setting := range j.kubelet.config.Sorted() {
+		refuse(setting.At, "the kubelet field "+setting.Key.String(), withImage)
+	}
+	for _, flag := range j.flags {
+		refuse(flag.At, "the kubelet flag --"+flag.Name, withImage)
+	}
+	for _, other := range []struct {
+		name string
+		set  bool
+	}{{"bootstrapArgs", len(j.BootstrapArgs) > 0}, {"instanceStore", j.InstanceStore != ""}, {"postBootstrap", len(j.PostBootstrap) > 0}} {
+		if other.set {
+			refuse(diag.Setting(other.name), other.name, withImage)
+		}
+	}
+}
