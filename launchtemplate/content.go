@@ -1,0 +1,75 @@
+package launchtemplate
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/text"
+)
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// plainUserData undoes base64 and gzip, whose bytes vary between Go versions.
+func plainUserData(encoded *string) string {
+	data, _ := text.FromBase64(aws.ToString(encoded))
+	if plain, err := text.Gunzip(data); err == nil {
+		return plain
+	}
+	return data
+}
+
+// contentOf is a template's data in a form that can be compared.
+func contentOf(data *types.RequestLaunchTemplateData) string {
+	plain := *data
+	plain.UserData = optional(digest(plainUserData(data.UserData)))
+	encoded, _ := json.Marshal(sortLists(awsapi.CLIInput(plain)))
+	return string(encoded)
+}
+
+// sortLists orders every list, since EC2 does not promise to keep their order.
+func sortLists(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			value[key] = sortLists(member)
+		}
+	case []any:
+		var members []string
+		for _, member := range value {
+			encoded, _ := json.Marshal(sortLists(member))
+			members = append(members, string(encoded))
+		}
+		slices.Sort(members)
+		return members
+	}
+	return value
+}
+
+// holds reports whether a stored version has the content that input asks for.
+func holds(version types.LaunchTemplateVersion, input *ec2.CreateLaunchTemplateInput) bool {
+	// The SDK's request and response types differ, but name their fields alike.
+	var stored types.RequestLaunchTemplateData
+	encoded, _ := json.Marshal(version.LaunchTemplateData)
+	if err := json.Unmarshal(encoded, &stored); err != nil {
+		return false
+	}
+	wanted := input.LaunchTemplateData
+	if contentOf(&stored) == contentOf(wanted) {
+		return true
+	}
+	// EC2 may add defaults to what it echoes. A version never changes, so the
+	// digest that udgen left in its description still tells what was sent.
+	return aws.ToString(version.VersionDescription) == aws.ToString(input.VersionDescription) &&
+		plainUserData(stored.UserData) == plainUserData(wanted.UserData) && aws.ToString(stored.ImageId) == aws.ToString(wanted.ImageId)
+}

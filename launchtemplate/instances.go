@@ -1,0 +1,153 @@
+package launchtemplate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/findings"
+)
+
+// Instance is an EC2 instance.
+type Instance struct {
+	ID           string       `json:"id"`
+	Type         string       `json:"type"`
+	CapacityType CapacityType `json:"capacityType"`
+	Zone         string       `json:"zone"`
+}
+
+func instanceOf(described types.Instance) Instance {
+	instance := Instance{ID: aws.ToString(described.InstanceId), Type: string(described.InstanceType), CapacityType: OnDemand}
+	if described.InstanceLifecycle == types.InstanceLifecycleTypeSpot {
+		instance.CapacityType = Spot
+	}
+	if described.Placement != nil {
+		instance.Zone = aws.ToString(described.Placement.AvailabilityZone)
+	}
+	return instance
+}
+
+func idsOfInstances(instances []Instance) []string {
+	ids := make([]string, len(instances))
+	for i, instance := range instances {
+		ids[i] = instance.ID
+	}
+	return ids
+}
+
+func (c *Client) describeInstances(ctx context.Context, filter types.Filter) ([]types.Instance, error) {
+	pager := ec2.NewDescribeInstancesPaginator(c.Instances, &ec2.DescribeInstancesInput{Filters: []types.Filter{filter}})
+	return awsapi.All(ctx, pager, func(page *ec2.DescribeInstancesOutput) (instances []types.Instance) {
+		for _, reservation := range page.Reservations {
+			instances = append(instances, reservation.Instances...)
+		}
+		return instances
+	})
+}
+
+// mostFilterValues is EC2's limit on the values of one filter.
+const mostFilterValues = 200
+
+// instancesByID uses a filter, for which an instance that EC2 does not show yet is no error.
+func (c *Client) instancesByID(ctx context.Context, ids []string) (map[string]types.Instance, error) {
+	byID := map[string]types.Instance{}
+	for chunk := range slices.Chunk(ids, mostFilterValues) {
+		instances, err := c.describeInstances(ctx, awsapi.Filter("instance-id", chunk...))
+		if err != nil && awsapi.Code(err) != "InvalidInstanceID.NotFound" {
+			return nil, err
+		}
+		for _, instance := range instances {
+			byID[aws.ToString(instance.InstanceId)] = instance
+		}
+	}
+	return byID, nil
+}
+
+// Wait returns when every instance is running, or with an error when none is
+// pending and some have ended. If not nil, progress hears each new count.
+func (c *Client) Wait(ctx context.Context, instances []Instance, progress func(running int)) error {
+	reported := -1
+	for attempt := 1; ; attempt++ {
+		described, err := c.instancesByID(ctx, idsOfInstances(instances))
+		if err != nil {
+			return err
+		}
+		running := 0
+		var ended []string
+		for _, instance := range instances {
+			switch now := described[instance.ID]; {
+			case now.State == nil || now.State.Name == types.InstanceStateNamePending:
+			case now.State.Name == types.InstanceStateNameRunning:
+				running++
+			case now.StateReason != nil:
+				ended = append(ended, fmt.Sprintf("%s is %s: %s", instance.ID, now.State.Name, aws.ToString(now.StateReason.Message)))
+			default:
+				ended = append(ended, fmt.Sprintf("%s is %s", instance.ID, now.State.Name))
+			}
+		}
+		if progress != nil && running != reported {
+			reported = running
+			progress(running)
+		}
+		switch {
+		case running == len(instances):
+			return nil
+		case running+len(ended) == len(instances):
+			return awsapi.Errorf("%s\n  hint: a common cause is a KMS key that the caller may not use", strings.Join(ended, "\n"))
+		}
+		if err := c.pause(ctx, attempt); err != nil {
+			return fmt.Errorf("stopped waiting with %d of %d instances running: %w", running, len(instances), err)
+		}
+	}
+}
+
+// Terminate ends instances. If one of them is unknown or lacks udgen's tags, it
+// ends none. If confirm is not nil, its error stops the termination.
+func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Instance) error) ([]Instance, error) {
+	ids = sortedSet(ids)
+	described, err := c.instancesByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var r diag.Report
+	var instances []Instance
+	for _, id := range ids {
+		instance, found := described[id]
+		if !found {
+			r.Errorf(diag.Place{}, diag.LaunchNoMatch, "EC2 does not know the instance %s", id).Hint("check the ID, and the region")
+		} else if !isOurs(instance.Tags) {
+			r.Errorf(diag.Place{}, diag.NotOwned, "the instance %s lacks the tags %s and %s, so udgen leaves it alone", id, clusterTag, groupTag).Hint("use the tool that launched it")
+		}
+		instances = append(instances, instanceOf(instance))
+	}
+	if err = findings.Of(&r).Err(); err == nil && confirm != nil {
+		err = confirm(instances)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var ended []Instance
+	for chunk := range slices.Chunk(instances, mostFilterValues) {
+		if _, err := c.Instances.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: idsOfInstances(chunk)}); err != nil {
+			return ended, awsapi.Explain(err)
+		}
+		ended = append(ended, chunk...)
+	}
+	return ended, nil
+}
+
+// InstanceUserData returns the base64 user data of any instance.
+func (c *Client) InstanceUserData(ctx context.Context, id string) (string, error) {
+	output, err := c.Instances.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{InstanceId: &id, Attribute: types.InstanceAttributeNameUserData})
+	if err != nil || output.UserData == nil {
+		return "", awsapi.Explain(err)
+	}
+	return aws.ToString(output.UserData.Value), nil
+}
