@@ -1,0 +1,128 @@
+package nodegroup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/userdata"
+)
+
+const (
+	apiVersion  = "udgen/v1"
+	kind        = "NodeGroup"
+	defaultName = "default"
+)
+
+// document is a NodeGroup as it is stored. Users keep these files, so a field
+// is never renamed or removed.
+type document struct {
+	APIVersion    string                 `json:"apiVersion"`
+	Kind          string                 `json:"kind"`
+	Name          string                 `json:"name,omitempty"`
+	Family        userdata.Family        `json:"family,omitempty"`
+	Target        userdata.Target        `json:"target,omitempty"`
+	Cluster       userdata.Cluster       `json:"cluster,omitzero"`
+	Labels        map[string]string      `json:"labels,omitempty"`
+	Taints        []userdata.Taint       `json:"taints,omitempty"`
+	StartupTaints []userdata.Taint       `json:"startupTaints,omitempty"`
+	SyncTaints    bool                   `json:"syncTaints,omitempty"`
+	Kubelet       userdata.Kubelet       `json:"kubelet,omitempty"`
+	KubeletFlags  []string               `json:"kubeletFlags,omitempty"`
+	BootstrapArgs []string               `json:"bootstrapArgs,omitempty"`
+	InstanceStore userdata.InstanceStore `json:"instanceStore,omitempty"`
+	UserData      []documentSource       `json:"userData,omitempty"`
+	PostBootstrap []documentSource       `json:"postBootstrap,omitempty"`
+	Launch        launchtemplate.Spec    `json:"launch,omitzero"`
+}
+
+// documentSource is one item of userData or postBootstrap.
+type documentSource struct {
+	File    string `json:"file,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+func readNodeGroup(file *manifest.File, root *tree.Node, filesRoot string) *Group {
+	d := &decoder{file: file}
+	stored := decodeInto[document](d, "", root)
+	documents := func(key string, sources []documentSource) []userdata.Document {
+		var all []userdata.Document
+		for i, source := range sources {
+			all = append(all, d.document(source, root.Get(key).Closest([]string{strconv.Itoa(i)}), filesRoot))
+		}
+		return all
+	}
+	g := &Group{Name: cmp.Or(stored.Name, defaultName), File: file.Name, Launch: stored.Launch, Config: userdata.Config{
+		Family: stored.Family, Target: stored.Target, Cluster: stored.Cluster,
+		Labels: stored.Labels, Taints: stored.Taints, StartupTaints: stored.StartupTaints, SyncTaints: stored.SyncTaints,
+		Kubelet: stored.Kubelet, KubeletFlags: stored.KubeletFlags, BootstrapArgs: stored.BootstrapArgs, InstanceStore: stored.InstanceStore,
+		UserData: documents("userData", stored.UserData), PostBootstrap: documents("postBootstrap", stored.PostBootstrap),
+	}}
+	g.from(file, root)
+	g.read, g.atLaunch = file.Report(&d.Report), file.Report(&d.unexpanded)
+	return g
+}
+
+func (d *decoder) document(source documentSource, node *tree.Node, filesRoot string) userdata.Document {
+	switch at := d.file.At(node); {
+	case source.File != "" && source.Content != "":
+		d.Errorf(at, diag.ValueInvalid, "an item has a file or a content, not both").Hint("make two items of it")
+	case source.File != "":
+		return d.readFile(source.File, d.file.At(node.Get("file")), filesRoot)
+	case node.IsScalar() && looksLikePath(source.Content):
+		d.Errorf(at, diag.FormatAmbiguous, "%q looks like the name of a file, and would be taken for a script", source.Content).Hint("write {file: %s}", source.Content)
+	case node.IsScalar():
+		return embedded(d.file, node)
+	}
+	return embedded(d.file, node.Get("content"))
+}
+
+func looksLikePath(s string) bool {
+	return !text.HasControl(s) && !slices.Contains([]byte(s), ' ') &&
+		slices.Contains([]string{".sh", ".ps1", ".toml", ".yaml", ".yml", ".json", ".txt", ".mime", ".cfg"}, filepath.Ext(s))
+}
+
+// readFile keeps a manifest, perhaps from a stranger's pull request, from
+// copying any file of the machine into user data.
+func (d *decoder) readFile(name string, at diag.Place, filesRoot string) userdata.Document {
+	folder := filepath.Dir(d.file.Name)
+	path := filepath.FromSlash(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(folder, path)
+	}
+	if !slices.ContainsFunc([]string{folder, ".", filesRoot}, func(root string) bool { return root != "" && isInside(root, path) }) {
+		d.Errorf(at, diag.FileOutsideRoot, "%s is outside both this file's folder and the working directory", name).Hint("allow its folder with --files-root")
+		return userdata.Document{}
+	}
+	if path == files.Stdin {
+		path = "./" + path
+	}
+	content, err := files.Read(path, nil, text.MaxUserData)
+	if err != nil {
+		d.Errorf(at, diag.FileUnreadable, "cannot read %s: %v", path, err).Hint("the path is relative to the folder of %s", d.file.Name)
+	}
+	return userdata.Document{Name: path, Content: content}
+}
+
+func isInside(root, path string) bool {
+	relative, err := filepath.Rel(realPath(root), realPath(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// realPath resolves links as far as the path exists.
+func realPath(path string) string {
+	absolute, _ := filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if parent := filepath.Dir(absolute); os.IsNotExist(err) && parent != absolute {
+		return filepath.Join(realPath(parent), filepath.Base(absolute))
+	}
+	return cmp.Or(resolved, absolute)
+}

@@ -1,0 +1,82 @@
+package nodegroup
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Encode writes the group as a NodeGroup document, with its user data inline.
+func (g *Group) Encode() ([]byte, error) {
+	inline := func(documents []userdata.Document) (sources []documentSource) {
+		for _, d := range documents {
+			sources = append(sources, documentSource{Content: d.Content})
+		}
+		return sources
+	}
+	c := g.Config
+	encoded, err := json.Marshal(document{
+		APIVersion: apiVersion, Kind: kind, Name: g.Name, Family: c.Family, Target: c.Target, Cluster: c.Cluster,
+		Labels: c.Labels, Taints: c.Taints, StartupTaints: c.StartupTaints, SyncTaints: c.SyncTaints,
+		Kubelet: c.Kubelet, KubeletFlags: c.KubeletFlags, BootstrapArgs: c.BootstrapArgs, InstanceStore: c.InstanceStore,
+		UserData: inline(c.UserData), PostBootstrap: inline(c.PostBootstrap), Launch: g.Launch,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the group %s: %w", g.Name, err)
+	}
+	var r diag.Report
+	documents, ok := tree.ParseYAML(&r, diag.Place{}, string(encoded), tree.Dialect{})
+	if !ok {
+		return nil, fmt.Errorf("cannot encode the group %s: %s", g.Name, r.Problems[0].Message)
+	}
+	root := documents[0]
+	for key, taints := range map[string][]userdata.Taint{"taints": c.Taints, "startupTaints": c.StartupTaints} {
+		for i, taint := range taints {
+			root.Get(key).Children[i] = tree.NewString(taint.String())
+		}
+	}
+	if len(root.Get("cluster").Entries()) == 0 {
+		root.Delete("cluster")
+	}
+	return encodeYAML(yamlNode(root))
+}
+
+func encodeYAML(node *yaml.Node) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(node); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), nil
+}
+
+func yamlNode(n *tree.Node) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Value: n.Inline()}
+	switch n.Kind {
+	case tree.Map:
+		node = &yaml.Node{Kind: yaml.MappingNode}
+		for _, entry := range n.Children {
+			node.Content = append(node.Content, yamlNode(tree.NewString(entry.Key)), yamlNode(entry))
+		}
+	case tree.List:
+		node = &yaml.Node{Kind: yaml.SequenceNode}
+		for _, item := range n.Children {
+			node.Content = append(node.Content, yamlNode(item))
+		}
+	case tree.String:
+		node.Tag = "!!str"
+		// yaml.v3 writes some blocks that start with white space so that they cannot be read back.
+		if _, isBool := tree.ParseBool(n.Text); isBool || strings.TrimLeft(n.Text, " \t\n") != n.Text || strings.ContainsAny(n.Text, "\u0085\u2028\u2029\ufeff") {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+	}
+	return node
+}

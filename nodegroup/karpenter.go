@@ -1,0 +1,213 @@
+package nodegroup
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/userdata"
+)
+
+func isKarpenter(target userdata.Target) bool {
+	return strings.EqualFold(string(target), string(userdata.Karpenter))
+}
+
+// karpenterSource is what a group keeps of the manifests that it was made of.
+type karpenterSource struct {
+	pool, class  *object
+	requirements []Requirement
+	marks        []string // the labels that only Karpenter's own nodes get
+	retargeted   bool
+}
+
+// object is one of Karpenter's documents.
+type object struct {
+	file *manifest.File
+	root *tree.Node
+}
+
+func (o *object) name() string { return o.root.Get("metadata", "name").String() }
+
+type poolSpec struct {
+	Template struct {
+		Metadata struct {
+			Labels      map[string]string `json:"labels"`
+			Annotations ignored           `json:"annotations"`
+		} `json:"metadata"`
+		Spec struct {
+			Taints                 []poolTaint   `json:"taints"`
+			StartupTaints          []poolTaint   `json:"startupTaints"`
+			Requirements           []requirement `json:"requirements"`
+			NodeClassRef           ignored       `json:"nodeClassRef"`
+			ExpireAfter            ignored       `json:"expireAfter"`
+			TerminationGracePeriod ignored       `json:"terminationGracePeriod"`
+		} `json:"spec"`
+	} `json:"template"`
+	Disruption ignored `json:"disruption"`
+	Limits     ignored `json:"limits"`
+	Weight     ignored `json:"weight"`
+	Replicas   ignored `json:"replicas"`
+}
+
+type poolTaint struct {
+	userdata.Taint
+	TimeAdded ignored `json:"timeAdded"`
+}
+
+type requirement struct {
+	Requirement
+	MinValues ignored `json:"minValues"`
+}
+
+type classSpec struct {
+	AMIFamily           userdata.Family           `json:"amiFamily"`
+	AMI                 []amifamily.Selector      `json:"amiSelectorTerms"`
+	Subnets             []launchtemplate.Selector `json:"subnetSelectorTerms"`
+	SecurityGroups      []launchtemplate.Selector `json:"securityGroupSelectorTerms"`
+	UserData            string                    `json:"userData"`
+	Kubelet             userdata.Kubelet          `json:"kubelet"`
+	InstanceStorePolicy userdata.InstanceStore    `json:"instanceStorePolicy"`
+}
+
+// sharedFields have the same name and meaning in a class and in launchtemplate.Spec.
+var sharedFields = []string{
+	"role", "instanceProfile", "tags", "blockDeviceMappings", "metadataOptions", "networkInterfaces", "associatePublicIPAddress", "ipPrefixCount",
+	"connectionTracking", "capacityReservationSelectorTerms", "placementGroupSelector", "cpuOptions", "detailedMonitoring", "context",
+}
+
+// karpenterGroup makes a group of a pool, a class, or both.
+func karpenterGroup(pool, class *object) *Group {
+	owner := cmp.Or(pool, class)
+	g := &Group{Name: owner.name(), File: owner.file.Name, karpenter: &karpenterSource{pool: pool, class: class}}
+	g.Config.Target, g.Config.Labels = userdata.Karpenter, map[string]string{}
+	g.from(owner.file, owner.root)
+	if pool != nil {
+		g.readPool(pool)
+		g.mark(karpenter.PoolLabel, pool.name(), pool.file, pool.root.Get("metadata", "name"))
+	}
+	if class != nil {
+		g.readClass(class)
+		g.mark(karpenter.ClassLabel, class.name(), class.file, class.root.Get("metadata", "name"))
+	}
+	if pool != nil {
+		g.readRequirements(pool)
+	}
+	return g
+}
+
+// mark sets a label that Karpenter gives its nodes.
+func (g *Group) mark(key, value string, file *manifest.File, node *tree.Node) {
+	g.karpenter.marks = append(g.karpenter.marks, key)
+	g.setLabel(key, value, file, node)
+}
+
+func (g *Group) setLabel(key, value string, file *manifest.File, node *tree.Node) {
+	if own, set := g.Config.Labels[key]; set && own != value {
+		g.fail([]string{"labels", key}, diag.Error, diag.LabelConflict, "remove the label", "Karpenter gives the label "+key+" the value "+value+", not "+own)
+	}
+	g.Config.Labels[key] = value
+	g.from(file, node, "labels", key)
+}
+
+func (g *Group) readPool(pool *object) {
+	d := &decoder{file: pool.file, foreign: true}
+	template := decodeInto[poolSpec](d, "spec", pool.root.Get("spec")).Template
+	maps.Copy(g.Config.Labels, template.Metadata.Labels)
+	for _, taint := range template.Spec.Taints {
+		g.Config.Taints = append(g.Config.Taints, taint.Taint)
+	}
+	for _, taint := range template.Spec.StartupTaints {
+		g.Config.StartupTaints = append(g.Config.StartupTaints, taint.Taint)
+	}
+	for _, one := range template.Spec.Requirements {
+		g.karpenter.requirements = append(g.karpenter.requirements, one.Requirement)
+	}
+	node := pool.root.Get("spec", "template")
+	g.from(pool.file, node.Get("metadata", "labels"), "labels")
+	g.from(pool.file, node.Get("spec", "taints"), "taints")
+	g.from(pool.file, node.Get("spec", "startupTaints"), "startupTaints")
+	g.read = append(g.read, pool.file.Report(&d.Report)...)
+}
+
+func (g *Group) readClass(class *object) {
+	spec := class.root.Get("spec")
+	own, shared := tree.NewMap(), tree.NewMap()
+	for _, entry := range spec.Entries() {
+		if slices.Contains(sharedFields, entry.Key) {
+			shared.Children = append(shared.Children, entry)
+		} else {
+			own.Children = append(own.Children, entry)
+		}
+	}
+	d := &decoder{file: class.file, foreign: true, alsoKnown: sharedFields}
+	stored := decodeInto[classSpec](d, "spec", own)
+	g.Launch = decodeInto[launchtemplate.Spec](d, "spec", shared)
+	g.Launch.AMI, g.Launch.Subnets, g.Launch.SecurityGroups = stored.AMI, stored.Subnets, stored.SecurityGroups
+	g.Config.Family, g.Config.Kubelet, g.Config.InstanceStore = stored.AMIFamily, stored.Kubelet, stored.InstanceStorePolicy
+	if stored.UserData != "" {
+		g.Config.UserData = []userdata.Document{embedded(class.file, spec.Get("userData"))}
+	}
+	for _, setting := range []string{"launch", "family", "userData"} {
+		g.from(class.file, spec, setting)
+	}
+	for field, path := range map[string][]string{
+		"amiFamily": {"family"}, "kubelet": {"kubelet"}, "userData": {"userData"}, "instanceStorePolicy": {"instanceStore"},
+		"amiSelectorTerms": {"launch", "ami"}, "subnetSelectorTerms": {"launch", "subnets"}, "securityGroupSelectorTerms": {"launch", "securityGroups"},
+	} {
+		g.from(class.file, spec.Get(field), path...)
+	}
+	for _, field := range d.unknown {
+		d.unexpanded.Errorf(class.file.At(field), diag.LaunchUnsupported, "udgen does not support the field %s, and will not launch without it", field.Key).Hint("remove it, or correct its name")
+	}
+	g.read = append(g.read, class.file.Report(&d.Report)...)
+	g.atLaunch = append(g.atLaunch, class.file.Report(&d.unexpanded)...)
+}
+
+// KarpenterFields returns the fields of the group's NodePool template and
+// EC2NodeClass spec, flattened and with their defaults, so that two versions can
+// be compared as Karpenter does. It is nil for any other group.
+func (g *Group) KarpenterFields() map[string]string {
+	if g.karpenter == nil {
+		return nil
+	}
+	fields := map[string]string{}
+	if pool := g.karpenter.pool; pool != nil {
+		fields["NodePool.metadata.name"], fields["NodePool.spec.template.spec.expireAfter"] = pool.name(), "720h"
+		flattenAsSets("NodePool.spec.template", pool.root.Get("spec", "template"), fields)
+	}
+	if class := g.karpenter.class; class != nil {
+		for key, value := range map[string]string{"httpEndpoint": "enabled", "httpProtocolIPv6": "disabled", "httpPutResponseHopLimit": "1", "httpTokens": "required"} {
+			fields["EC2NodeClass.spec.metadataOptions."+key] = value
+		}
+		flattenAsSets("EC2NodeClass.spec", class.root.Get("spec"), fields)
+		family, _ := userdata.ParseFamily(string(g.Config.Family))
+		fields["EC2NodeClass.spec.amiFamily"] = string(family)
+	}
+	return fields
+}
+
+// flattenAsSets sorts lists, whose order does not count in Karpenter's hash.
+func flattenAsSets(prefix string, n *tree.Node, fields map[string]string) {
+	if n == nil {
+		return
+	}
+	var sortLists func(*tree.Node)
+	sortLists = func(n *tree.Node) {
+		for _, child := range slices.Clone(n.Children) {
+			if sortLists(child); child.Kind == tree.List && len(child.Children) == 0 {
+				n.Delete(child.Key)
+			}
+		}
+		slices.SortFunc(n.Items(), func(a, b *tree.Node) int { return strings.Compare(a.Inline(), b.Inline()) })
+	}
+	n = n.Clone()
+	sortLists(n)
+	n.Flatten(prefix, fields)
+}

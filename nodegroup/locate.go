@@ -1,0 +1,139 @@
+package nodegroup
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/userdata"
+)
+
+// origin says where the settings below a path come from: a node of a file, or
+// something with a name, such as a flag.
+type origin struct {
+	path []string
+	file *manifest.File
+	node *tree.Node
+	name string
+}
+
+// Attribute records that the setting at path, named as in a NodeGroup file, now
+// comes from source, a flag for example. Findings about it then say so.
+func (g *Group) Attribute(source string, path ...string) {
+	g.origins = append(g.origins, origin{path: path, name: source})
+	// What was wrong with the value that it replaces no longer matters.
+	replaced := func(f userdata.Finding) bool { return len(f.Path) > 0 && hasPrefix(f.Path, path) }
+	g.atLaunch = slices.DeleteFunc(slices.Clone(g.atLaunch), replaced)
+}
+
+func (g *Group) from(file *manifest.File, node *tree.Node, path ...string) {
+	if node != nil {
+		g.origins = append(g.origins, origin{path: path, file: file, node: node})
+	}
+}
+
+func hasPrefix(path, prefix []string) bool {
+	return len(prefix) <= len(path) && slices.Equal(path[:len(prefix)], prefix)
+}
+
+// originOf finds the latest origin of a path, and the node nearest to the path.
+func (g *Group) originOf(path []string) origin {
+	for _, o := range slices.Backward(g.origins) {
+		if hasPrefix(path, o.path) {
+			o.node = o.node.Closest(path[len(o.path):])
+			return o
+		}
+	}
+	return origin{}
+}
+
+// Locate gives findings about the group's settings their place in its files.
+func (g *Group) Locate(all userdata.Findings) userdata.Findings {
+	located := slices.Clone(all)
+	for i := range located {
+		f := &located[i]
+		f.Message = g.placeMentions(f.Message)
+		switch o := g.originOf(f.Path); {
+		case len(f.Path) == 0:
+		case f.File != "":
+			if o.file != nil && o.file.Name == f.File {
+				indentExcerpt(f, o.file)
+			}
+		case o.file == nil && o.name != "":
+			f.Message = o.name + ": " + f.Message
+		case o.file != nil:
+			placeAt(f, o)
+		}
+	}
+	return located
+}
+
+// indentExcerpt moves a finding inside a literal block to the file's own column.
+func indentExcerpt(f *userdata.Finding, file *manifest.File) {
+	line := file.Line(f.Line)
+	if f.Column > 0 && strings.HasSuffix(line, f.Excerpt) {
+		f.Column += len(line) - len(f.Excerpt)
+	}
+	f.Excerpt = line
+}
+
+func placeAt(f *userdata.Finding, o origin) {
+	inText, faulty := f.Line > 0, strings.TrimSpace(f.Excerpt)
+	node := o.node
+	if content := node.Get("content"); inText && content != nil {
+		node = content
+	}
+	f.File, f.Line, f.Column = o.file.Name, int(node.Line), int(node.Column)
+	// The lines of a folded or quoted text are not the file's, so look for the faulty one.
+	if faulty = faulty[:min(len(faulty), 24)]; inText && faulty != "" {
+		for n, left := int(node.ValueLine), len(node.Text); left >= 0; n++ {
+			line := o.file.Line(n)
+			if column := strings.Index(line, faulty); column >= 0 {
+				f.Line, f.Column = n, column+1
+				break
+			}
+			left -= len(strings.TrimSpace(line))/2 + 1
+		}
+	}
+	f.Excerpt = o.file.Line(f.Line)
+}
+
+var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:in|from) (?:(taints|startupTaints|kubeletFlags)\[(\d+)\]|(labels|kubelet|cluster)\.([^\s,]+))`)
+})
+
+// placeMentions adds a position to each setting that a message names as a source.
+func (g *Group) placeMentions(message string) string {
+	if !strings.Contains(message, `" in `) && !strings.Contains(message, " from ") {
+		return message
+	}
+	return mentionPattern().ReplaceAllStringFunc(message, func(mention string) string {
+		match := mentionPattern().FindStringSubmatch(mention)
+		switch o := g.originOf([]string{match[1] + match[3], match[2] + match[4]}); {
+		case o.file != nil:
+			return mention + " (" + o.file.Name + ":" + strconv.Itoa(int(o.node.Line)) + ")"
+		case o.name != "":
+			return mention + " (" + o.name + ")"
+		}
+		return mention
+	})
+}
+
+// embedded makes a document of a string in a file. The lines of a literal block
+// are the file's, so userdata can place findings in it by itself.
+func embedded(file *manifest.File, node *tree.Node) userdata.Document {
+	document := userdata.Document{Content: node.String()}
+	if node != nil && node.Style == tree.Literal {
+		document.Name, document.FirstLine = file.Name, int(node.ValueLine)+1
+	}
+	return document
+}
+
+func (g *Group) fail(path []string, severity diag.Severity, code diag.Code, hint, message string) {
+	g.read = append(g.read, g.Locate(userdata.Findings{{Severity: userdata.Severity(severity), Code: code, Message: message, Hint: hint, Path: path}})...)
+}
