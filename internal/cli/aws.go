@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+type awsFlags struct {
+	region, profile string
+	timeout         time.Duration
+	client          *launchtemplate.Client // nil until a command needs AWS
+}
+
+func (f *awsFlags) add(command *cobra.Command) {
+	command.Flags().StringVar(&f.region, "region", "", "the AWS `region`")
+	command.Flags().StringVar(&f.profile, "profile", "", "the AWS `profile`")
+	command.Flags().DurationVar(&f.timeout, "timeout", 10*time.Minute, "give up on AWS after this long; 0 never does")
+}
+
+func (f *awsFlags) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, f.timeout)
+}
+
+func (f *awsFlags) connect(ctx context.Context) (*launchtemplate.Client, error) {
+	if f.client == nil {
+		config, err := awsapi.Load(ctx, f.region, f.profile)
+		if err != nil {
+			return nil, err
+		}
+		f.client = launchtemplate.NewClient(config)
+	}
+	return f.client, nil
+}
+
+// templateFlags are what the commands that make a template share.
+type templateFlags struct {
+	*groupFlags
+	templateName       string
+	compress, output   *string
+	dryRun, setDefault bool
+}
+
+func (a *app) addTemplateFlags(command *cobra.Command) *templateFlags {
+	f := &templateFlags{output: addOutput(command, "text", "json"), compress: addCompress(command)}
+	command.Flags().StringVar(&f.templateName, "template-name", "", "the template's `name` (default udgen/<cluster>/<group>)")
+	command.Flags().BoolVar(&f.setDefault, "set-default", false, "make this version the template's default")
+	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the request as JSON, and change nothing")
+	f.groupFlags = a.addGroupFlags(command, allGroupFlags())
+	return f
+}
+
+// prepared is a group that is ready for the package launchtemplate.
+type prepared struct {
+	launchtemplate.Request
+	client   *launchtemplate.Client
+	group    *nodegroup.Group
+	findings userdata.Findings
+}
+
+func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*prepared, error) {
+	input, err := a.loadAll(f.groupFlags, a.stdin, paths...)
+	if err != nil {
+		return nil, err
+	}
+	input = f.pick(input)
+	p := &prepared{}
+	if p.group, err = only(input); err != nil {
+		return nil, err
+	}
+	p.Request, p.findings = p.group.Request()
+	if p.findings = slices.Concat(input.Findings, p.findings); p.findings.Err() != nil {
+		return nil, p.findings
+	}
+	p.Config.Compression, p.TemplateName = userdata.Compression(*f.compress), f.templateName
+	p.Discover, p.TrustIDs = f.discover, f.dryRun
+	p.client, err = a.aws.connect(ctx)
+	return p, err
+}
+
+// reportBuild prints the findings of Build or Plan, and passes on a failure of AWS.
+func (a *app) reportBuild(p *prepared, template launchtemplate.Template, err error) error {
+	reported := a.report(slices.Concat(p.findings, p.group.Locate(template.Findings)))
+	if _, inInput := errors.AsType[userdata.Findings](err); err != nil && !inInput {
+		return err
+	}
+	return reported
+}
+
+// confirm asks on a terminal, and needs --yes anywhere else.
+func (a *app) confirm(yes bool, question string) error {
+	switch {
+	case yes:
+		return nil
+	case !a.interactive:
+		return terminal.Usagef("pass --yes to %s, as there is no terminal to ask on", question)
+	}
+	a.stderr.Printf("Really %s? [y/N] ", question)
+	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/nodegroup"
+)
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Example: "  udgen version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { a.printVersion() },
+	}
+}
+
+func (a *app) printVersion() { a.stdout.Printf("udgen %s\n", terminal.Version()) }
+
+func (a *app) schema() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of a NodeGroup, for editors", Args: cobra.NoArgs,
+		Example: "  udgen schema > nodegroup.schema.json\n  # then start a NodeGroup file with:\n  # yaml-language-server: $schema=nodegroup.schema.json",
+		Run:     func(*cobra.Command, []string) { a.stdout.Printf("%s", nodegroup.Schema()) },
+	}
+}
+
+// addCompletion adds cobra's own commands now, so that they can be given examples.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Example = "  udgen help render"
+		case "completion":
+			command.Example = "  source <(udgen completion bash)"
+			// Without a Run, cobra answers an unknown shell with its help and exit code 0.
+			command.RunE = func(*cobra.Command, []string) error {
+				return terminal.Usagef("name a shell: bash, zsh, fish or powershell")
+			}
+			for _, shell := range command.Commands() {
+				shell.Example = "  udgen completion " + shell.Name()
+			}
+		}
+	}
+}
+
+func completeWith(command *cobra.Command, flag string, options ...string) {
+	// This fails only for a flag that does not exist, or has completions already.
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp))
+}

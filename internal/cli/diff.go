@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/diff"
+)
+
+func (a *app) diff() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "diff A B",
+		Short: "Show what changes on the node between two inputs",
+		Long: `Compare two inputs by what the node would do, and say whether nodes would be
+replaced. Each side is user data, or a file or directory that render takes;
+groups are paired by name. -f and the other flags apply to both sides.
+A difference exits 1.`,
+		Example: `  udgen diff old/gpu.yaml new/gpu.yaml
+  udgen diff <(git show main:nodes/gpu.yaml) nodes/gpu.yaml -o markdown
+  udgen diff running-user-data.txt nodes/gpu.yaml`,
+		Args: cobra.ExactArgs(2),
+	}
+	output := addOutput(command, "text", "json", "markdown")
+	flags := a.addGroupFlags(command, allGroupFlags())
+	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		before, err := a.readSource(ctx, flags, args[0])
+		if err != nil {
+			return err
+		}
+		after, err := a.readSource(ctx, flags, args[1])
+		if err != nil {
+			return err
+		}
+		comparisons, all, err := compareSources(flags, before, after)
+		if err != nil {
+			return err
+		}
+		if err := a.report(placeholdersAsNote(all)); err != nil {
+			return err
+		}
+		return a.printComparisons(*output, comparisons)
+	})
+	return command
+}
+
+func (a *app) printComparisons(form string, all []diff.Comparison) error {
+	different := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Different })
+	switch form {
+	case "json":
+		replaces := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Replacement != diff.No })
+		if err := writeJSON(a.stdout, struct {
+			Different     bool              `json:"different"`
+			ReplacesNodes bool              `json:"replacesNodes"`
+			Groups        []diff.Comparison `json:"groups"`
+		}{different, replaces, all}); err != nil {
+			return err
+		}
+	case "markdown":
+		a.stdout.Printf("%s", diff.Markdown(all))
+	default:
+		a.stdout.Printf("%s", diff.Plain(all))
+	}
+	if different {
+		return errSaid
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/golden"
+	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+func (a *app) golden() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "golden --dir DIR [PATH...]",
+		Short: "Compare every group's user data with golden files",
+		Long: `Keep each group's user data in a plain file, so that a change shows in review.
+A changed, missing or left-over file exits 1. --update rewrites the files, and
+removes only those that udgen wrote.`,
+		Example: "  udgen golden -f nodes/ --dir golden/ --update\n  udgen golden -f nodes/ --dir golden/",
+	}
+	dir := command.Flags().String("dir", "", "the `folder` of the golden files")
+	update := command.Flags().Bool("update", false, "rewrite the files")
+	_ = command.MarkFlagRequired("dir") // the flag exists
+	flags := a.addGroupFlags(command, allGroupFlags())
+	command.RunE = a.run(func(ctx context.Context, paths []string) error {
+		input, err := a.loadAll(flags, a.stdin, paths...)
+		if err != nil {
+			return err
+		}
+		// The groups that --name leaves out still decide the names of the files.
+		picked := flags.pick(input)
+		if err := a.discover(ctx, flags, &picked); err != nil {
+			return err
+		}
+		groups, all := renderGoldens(input.Groups, flags.wants)
+		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
+			return err
+		}
+		mismatches, err := golden.Compare(*dir, groups, func(i int) bool { return flags.wants(input.Groups[i]) })
+		if err != nil {
+			return err
+		}
+		if *update {
+			return a.updateGoldens(ctx, *dir, mismatches)
+		}
+		for _, shown := range parallel.Map(mismatches, func(m golden.Mismatch) string { return string(m.State) + ": " + m.Path + "\n" + m.Diff() }) {
+			a.stdout.Printf("%s", findings.PrintableLines(shown))
+		}
+		if len(mismatches) > 0 {
+			a.stderr.Printf("%s out of date: if the change is meant, run again with --update\n", count(len(mismatches), "golden file"))
+			return errSaid
+		}
+		a.stderr.Printf("checked %s: ok\n", count(len(picked.Groups), "golden file"))
+		return nil
+	})
+	return command
+}
+
+func renderGoldens(groups []*nodegroup.Group, wanted func(*nodegroup.Group) bool) ([]golden.Group, userdata.Findings) {
+	results := parallel.Map(groups, func(g *nodegroup.Group) (result userdata.Result) {
+		if wanted(g) {
+			result, _ = g.Render()
+		}
+		return userdata.Result{Text: result.Text, Findings: result.Findings} // the rest would only take memory
+	})
+	var goldens []golden.Group
+	var all userdata.Findings
+	for i, result := range results {
+		goldens = append(goldens, golden.Group{Name: groups[i].Name, File: groups[i].File, Text: result.Text})
+		all = append(all, result.Findings...)
+	}
+	return goldens, all
+}
+
+func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden.Mismatch) error {
+	if err := golden.Update(ctx, dir, mismatches); err != nil {
+		return err
+	}
+	verbs := map[golden.State]string{golden.Changed: "updated", golden.Missing: "created", golden.LeftOver: "removed"}
+	for _, m := range mismatches {
+		a.stdout.Printf("%s %s\n", verbs[m.State], m.Path)
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/describe"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/userdata"
+)
+
+func (a *app) inspect() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "inspect [FILE]",
+		Short: "Show what a node would do with any user data",
+		Long: `Read user data from any tool, and show what the node would make of it. Nothing
+in it is run. It may be plain, base64, gzip, or the JSON that the AWS CLI prints.
+
+Given the cluster's details as well (-f, flags or --discover), report those that
+are stale in the user data. Errors exit 1.`,
+		Example: `  udgen inspect user-data.txt
+  udgen inspect --instance-id i-0123456789abcdef0 --discover
+  udgen inspect --launch-template udgen/prod/gpu:3 -o json`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	output := addOutput(command, "text", "json")
+	instance := command.Flags().String("instance-id", "", "read the user data of this `instance`")
+	template := command.Flags().String("launch-template", "", "read the user data of this `NAME[:VERSION]` (default: the latest)")
+	flags := a.addGroupFlags(command, clusterFlags())
+	command.Flags().Lookup("filename").Usage = "a `path` with the cluster's details: the output of aws eks describe-cluster, or a group"
+	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		name, content, err := a.fetchUserData(ctx, flags, args, *instance, *template)
+		if err != nil {
+			return err
+		}
+		node, err := inspectData(name, content)
+		if err != nil {
+			return err
+		}
+		actual, err := a.givenCluster(ctx, flags, node)
+		if err != nil {
+			return err
+		}
+		all := a.judge(slices.Concat(node.Findings, node.Stale(actual)))
+		if *output == "text" {
+			a.stdout.Printf("%s", describe.Node(node))
+			return a.report(all)
+		}
+		node.Findings, node.Taints, node.Scripts = all, append([]userdata.Taint{}, node.Taints...), append([]userdata.Script{}, node.Scripts...)
+		return cmp.Or(writeJSON(a.stdout, node), failIfErrors(all))
+	})
+	return command
+}
+
+func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, instance, template string) (name, content string, err error) {
+	sources := len(args) + min(len(instance), 1) + min(len(template), 1)
+	if sources == 0 && len(f.paths) == 1 { // as the other commands take their input
+		args, f.paths, sources = f.paths, nil, 1
+	}
+	switch {
+	case sources > 1 || (sources == 0 && a.interactive):
+		return "", "", terminal.Usagef("name one of a file, --instance-id and --launch-template, or pipe the user data in")
+	case instance+template == "":
+		path := append(args, files.Stdin)[0]
+		if content, err = a.readArgument(path, text.MaxUserData); err == nil && isManifest(content) {
+			err = refuse(diag.FormatWrong, "udgen render -f "+path+" | udgen inspect", "%s describes a group, and is not user data", files.Name(path))
+		}
+		return files.Name(path), content, err
+	}
+	client, err := a.aws.connect(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	if instance != "" {
+		content, err = client.InstanceUserData(ctx, instance)
+		return instance, content, err
+	}
+	templateName, version, _ := strings.Cut(template, ":")
+	version = cmp.Or(map[string]string{"": "$Latest", "latest": "$Latest", "default": "$Default"}[strings.ToLower(version)], version)
+	content, err = client.TemplateUserData(ctx, templateName, version)
+	return template, content, err
+}

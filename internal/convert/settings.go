@@ -1,0 +1,157 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/userdata"
+)
+
+// known reports a value that is known only at boot.
+func (c *converter) known(what, value string) bool {
+	if text.IsUnknown(value) {
+		line, call := 0, ""
+		if i := slices.IndexFunc(c.Node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }); i >= 0 && len(c.comments) == 0 {
+			line, call = c.Node.Scripts[i].Line, "from this script:\n"+c.Node.Scripts[i].Content
+		}
+		c.notPortable(line, what, "it is known only at boot", value+"\n"+call)
+	}
+	return !text.IsUnknown(value)
+}
+
+func (c *converter) liftSettings() {
+	node, config := c.Node, &c.out.Config
+	config.Labels, config.Kubelet = map[string]string{}, userdata.Kubelet{}
+	c.liftCluster()
+	config.SyncTaints = node.Labels[karpenter.DoNotSyncLabel] == ""
+	for _, key := range slices.Sorted(maps.Keys(node.Labels)) {
+		if value := node.Labels[key]; (key != karpenter.DoNotSyncLabel || value != "true") && c.known("the label "+key, key+"="+value) {
+			config.Labels[key] = value
+		}
+	}
+	for _, taint := range node.Taints {
+		if taint.Key == karpenter.UnregisteredTaint {
+			config.Target = userdata.Karpenter
+		} else if c.known("the taint "+taint.Key, taint.String()) {
+			config.Taints = append(config.Taints, taint)
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(node.Kubelet)) {
+		if c.known("the kubelet field "+field, fmt.Sprint(node.Kubelet[field])) {
+			config.Kubelet[field] = node.Kubelet[field]
+		}
+	}
+	config.KubeletFlags = slices.DeleteFunc(slices.Clone(node.KubeletFlags), func(flag string) bool { return !c.known("a kubelet flag", flag) })
+	if c.known("the instance store", string(node.InstanceStore)) {
+		config.InstanceStore = node.InstanceStore
+	}
+	c.liftArguments()
+	if node.Cluster.Name == "" && node.Family != userdata.Custom && !slices.ContainsFunc(node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }) {
+		config.Target, config.SyncTaints = userdata.EKSFragment, false
+	}
+}
+
+func (c *converter) liftCluster() {
+	cluster := c.Node.Cluster
+	if network, err := netip.ParsePrefix(cluster.ServiceCIDR); err == nil && slices.Equal(cluster.DNS, []string{kubelet.DefaultDNS(network)}) {
+		cluster.DNS = nil
+	}
+	if !c.known("the DNS address", strings.Join(cluster.DNS, ",")) {
+		cluster.DNS = nil
+	}
+	if c.Node.Placeholders {
+		// Under cluster, a DNS address would count as a detail, and rule placeholders out.
+		if cluster.DNS != nil {
+			c.out.Config.Kubelet[kubelet.ClusterDNS] = cluster.DNS
+		}
+		if cluster = (userdata.Cluster{Name: cluster.Name}); cluster.Name == "placeholder" {
+			cluster.Name = ""
+		}
+	}
+	for _, detail := range []struct {
+		what  string
+		value *string
+	}{
+		{"the cluster's name", &cluster.Name}, {"the cluster's endpoint", &cluster.Endpoint},
+		{"the cluster's CA", &cluster.CertificateAuthority}, {"the service CIDR", &cluster.ServiceCIDR},
+	} {
+		if !c.known(detail.what, *detail.value) {
+			*detail.value = ""
+		}
+	}
+	c.out.Config.Cluster = cluster.Fill(c.Cluster)
+}
+
+func (c *converter) liftArguments() {
+	config, arguments := &c.out.Config, c.Node.BootstrapArgs
+	sameScript := config.Family == c.Node.Family || (config.Family.IsWindows() && c.Node.Family.IsWindows())
+	for len(arguments) > 0 {
+		length := 1
+		if len(arguments) > 1 && strings.HasPrefix(arguments[0], "-") && (!strings.HasPrefix(arguments[1], "-") || strings.HasSuffix(arguments[0], "Args")) {
+			length = 2
+		}
+		option := strings.Join(arguments[:length], " ")
+		switch {
+		case !c.known("an argument of the bootstrap", option):
+		case sameScript:
+			config.BootstrapArgs = append(config.BootstrapArgs, arguments[:length]...)
+		case option == "--use-max-pods false":
+			config.Kubelet[kubelet.MaxPods] = 110 // kubelet's own default, which this left in force
+		case option == "--container-runtime containerd" || option == "--use-max-pods true" || arguments[0] == "--aws-api-retry-attempts":
+			c.Notef(c.at(0), diag.ConvertMoved, "moved: %s needs no setting on %s", option, config.Family)
+		default:
+			c.notPortable(0, "an argument of the bootstrap", string(config.Family)+" has no such option", option)
+		}
+		arguments = arguments[length:]
+	}
+}
+
+// restoreGroup puts back what rendering a group leaves out or runs together.
+func (c *converter) restoreGroup(family userdata.Family) {
+	if c.Group == nil {
+		return
+	}
+	given, config := c.Group.Config, &c.out.Config
+	config.Target, config.SyncTaints, config.StartupTaints = given.Target, given.SyncTaints, given.StartupTaints
+	maps.Copy(config.Labels, given.Labels)
+	isIn := func(list []userdata.Taint, taint userdata.Taint) bool {
+		return slices.ContainsFunc(list, func(other userdata.Taint) bool { return other.String() == taint.String() })
+	}
+	config.Taints = slices.DeleteFunc(config.Taints, func(taint userdata.Taint) bool { return isIn(given.StartupTaints, taint) })
+	for _, taint := range given.Taints {
+		if !isIn(config.Taints, taint) {
+			config.Taints = append(config.Taints, taint)
+		}
+	}
+	for field, value := range given.Kubelet {
+		if _, lifted := config.Kubelet[field]; !lifted && field != kubelet.ClusterDNS && field != kubelet.RegisterWithTaints {
+			config.Kubelet[field] = value
+		}
+	}
+	if c.out.Launch = c.Group.Launch; family != config.Family {
+		c.moveImage(family)
+	}
+}
+
+func (c *converter) moveImage(from userdata.Family) {
+	launch, to := &c.out.Launch, c.out.Config.Family
+	switch {
+	case amifamily.FamilyOf(launch.AMI) != "":
+		launch.AMI = []amifamily.Selector{{Alias: amifamily.Alias{Family: to, Version: "latest"}.String()}}
+		c.Notef(c.at(0), diag.ConvertMoved, "moved: the image is now %s", launch.AMI[0].Alias).Hint("pin a release for production")
+	case len(launch.AMI) > 0 && from != userdata.Custom:
+		c.notPortable(0, "launch.ami", "it selects an image for "+string(from), fmt.Sprintf("%+v", launch.AMI))
+		launch.AMI = nil
+	}
+	if len(launch.BlockDeviceMappings) > 0 && !slices.Equal(amifamily.DefaultDisks(from), amifamily.DefaultDisks(to)) {
+		c.Warnf(c.at(0), diag.ConvertKept, "kept: blockDeviceMappings, but %s uses other devices", to).Hint("its default disks are %v", amifamily.DefaultDisks(to))
+	}
+}

@@ -1,0 +1,208 @@
+// Package diff says what changes on a node between two inputs, and whether the
+// change would replace the nodes.
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/udgen/udgen/internal/cloudinit"
+	"github.com/udgen/udgen/internal/describe"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/lift"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Side is one of the two things compared.
+type Side struct {
+	Node  userdata.Node
+	Group *nodegroup.Group // nil for bare user data
+}
+
+// Change is one value that differs. Old or New is nil where it is not set.
+type Change struct {
+	Kind string  `json:"kind"`
+	Name string  `json:"name"`
+	Old  *string `json:"old"`
+	New  *string `json:"new"`
+}
+
+// Text is a script or document that differs.
+type Text struct {
+	Name string `json:"name"`
+	Diff string `json:"diff"`
+}
+
+// Comparison is the outcome for one group.
+type Comparison struct {
+	Name        string   `json:"name"`
+	Different   bool     `json:"different"`
+	BytesDiffer bool     `json:"bytesDiffer"`
+	Changes     []Change `json:"changes"`
+	Scripts     []Text   `json:"scripts"`
+	Replacement Verdict  `json:"replacement"`
+	Explanation string   `json:"explanation"`
+}
+
+// Compare works out the difference. A nil side is a group that is added or removed.
+func Compare(name string, a, b *Side) Comparison {
+	c := Comparison{Name: name, Changes: []Change{}, Scripts: []Text{}, Different: true, Replacement: No}
+	switch {
+	case a == nil:
+		c.Changes, c.Explanation = []Change{{Kind: "group", Name: name, New: new("added")}}, "the group is new"
+		return c
+	case b == nil:
+		c.Changes, c.Replacement, c.Explanation = []Change{{Kind: "group", Name: name, Old: new("removed")}}, Yes, "the group is gone, and its nodes with it"
+		return c
+	}
+	c.BytesDiffer = a.Node.Text != b.Node.Text
+	before, after := valuesOf(a, b), valuesOf(b, a)
+	for i := range before {
+		c.Changes = append(c.Changes, changes(before[i].kind, before[i].values, after[i].values)...)
+	}
+	c.compareTexts(a.Node, b.Node)
+	if a.Group != nil && b.Group != nil && a.Group.KarpenterFields() != nil && b.Group.KarpenterFields() != nil {
+		c.judgeDrift(a.Group.KarpenterFields(), b.Group.KarpenterFields())
+	} else {
+		c.judgeTemplate()
+	}
+	c.Different = c.BytesDiffer || len(c.Changes)+len(c.Scripts) > 0
+	return c
+}
+
+type section struct {
+	kind   string
+	values map[string]string
+}
+
+const kindLaunch = "launch"
+
+// valuesOf flattens a side, less what cannot be compared with the other.
+func valuesOf(side, other *Side) []section {
+	node, bothGroups := side.Node, side.Group != nil && other.Group != nil
+	family := string(node.Family)
+	if bothGroups {
+		family = string(side.Group.Config.Family)
+	}
+	cluster := map[string]string{"name": node.Cluster.Name, "endpoint": node.Cluster.Endpoint, "dns": strings.Join(node.Cluster.DNS, ", ")}
+	cluster["certificateAuthority"] = describe.CA(node.Cluster.CertificateAuthority)
+	if node.Family != userdata.Bottlerocket && other.Node.Family != userdata.Bottlerocket { // which has no such setting
+		cluster["serviceCIDR"] = node.Cluster.ServiceCIDR
+	}
+	settings := map[string]string{
+		"family": family, "instanceStore": string(node.InstanceStore), "bootstrapArgs": strings.Join(node.BootstrapArgs, " "),
+	}
+	launch := map[string]string{}
+	if bothGroups {
+		launch, cluster["kubernetesVersion"] = flatten(side.Group.Launch), side.Group.Config.Cluster.KubernetesVersion
+	}
+	for _, values := range []map[string]string{cluster, settings} {
+		maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
+	}
+	taints, flags := map[string]string{}, map[string]string{}
+	for _, taint := range node.Taints {
+		taints[taint.Key+":"+string(taint.Effect)] = taint.Value
+	}
+	for _, flag := range node.KubeletFlags {
+		end := strings.IndexAny(flag+"=", "= ")
+		flags[flag[:end]] = strings.Trim(flag[min(end+1, len(flag)):], `"'`)
+	}
+	return []section{
+		{"setting", settings}, {"cluster", cluster}, {"label", node.Labels}, {"taint", taints},
+		{"kubelet", flatten(node.Kubelet)}, {"kubelet flag", flags}, {kindLaunch, launch},
+	}
+}
+
+func flatten[T any](value T) map[string]string {
+	encoded, _ := json.Marshal(value) // it was read from text, so it encodes
+	flat := map[string]string{}
+	documents, _ := tree.ParseYAML(new(diag.Report), diag.Place{}, string(encoded), tree.Dialect{})
+	for _, document := range documents {
+		document.Flatten("", flat)
+	}
+	return flat
+}
+
+func keysOf[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func changes(kind string, before, after map[string]string) []Change {
+	var all []Change
+	for _, name := range keysOf(before, after) {
+		change := Change{Kind: kind, Name: name}
+		if value, set := before[name]; set {
+			change.Old = &value
+		}
+		if value, set := after[name]; set {
+			change.New = &value
+		}
+		if change.Old == nil || change.New == nil || *change.Old != *change.New {
+			all = append(all, change)
+		}
+	}
+	return all
+}
+
+// textsOf lists a node's code and documents under the headings by which they are compared.
+func textsOf(node userdata.Node) map[string][]string {
+	texts := map[string][]string{}
+	for _, rest := range node.Rest {
+		texts[rest.ContentType] = append(texts[rest.ContentType], text.EndLine(rest.Content))
+	}
+	for _, piece := range lift.Pieces(node) {
+		heading, content := "script "+string(piece.Stage)+" the bootstrap", text.EndLine(piece.Content)
+		if piece.Type == cloudinit.Config {
+			content = "(runcmd)\n" // its lines are compared in the cloud-config; only its turn counts here
+		} else if piece.Type != cloudinit.Script && strings.HasPrefix(piece.Type, "text/") {
+			heading = piece.Type
+		}
+		texts[heading] = append(texts[heading], content)
+	}
+	return texts
+}
+
+func (c *Comparison) compareTexts(a, b userdata.Node) {
+	before, after := textsOf(a), textsOf(b)
+	for _, heading := range keysOf(before, after) {
+		old, now, skipped := before[heading], after[heading], 0
+		// Equal ends are cut off, so that one new script does not shift all the others.
+		for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
+			old, now, skipped = old[1:], now[1:], skipped+1
+		}
+		for len(old) > 0 && len(now) > 0 && old[len(old)-1] == now[len(now)-1] {
+			old, now = old[:len(old)-1], now[:len(now)-1]
+		}
+		for i := range max(len(old), len(now)) {
+			name := heading
+			if max(len(before[heading]), len(after[heading])) > 1 {
+				name = fmt.Sprintf("%s (%d)", heading, skipped+i+1)
+			}
+			if unified := Unified(name, item(old, i), item(now, i)); unified != "" {
+				c.Scripts = append(c.Scripts, Text{name, unified})
+			}
+		}
+	}
+}
+
+func item(list []string, i int) string {
+	if i < len(list) {
+		return list[i]
+	}
+	return ""
+}
+
+// Unified is a unified diff, or "" for equal texts.
+func Unified(name, before, after string) string {
+	return udiff.Unified("a/"+name, "b/"+name, before, after)
+}

@@ -1,0 +1,180 @@
+// Package golden keeps each group's user data in a file, for regression tests
+// in the user's own repository.
+package golden
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/udgen/udgen/internal/diff"
+	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// Users commit these files, so their header and names must stay as they are.
+const (
+	// header starts every file, and is how udgen knows the files that it may remove.
+	header    = "# udgen golden v1"
+	extension = ".golden"
+)
+
+// Group is the user data of one group.
+type Group struct {
+	Name, File, Text string
+}
+
+// Strip takes the header off a golden file. Any other text is returned as it is.
+func Strip(content string) string {
+	if first, rest, _ := strings.Cut(content, "\n"); strings.HasPrefix(strings.TrimPrefix(first, text.BOM), header) {
+		return rest
+	}
+	return content
+}
+
+// content is what a group's file holds. Git may change line ends, so the
+// comparison ignores them; where they matter, a digest in the header covers them.
+func (g Group) content() string {
+	if text.Decode(g.Text) != g.Text {
+		return fmt.Sprintf("%s sha256:%x\n%s", header, sha256.Sum256([]byte(g.Text)), g.Text)
+	}
+	return header + "\n" + g.Text
+}
+
+// State is how a file compares with its group.
+type State string
+
+// The states of a file that is not as it should be.
+const (
+	Changed  State = "changed"
+	Missing  State = "missing"
+	LeftOver State = "left over"
+)
+
+// Mismatch is a file that is not as it should be.
+type Mismatch struct {
+	Path         string
+	State        State
+	stored, want string
+}
+
+// Diff goes from the stored file to what it should be.
+func (m Mismatch) Diff() string {
+	if !utf8.ValidString(m.stored + m.want) {
+		return "the bytes differ, and are not text\n"
+	}
+	return diff.Unified(filepath.Base(m.Path), text.Decode(m.stored), text.Decode(m.want))
+}
+
+// Compare holds the groups that wanted accepts against the files in dir. If it
+// accepts all, files of groups that are gone are mismatches too.
+func Compare(dir string, groups []Group, wanted func(index int) bool) ([]Mismatch, error) {
+	names := fileNames(groups)
+	var indexes []int
+	expected := map[string]bool{}
+	for i, name := range names {
+		if expected[strings.ToLower(name)] = true; wanted(i) {
+			indexes = append(indexes, i)
+		}
+	}
+	type outcome struct {
+		Mismatch
+		err error
+	}
+	outcomes := parallel.Map(indexes, func(i int) outcome {
+		m := Mismatch{Path: filepath.Join(dir, names[i]), want: groups[i].content()}
+		stored, err := read(m.Path)
+		switch m.stored = stored; {
+		case os.IsNotExist(err):
+			m.State = Missing
+		case err != nil:
+			return outcome{err: fmt.Errorf("cannot read %s: %w", m.Path, err)}
+		case stored == m.want || text.Decode(stored) == text.Decode(m.want):
+			return outcome{}
+		default:
+			m.State = Changed
+		}
+		return outcome{Mismatch: m}
+	})
+	var mismatches []Mismatch
+	for _, o := range outcomes {
+		if o.err != nil {
+			return nil, o.err
+		}
+		if o.State != "" {
+			mismatches = append(mismatches, o.Mismatch)
+		}
+	}
+	if len(indexes) < len(groups) {
+		return mismatches, nil
+	}
+	leftOvers, err := findLeftOvers(dir, expected)
+	return append(mismatches, leftOvers...), err
+}
+
+func read(path string) (string, error) { return files.Read(path, nil, 2*text.MaxUserData) }
+
+func findLeftOvers(dir string, expected map[string]bool) ([]Mismatch, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !os.IsNotExist(err) {
+		return nil, err
+	}
+	var leftOvers []Mismatch
+	for _, entry := range entries {
+		if expected[strings.ToLower(entry.Name())] || !entry.Type().IsRegular() || filepath.Ext(entry.Name()) != extension {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		stored, err := read(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		}
+		if Strip(stored) != stored {
+			leftOvers = append(leftOvers, Mismatch{Path: path, State: LeftOver, stored: stored})
+		}
+	}
+	return leftOvers, nil
+}
+
+// Update mends the mismatches. It writes every new file before it moves any
+// into place, so a full disk or an interruption changes nothing.
+func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	type outcome struct {
+		files.Staged
+		err error
+	}
+	toWrite := slices.DeleteFunc(slices.Clone(mismatches), func(m Mismatch) bool { return m.State == LeftOver })
+	outcomes := parallel.Map(toWrite, func(m Mismatch) (o outcome) {
+		if o.err = ctx.Err(); o.err == nil {
+			o.Staged, o.err = files.Stage(m.Path, []byte(m.want), fs.FileMode(0o644), false)
+		}
+		return o
+	})
+	failure := ctx.Err()
+	if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.err != nil }); i >= 0 {
+		failure = outcomes[i].err
+	}
+	for _, o := range outcomes {
+		if failure != nil {
+			o.Discard()
+		} else {
+			failure = o.Commit()
+		}
+	}
+	for _, m := range mismatches {
+		if m.State == LeftOver && failure == nil {
+			failure = os.Remove(m.Path)
+		}
+	}
+	return failure
+}

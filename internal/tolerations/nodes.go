@@ -1,0 +1,105 @@
+package tolerations
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/registration"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+const (
+	osLabel   = "kubernetes.io/os"
+	archLabel = "kubernetes.io/arch"
+)
+
+// Nodes is what is known offline of a group's nodes.
+type Nodes struct {
+	registration.Registration
+	name string
+	// possible holds the values that a label can have; none means that it is absent.
+	possible map[string][]string
+	// open are labels that a requirement names without listing their values.
+	open map[string]bool
+}
+
+// NodesOf describes a group's nodes.
+func NodesOf(g *nodegroup.Group) (Nodes, userdata.Findings) {
+	registered, found := registration.Of(g)
+	n := Nodes{Registration: registered, name: g.ID(), open: map[string]bool{}, possible: map[string][]string{"eks.amazonaws.com/compute-type": nil}}
+	if g.Config.Target != userdata.Karpenter {
+		n.possible[karpenter.PoolLabel], n.possible[karpenter.ClassLabel] = nil, nil
+	}
+	if g.Config.Target != userdata.EKSManaged && g.Config.Target != userdata.EKSFragment {
+		n.possible["eks.amazonaws.com/nodegroup"] = nil
+	}
+	for _, r := range g.Requirements() {
+		if n.open[r.Key] = r.Operator != "DoesNotExist"; r.Operator == "In" {
+			n.possible[r.Key] = r.Values
+		}
+	}
+	if family := g.Config.Family; family.IsWindows() {
+		n.possible[osLabel] = []string{"windows"}
+	} else if family != userdata.Custom && family != "" {
+		n.possible[osLabel] = []string{"linux"}
+	}
+	if architecture := g.Launch.Architecture; architecture != "" {
+		n.possible[archLabel] = []string{strings.Replace(string(architecture), string(amifamily.X8664), "amd64", 1)}
+	}
+	if types := g.Launch.InstanceTypes; len(types) > 0 {
+		n.possible["node.kubernetes.io/instance-type"] = types
+	}
+	for key, value := range registered.Labels {
+		n.possible[key] = []string{value}
+	}
+	return n, found
+}
+
+// meets says whether some node of the group may meet a requirement, and whether
+// the requirement picks the group out.
+func (n Nodes) meets(r nodegroup.Requirement) (may, asks bool) {
+	key := strings.Replace(r.Key, "beta.kubernetes.io/", "kubernetes.io/", 1)
+	values, known := n.possible[key]
+	// A key with a prefix may be set by kubelet or a controller. One without is
+	// private to the user, so the group would show it.
+	if !known && (strings.Contains(key, "/") || n.open[key]) {
+		return true, false
+	}
+	positive := r.Operator != "NotIn" && r.Operator != "DoesNotExist"
+	if len(values) == 0 {
+		return !positive, false
+	}
+	may = slices.ContainsFunc(values, func(value string) bool { return matches(r, value) })
+	return may, may && positive && !slices.Contains([]string{osLabel, archLabel, karpenter.CapacityLabel}, key)
+}
+
+func matches(r nodegroup.Requirement, value string) bool {
+	switch r.Operator {
+	case "In", "NotIn":
+		return slices.Contains(r.Values, value) == (r.Operator == "In")
+	case "Gt", "Lt":
+		number, err := strconv.Atoi(value)
+		bound, _ := strconv.Atoi(strings.Join(r.Values, ""))
+		return err == nil && number != bound && (number > bound) == (r.Operator == "Gt")
+	}
+	return r.Operator == exists
+}
+
+// concern reports whether a workload wants to run on the nodes: a DaemonSet if
+// it may select them, any other if its selector asks for them.
+func (n Nodes) concern(w Workload) bool {
+	return slices.ContainsFunc(w.terms(), func(term []nodegroup.Requirement) bool {
+		wanted := w.kind == daemonSet
+		for _, r := range term {
+			may, asks := n.meets(r)
+			if wanted = wanted || asks; !may {
+				return false
+			}
+		}
+		return wanted
+	})
+}
