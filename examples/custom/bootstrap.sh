@@ -1,0 +1,3 @@
+#!/bin/bash
+set -e
+/etc/eks/bootstrap.sh prod --kubelet-extra-args '--node-labels=distribution=ubuntu'
