@@ -77,9 +77,9 @@ func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*p
 	if err != nil {
 		return nil, err
 	}
-	input = f.pick(input)
+	input = input.Pick(f.name)
 	p := &prepared{}
-	if p.group, err = only(input); err != nil {
+	if p.group, err = input.Only(); err != nil {
 		return nil, err
 	}
 	p.Request, p.findings = p.group.Request()

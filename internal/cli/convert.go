@@ -63,8 +63,8 @@ func (a *app) convertSource(ctx context.Context, f *groupFlags, path string) (co
 		from.Cluster, err = a.givenCluster(ctx, f, *s.node)
 		return from, nil, err
 	}
-	input := f.pick(s.input)
-	group, err := only(input)
+	input := s.input.Pick(f.name)
+	group, err := input.Only()
 	if err != nil {
 		return convert.Source{}, nil, err
 	}

@@ -55,10 +55,10 @@ func (a *app) templateOfGroup(f *groupFlags) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if input = f.pick(input); input.Findings.Err() != nil {
+	if input = input.Pick(f.name); input.Findings.Err() != nil {
 		return "", input.Findings
 	}
-	group, err := only(input)
+	group, err := input.Only()
 	if err != nil {
 		return "", err
 	}

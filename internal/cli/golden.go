@@ -32,15 +32,15 @@ removes only those that udgen wrote.`,
 			return err
 		}
 		// The groups that --name leaves out still decide the names of the files.
-		picked := flags.pick(input)
+		picked := input.Pick(flags.name)
 		if err := a.discover(ctx, flags, &picked); err != nil {
 			return err
 		}
-		groups, all := renderGoldens(input.Groups, flags.wants)
+		groups, all := renderGoldens(input.Groups, flags.name)
 		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
 			return err
 		}
-		mismatches, err := golden.Compare(*dir, groups, func(i int) bool { return flags.wants(input.Groups[i]) })
+		mismatches, err := golden.Compare(*dir, groups, func(i int) bool { return input.Groups[i].AnswersTo(flags.name) })
 		if err != nil {
 			return err
 		}
@@ -60,9 +60,9 @@ removes only those that udgen wrote.`,
 	return command
 }
 
-func renderGoldens(groups []*nodegroup.Group, wanted func(*nodegroup.Group) bool) ([]golden.Group, userdata.Findings) {
+func renderGoldens(groups []*nodegroup.Group, name string) ([]golden.Group, userdata.Findings) {
 	results := parallel.Map(groups, func(g *nodegroup.Group) (result userdata.Result) {
-		if wanted(g) {
+		if g.AnswersTo(name) {
 			result, _ = g.Render()
 		}
 		return userdata.Result{Text: result.Text, Findings: result.Findings} // the rest would only take memory

@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/findings"
@@ -29,56 +27,14 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 	return input, nil
 }
 
-func (f *groupFlags) wants(g *nodegroup.Group) bool {
-	return f.name == "" || f.name == g.Name || f.name == g.File+":"+g.Name
-}
-
-// pick keeps the groups that --name asks for.
-func (f *groupFlags) pick(input nodegroup.Input) nodegroup.Input {
-	all := input.Groups
-	input.Groups = slices.DeleteFunc(slices.Clone(all), func(g *nodegroup.Group) bool { return !f.wants(g) })
-	if len(input.Groups) == 0 && len(all) > 0 {
-		input.Findings = append(input.Findings, userdata.Finding{
-			Severity: userdata.Error, Code: diag.NoGroup, Message: fmt.Sprintf("there is no group called %q", f.name), Hint: "the groups are " + namesOf(all),
-		})
-	}
-	return input
-}
-
-func namesOf(groups []*nodegroup.Group) string {
-	const most = 50
-	var names []string
-	for _, g := range groups[:min(len(groups), most)] {
-		names = append(names, g.ID())
-	}
-	if len(groups) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(groups)-most))
-	}
-	return strings.Join(names, ", ")
-}
-
 // load is loadAll, with --name and --discover applied.
 func (a *app) load(ctx context.Context, f *groupFlags, more ...string) (nodegroup.Input, error) {
 	input, err := a.loadAll(f, a.stdin, more...)
 	if err != nil {
 		return input, err
 	}
-	input = f.pick(input)
+	input = input.Pick(f.name)
 	return input, a.discover(ctx, f, &input)
-}
-
-// only returns the one group that a command needs.
-func only(input nodegroup.Input) (*nodegroup.Group, error) {
-	switch {
-	case len(input.Groups) == 1:
-		return input.Groups[0], nil
-	case len(input.Groups) == 0:
-		return nil, input.Findings
-	}
-	return nil, append(input.Findings, userdata.Finding{
-		Severity: userdata.Error, Code: diag.Ambiguous, Hint: "pick one with --name",
-		Message: fmt.Sprintf("this command takes one group, and the input has %d: %s", len(input.Groups), namesOf(input.Groups)),
-	})
 }
 
 // discover asks AWS, if --discover allows it, for what the groups leave open.

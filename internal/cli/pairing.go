@@ -74,7 +74,7 @@ func pairUp(f *groupFlags, before, after source) ([]pairing, error) {
 			if side.node != nil {
 				continue
 			}
-			found, err := only(f.pick(side.input))
+			found, err := side.input.Pick(f.name).Only()
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +82,7 @@ func pairUp(f *groupFlags, before, after source) ([]pairing, error) {
 		}
 		return []pairing{p}, nil
 	}
-	old, now := f.pick(before.input), f.pick(after.input)
+	old, now := before.input.Pick(f.name), after.input.Pick(f.name)
 	if len(old.Groups)+len(now.Groups) == 0 {
 		return nil, slices.Concat(old.Findings, now.Findings)
 	}

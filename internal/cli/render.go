@@ -46,7 +46,7 @@ strings, as Terraform's external data source wants.`,
 		if err != nil {
 			return err
 		}
-		group, err := only(input)
+		group, err := input.Only()
 		if err != nil {
 			return err
 		}

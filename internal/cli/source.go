@@ -96,10 +96,10 @@ func (a *app) givenCluster(ctx context.Context, f *groupFlags, node userdata.Nod
 		if err != nil {
 			return actual, err
 		}
-		if input = f.pick(input); input.Findings.Err() != nil {
+		if input = input.Pick(f.name); input.Findings.Err() != nil {
 			return actual, input.Findings
 		}
-		group, err := only(input)
+		group, err := input.Only()
 		if err != nil {
 			return actual, err
 		}

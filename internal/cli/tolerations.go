@@ -45,7 +45,7 @@ and exit 1. Nothing is read from a cluster.`,
 		if len(*check) > 0 {
 			return a.checkWorkloads(input, *check, *baseline, *startup, *output)
 		}
-		group, err := only(input)
+		group, err := input.Only()
 		if err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func (c *converter) addScript(p lift.Piece) {
 	default:
 		c.add(list, typed(p.Type, p.Content), piece{what, p.Line, p.Split || (list == listAfter && c.Group == nil)})
 		if p.Gated {
-			c.Warnf(c.at(p.Line), diag.ConvertGateLost, "a failure in %s used to keep the node from joining, and now the bootstrap runs regardless", what).
+			c.Warnf(c.at(p.Line), diag.ConvertGateLost, "%s is now a script of its own: if it fails, the node joins all the same", what).
 				Hint("if the node must not take pods then, give it a startup taint that is removed on success")
 		}
 	}
