@@ -34,7 +34,13 @@ func (j *job) bootstrapArguments(options map[string]string, dashes string) []boo
 		}
 		a.name = canonicalOption(options, a.name, j.Family.IsWindows())
 		setting, known := options[a.name]
-		hasValue := end >= 0 || (i+1 < len(j.BootstrapArgs) && (setting != "" || !strings.HasPrefix(j.BootstrapArgs[i+1], dashes)))
+		hasValue := end >= 0
+		if !hasValue && i+1 < len(j.BootstrapArgs) {
+			// A value may itself be a flag, as in -KubeProxyExtraArgs --v=4.
+			next := j.BootstrapArgs[i+1]
+			_, isKnownToo := options[canonicalOption(options, next, j.Family.IsWindows())]
+			hasValue = !strings.HasPrefix(next, dashes) || (known && !isKnownToo)
+		}
 		if end < 0 && hasValue {
 			i++
 			a.value = j.BootstrapArgs[i]

@@ -169,7 +169,7 @@ func (i *inspector) readPowerShell(at diag.Place, code string) {
 	line := at.Line + strings.Count(head, "\n") + 3
 	for post := range strings.SplitSeq(tail, windowsPostClose+windowsPostOpen) {
 		i.node.Scripts = append(i.node.Scripts, Script{"post-bootstrap", AfterBootstrap, powershell.TagPowerShell, post, line})
-		line += strings.Count(post, "\n") + 2
+		line += strings.Count(post, "\n") + 3
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 	windowsCall = `[string]$EKSBootstrapScriptFile = "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1"` + "\n& $EKSBootstrapScriptFile"
 	windowsGate = "if (-not $?) { exit 1 }\n"
 	// Each later script is a block of its own, in which param and return still work.
-	windowsPostOpen, windowsPostClose = ". { # udgen: post-bootstrap\n", "} # udgen: end\n"
+	windowsPostOpen, windowsPostClose = ". { # udgen: post-bootstrap\n", "\n} # udgen: end\n"
 )
 
 // windows writes one PowerShell block that ends in a call of the bootstrap script.
@@ -181,7 +181,7 @@ func (e *windows) post(j *job, b *strings.Builder) {
 	for _, d := range j.documents("postBootstrap", j.PostBootstrap) {
 		for _, script := range e.blocks(j, d) {
 			e.check(j, script, false, true)
-			b.WriteString(gate + windowsPostOpen + text.EndLine(script.text) + windowsPostClose)
+			b.WriteString(gate + windowsPostOpen + script.text + windowsPostClose)
 			gate = ""
 		}
 	}

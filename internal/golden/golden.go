@@ -17,6 +17,7 @@ import (
 	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/parallel"
 	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/userdata"
 )
 
 // Users commit these files, so their header and names must stay as they are.
@@ -70,7 +71,15 @@ func (m Mismatch) Diff() string {
 	if !utf8.ValidString(m.stored + m.want) {
 		return "the bytes differ, and are not text\n"
 	}
-	return diff.Unified(filepath.Base(m.Path), text.Decode(m.stored), text.Decode(m.want))
+	stored, want := text.Decode(m.stored), text.Decode(m.want)
+	shown := diff.Unified(filepath.Base(m.Path), stored, want)
+	if m.State != Changed || !strings.Contains(stored+want, "\nContent-Transfer-Encoding: base64\n") {
+		return shown
+	}
+	// Nobody can read what has changed in a base64 part.
+	before, _ := userdata.Inspect([]byte(Strip(stored)))
+	after, _ := userdata.Inspect([]byte(Strip(want)))
+	return shown + "decoded:\n" + diff.Plain([]diff.Comparison{diff.Compare("", &diff.Side{Node: before}, &diff.Side{Node: after})})
 }
 
 // Compare holds the groups that wanted accepts against the files in dir. If it
