@@ -1,0 +1,105 @@
+package fakeaws
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+)
+
+type instance struct {
+	id, instanceType, zone, market, userData string
+	tags                                     map[string]string
+	// state moves from pending to running once it has been seen.
+	state string
+}
+
+// AddForeignInstance adds an instance that bears no tags.
+func (s *Server) AddForeignInstance(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.instances = append(s.instances, &instance{id: id, state: "running"})
+}
+
+// Instances returns the IDs of the instances that are not terminated.
+func (s *Server) Instances() (ids []string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, i := range s.instances {
+		if i.state != "terminated" {
+			ids = append(ids, i.id)
+		}
+	}
+	return ids
+}
+
+// FleetFailure is a reply that launches nothing, and gives one reason.
+func FleetFailure(code, message string) Reply {
+	return success(wrap("errorSet", wrap("item", element("errorCode", code), element("errorMessage", message))))
+}
+
+func override(call Call, n int) (instanceType, subnet, xml string) {
+	prefix := fmt.Sprint("LaunchTemplateConfigs.1.Overrides.", n)
+	return call.Get(prefix + ".InstanceType"), call.Get(prefix + ".SubnetId"), wrap("launchTemplateAndOverrides", wrap("overrides", echo(call.Values, prefix)))
+}
+
+func (s *Server) createFleet(call, version Call) Reply {
+	wanted, _ := strconv.Atoi(call.Get("TargetCapacitySpecification.TotalTargetCapacity"))
+	market, count := call.Get("TargetCapacitySpecification.DefaultTargetCapacityType"), wanted
+	if left, limited := s.Capacity[market]; limited {
+		count = min(wanted, left)
+		s.Capacity[market] -= count
+	}
+	tags := version.Tags("LaunchTemplateData.TagSpecification", "instance")
+	maps.Copy(tags, call.Tags("TagSpecification", "instance"))
+	instanceType, subnet, chosen := override(call, 1)
+	var launched, failures string
+	for range count {
+		id := fmt.Sprintf("i-%017x", len(s.instances)+1)
+		s.instances = append(s.instances, &instance{id, instanceType, zoneOf(subnet), market, version.Get("LaunchTemplateData.UserData"), tags, "pending"})
+		launched += wrap("item", chosen, element("instanceType", instanceType), wrap("instanceIds", element("item", id)))
+	}
+	for n := 1; count < wanted && call.Has(fmt.Sprintf("LaunchTemplateConfigs.1.Overrides.%d.SubnetId", n)); n++ {
+		_, _, failed := override(call, n)
+		failures += wrap("item", failed, element("errorCode", "InsufficientInstanceCapacity"), element("errorMessage", "There is not enough capacity."))
+	}
+	return success(wrap("fleetInstanceSet", launched), wrap("errorSet", failures))
+}
+
+func (s *Server) describeInstances(call Call) Reply {
+	var items []string
+	for _, i := range s.instances {
+		fields := map[string]string{"instance-id": i.id}
+		for key, value := range i.tags {
+			fields["tag:"+key] = value
+		}
+		if !matches(call, fields) {
+			continue
+		}
+		items = append(items, wrap("instancesSet", wrap("item", element("instanceId", i.id), element("instanceType", i.instanceType), element("instanceLifecycle", i.market),
+			wrap("placement", element("availabilityZone", i.zone)), wrap("instanceState", element("name", i.state)), tagSet(i.tags))))
+		if i.state == "pending" {
+			i.state = "running"
+		}
+	}
+	return s.page(call, "reservationSet", items)
+}
+
+func (s *Server) instanceUserData(call Call) Reply {
+	for _, i := range s.instances {
+		if i.id == call.Get("InstanceId") {
+			return success(wrap("userData", element("value", i.userData)))
+		}
+	}
+	return Failure(http.StatusBadRequest, "InvalidInstanceID.NotFound", "There is no such instance")
+}
+
+func (s *Server) terminate(call Call) Reply {
+	for _, i := range s.instances {
+		if slices.Contains(call.List("InstanceId"), i.id) {
+			i.state = "terminated"
+		}
+	}
+	return success()
+}

@@ -1,0 +1,128 @@
+package fakeaws
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type template struct {
+	id, name       string
+	tags           map[string]string
+	versions       []Call
+	defaultVersion int
+}
+
+// Tags reads the tags that a list of tag specifications gives to a type of resource.
+func (c Call) Tags(list, resource string) map[string]string {
+	tags := map[string]string{}
+	for i := 1; c.Has(fmt.Sprintf("%s.%d.ResourceType", list, i)); i++ {
+		prefix := fmt.Sprintf("%s.%d.", list, i)
+		for n := 1; c.Get(prefix+"ResourceType") == resource && c.Has(fmt.Sprintf("%sTag.%d.Key", prefix, n)); n++ {
+			tags[c.Get(fmt.Sprintf("%sTag.%d.Key", prefix, n))] = c.Get(fmt.Sprintf("%sTag.%d.Value", prefix, n))
+		}
+	}
+	return tags
+}
+
+func tagSet(tags map[string]string) string {
+	var items []string
+	for key, value := range tags {
+		items = append(items, wrap("item", element("key", key), element("value", value)))
+	}
+	return wrap("tagSet", items...)
+}
+
+// echo turns the request's fields below prefix into the XML of a reply.
+func echo(values url.Values, prefix string) string {
+	steps := map[string]bool{}
+	for key := range values {
+		if rest, below := strings.CutPrefix(key, prefix+"."); below {
+			step, _, _ := strings.Cut(rest, ".")
+			steps[step] = true
+		}
+	}
+	xml := strings.TrimSuffix(strings.TrimPrefix(element("v", values.Get(prefix)), "<v>"), "</v>")
+	for _, step := range slices.Sorted(maps.Keys(steps)) {
+		name := step
+		if _, err := strconv.Atoi(step); err == nil {
+			name = "item"
+		} else if echo(values, prefix+"."+step+".1") != "" {
+			name += "Set"
+		}
+		xml += wrap(name, echo(values, prefix+"."+step))
+	}
+	return xml
+}
+
+// AddForeignTemplate adds a template that bears no tags.
+func (s *Server) AddForeignTemplate(name string) {
+	s.once(Call{"CreateLaunchTemplate", url.Values{"LaunchTemplateName": {name}}})
+}
+
+// Versions counts the versions of each template.
+func (s *Server) Versions() map[string]int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	counts := map[string]int{}
+	for _, t := range s.templates {
+		counts[t.name] = len(t.versions)
+	}
+	return counts
+}
+
+func (t *template) xml() string {
+	return element("launchTemplateId", t.id) + element("launchTemplateName", t.name) + element("defaultVersionNumber", t.defaultVersion) +
+		element("latestVersionNumber", len(t.versions)) + tagSet(t.tags)
+}
+
+func (t *template) versionXML(number int) string {
+	version := t.versions[number-1]
+	return element("versionNumber", number) + element("versionDescription", version.Get("VersionDescription")) + wrap("launchTemplateData", echo(version.Values, "LaunchTemplateData"))
+}
+
+func (s *Server) createTemplate(call Call) Reply {
+	name := call.Get("LaunchTemplateName")
+	if slices.ContainsFunc(s.templates, func(t *template) bool { return t.name == name }) {
+		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.AlreadyExistsException", "Launch template name already in use.")
+	}
+	t := &template{fmt.Sprintf("lt-%017x", len(s.tokens)+len(s.templates)+1), name, call.Tags("TagSpecification", "launch-template"), []Call{call}, 1}
+	s.templates = append(s.templates, t)
+	return success(wrap("launchTemplate", t.xml()))
+}
+
+// onTemplate carries out the actions that need a template to exist.
+func (s *Server) onTemplate(call Call) Reply {
+	const inFleet = "LaunchTemplateConfigs.1.LaunchTemplateSpecification."
+	wanted := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get("LaunchTemplateName"), call.Get("LaunchTemplateName.1"), call.Get(inFleet+"LaunchTemplateId"))
+	i := slices.IndexFunc(s.templates, func(t *template) bool { return t.id == wanted || t.name == wanted })
+	if i < 0 {
+		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.NotFoundException", "There is no launch template "+wanted)
+	}
+	t, version := s.templates[i], cmp.Or(call.Get("LaunchTemplateVersion.1"), call.Get("SetDefaultVersion"), call.Get(inFleet+"Version"), "$Latest")
+	number, _ := strconv.Atoi(version)
+	if number = cmp.Or(number, map[string]int{"$Latest": len(t.versions), "$Default": t.defaultVersion}[version]); number < 1 || number > len(t.versions) {
+		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateId.VersionNotFound", "There is no version "+version)
+	}
+	switch call.Action {
+	case "DescribeLaunchTemplates":
+		return s.page(call, "launchTemplates", []string{t.xml()})
+	case "DescribeLaunchTemplateVersions":
+		return s.page(call, "launchTemplateVersionSet", []string{t.versionXML(number)})
+	case "CreateLaunchTemplateVersion":
+		t.versions = append(t.versions, call)
+		return success(wrap("launchTemplateVersion", t.versionXML(len(t.versions))))
+	case "CreateFleet":
+		return s.createFleet(call, t.versions[number-1])
+	case "ModifyLaunchTemplate":
+		t.defaultVersion = number
+	case "DeleteLaunchTemplate":
+		s.templates = slices.Delete(s.templates, i, i+1)
+	}
+	return success(wrap("launchTemplate", t.xml()))
+}
