@@ -41,7 +41,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
-	if a.stdout.Err != nil && (err == nil || errors.Is(err, errSaid)) {
+	if a.stdout.Err != nil && (err == nil || errors.Is(err, errSaid) || errors.Is(err, a.stdout.Err)) {
 		err = &terminal.Exit{Code: terminal.ExitInput, Err: fmt.Errorf("cannot write the output: %w", a.stdout.Err)}
 	}
 	return terminal.Finish(stderr, command.CommandPath(), err)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/udgen/udgen/internal/cli"
+	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/text"
+)
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("y\n"), len(p))), nil }
+
+type limitCase struct {
+	name, command, says string
+	input               func() io.Reader
+}
+
+func limitCases() []limitCase {
+	const asUserData, asInput = "render --family AL2023 --user-data -", "validate -f -"
+	fixed := func(s string) func() io.Reader { return func() io.Reader { return strings.NewReader(s) } }
+	forever := func() io.Reader { return endless{} }
+	bomb := fixed(strings.Repeat(string(text.Gzip(strings.Repeat("\n", 8<<20))), 100)) // 800 MB
+	aliases, encoded, nested := "a0: &a0 [x, x]\n", "#!/bin/sh\ndate\n", sample.ScriptPart("", "#!/bin/sh\n")
+	for n := 1; n < 60; n++ {
+		aliases += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", n, n, n-1, n-1)
+	}
+	for n := range 10 {
+		encoded = base64.StdEncoding.EncodeToString([]byte(encoded))
+		nested = fmt.Sprintf("Content-Type: multipart/mixed; boundary=B%d\n\n--B%d\n%s\n--B%d--\n", n, n, nested, n)
+	}
+	return []limitCase{
+		{"gzip bomb", "inspect", "1 MiB", bomb},
+		{"gzip bomb as user data", asUserData, "1 MiB", bomb},
+		{"endless user data", "inspect", "1 MiB", forever},
+		{"endless input", asInput, "32 MiB", forever},
+		{"alias bomb", asInput, "32 MiB", fixed(aliases)},
+		{"alias bomb in a cloud-config", asUserData, "32 MiB", fixed("#cloud-config\n" + aliases)},
+		{"deep YAML", asInput, "100 levels", fixed("a: " + strings.Repeat("[", 1<<20))},
+		{"deep JSON", asInput, "100 levels", fixed(strings.Repeat(`{"a":`, 1<<20))},
+		{"deep TOML", "render --family Bottlerocket --user-data -", "100 levels", fixed("[settings]\na = " + strings.Repeat("[", 1<<19))},
+		{"deep shell", asUserData, "nested", fixed("#!/bin/bash\n" + strings.Repeat("$(", 1<<18))},
+		{"deep PowerShell", "render --family Windows --user-data -", "nested", fixed(strings.Repeat("(", 1<<19))},
+		{"deep MIME", asUserData, "limit of 8", fixed("MIME-Version: 1.0\n" + nested)},
+		{"deep encodings", "inspect", "limit of 8", fixed(encoded)},
+		{"many parts", asUserData, "256 parts", fixed(sample.ArchiveHeaders + strings.Repeat("\n--B\n\n#!/bin/sh\n", 20000))},
+	}
+}
+
+func (c limitCase) run(tb testing.TB) {
+	var said bytes.Buffer
+	if code := cli.Run(tb.Context(), strings.Fields(c.command), c.input(), &said, &said); code != 1 || !strings.Contains(said.String(), c.says) || said.Len() > 2000 {
+		tb.Errorf("exit code %d, and %.2000s", code, said.String())
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for _, c := range limitCases() {
+		t.Run(c.name, func(t *testing.T) { c.run(t) })
+	}
+}
