@@ -1,0 +1,73 @@
+package drain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/launchtemplate"
+)
+
+// Terminator ends the instances behind nodes.
+type Terminator struct {
+	// An empty Region means the node's own.
+	Region, Profile string
+}
+
+// providerID is aws:///<zone>/<instance>. The region is the start of the zone.
+var providerID = regexp.MustCompile(`^aws:///?([a-z]+(?:-[a-z]+)+-\d+)?[^/]*/(i-[0-9a-f]+)$`)
+
+// errOnlyLooking stops Terminate once it has checked the instance.
+var errOnlyLooking = errors.New("only looking")
+
+func (t *Terminator) end(ctx context.Context, node *corev1.Node, really bool) (id string, err error) {
+	match := providerID.FindStringSubmatch(node.Spec.ProviderID)
+	if match == nil {
+		return "", findings.Refuse(diag.Place{}, diag.NotOwned, "drain it without --terminate",
+			"the node %s has the provider ID %q, which names no EC2 instance", node.Name, node.Spec.ProviderID)
+	}
+	config, err := awsapi.Load(ctx, cmp.Or(t.Region, match[1]), t.Profile)
+	if err != nil {
+		return "", err
+	}
+	_, err = launchtemplate.NewClient(config).Terminate(ctx, []string{match[2]}, func([]launchtemplate.Instance) error {
+		if really {
+			return nil
+		}
+		return errOnlyLooking
+	})
+	if errors.Is(err, errOnlyLooking) {
+		err = nil
+	}
+	return match[2], err
+}
+
+func (t *Terminator) check(ctx context.Context, node *corev1.Node) error {
+	_, err := t.end(ctx, node, false)
+	return err
+}
+
+// retire deletes the Node last: until then it is the record of which instance to end.
+func (d *Drainer) retire(ctx context.Context, node *corev1.Node) error {
+	id, err := d.Terminator.end(ctx, node, !d.DryRun)
+	if err != nil {
+		return err
+	}
+	if d.done("instance %s terminated", id); !d.DryRun {
+		err := d.Client.CoreV1().Nodes().Delete(ctx, node.Name, *metav1.NewPreconditionDeleteOptions(string(node.UID)))
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("its instance is terminated, but the Node is still there: %w", err)
+		}
+	}
+	d.done("node/%s deleted", node.Name)
+	return nil
+}
