@@ -191,7 +191,7 @@ func (r resolver) judge(image types.Image) (misfit, error) {
 	}
 	n, err := r.need(name.family)
 	minor, _ := kubelet.Minor(r.KubernetesVersion)
-	switch architecture := Architecture(image.Architecture); {
+	switch architecture := cmp.Or(Architecture(image.Architecture), n.architecture, X8664); {
 	case architecture != cmp.Or(n.architecture, architecture) || (architecture != X8664 && architecture != ARM64):
 		return misfit{why: fmt.Sprintf("is for %s, not %s", architecture, cmp.Or(n.architecture, X8664))}, err
 	case name.family != "" && minor != 0 && name.minor != minor:
@@ -244,7 +244,7 @@ func (r resolver) choose(images []types.Image) (Image, error) {
 		return Image{}, findings.Refuse(atImage, diag.ImageMismatch, hint, "no image fits: %s (%s) %s", chosen.ID, chosen.Name, best.why)
 	}
 	var report diag.Report
-	report.Notef(atImage, diag.ImageChosen, "using the image %s (%s, %s)", chosen.ID, chosen.Name, best.Architecture)
+	report.Notef(atImage, diag.ImageChosen, "using the image %s (%s)", chosen.ID, chosen.Name)
 	if best.why != "" {
 		report.Warnf(atImage, diag.ImageMismatch, "the image %s %s", chosen.ID, best.why).Hint(hint)
 	}

@@ -182,11 +182,12 @@ func (l *loader) poolGroup(pool *object) *Group {
 
 func (l *loader) finish(makeGroup func() *Group) *Group {
 	g := makeGroup()
+	aliased := amifamily.FamilyOf(g.Launch.AMI) // it still names the family if an image ID replaces it
 	if l.Override != nil {
 		l.Override(g)
 	}
 	g.Config.ImageFamily = amifamily.FamilyOf(g.Launch.AMI)
-	g.Config.Family = cmp.Or(g.Config.Family, g.Config.ImageFamily)
+	g.Config.Family = cmp.Or(g.Config.Family, g.Config.ImageFamily, aliased)
 	if family, err := userdata.ParseFamily(string(g.Config.Family)); err == nil {
 		g.Config.Family = family
 	}

@@ -22,6 +22,14 @@ func (n *Node) yamlMap(b *strings.Builder, indent string, afterDash bool) {
 		yamlString(b, entry.Key)
 		b.WriteByte(':')
 		switch {
+		case entry.Kind == String && suitsLiteralBlock(entry.Text):
+			b.WriteString(" |\n")
+			for line := range strings.Lines(entry.Text) {
+				if line != "\n" {
+					b.WriteString(indent + "  ")
+				}
+				b.WriteString(line)
+			}
 		case len(entry.Children) == 0:
 			b.WriteByte(' ')
 			entry.yamlScalar(b)
@@ -65,6 +73,12 @@ func (n *Node) yamlScalar(b *strings.Builder) {
 		b.WriteString(n.Text)
 	}
 	b.WriteByte('\n')
+}
+
+// suitsLiteralBlock reports whether s is lines that a plain | gives back exactly.
+func suitsLiteralBlock(s string) bool {
+	lines, ends := strings.CutSuffix(s, "\n")
+	return ends && lines != "" && lines[0] > ' ' && lines[len(lines)-1] > ' ' && allIn(strings.ReplaceAll(lines, "\n", ""), ' ', '~')
 }
 
 func yamlString(b *strings.Builder, s string) {
