@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Installs the programs that lint and judge udgen, at pinned versions, and links
+# them into $UDGEN_TOOLS/bin. It needs no root, and skips what is there.
+#
+#   scripts/tools.sh lint|moto|judges|debian...
+set -euo pipefail
+tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
+mkdir -p "$tools/bin"
+
+need() {
+  command -v "$1" >/dev/null || { echo "tools.sh needs $2" >&2; exit 1; }
+}
+
+# conda NAME 'PROGRAM...' PACKAGE...
+conda() {
+  local folder=$tools/$1 programs=$2
+  shift 2
+  if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$*" ]; then
+    need micromamba "micromamba (https://mamba.readthedocs.io), to install from conda-forge: $*"
+    echo "installing $* in $folder" >&2
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$folder/.installed"
+  fi
+  for program in $programs; do
+    ln -sf "$folder/bin/$program" "$tools/bin/$program"
+  done
+}
+
+# wrap NAME LINE makes a program that runs LINE with its arguments.
+wrap() {
+  rm -f "$tools/bin/$1"
+  printf '#!/bin/sh\n%s "$@"\n' "$2" >"$tools/bin/$1"
+  chmod +x "$tools/bin/$1"
+}
+
+# The packages are unpacked, not installed, so that no service of theirs starts.
+debian() {
+  local folder=$tools/debian packages=('cloud-init=22.4.2*' 'systemd=252.*' 'libsystemd-shared=252.*')
+  local root=$folder/root
+  if [ "$(cat "$folder/.installed" 2>/dev/null)" != "${packages[*]}" ]; then
+    need apt-get "Debian 12, for its ${packages[*]}"
+    need /usr/bin/python3 "Debian's python3 (apt-get install python3)"
+    echo "unpacking ${packages[*]} in $folder" >&2
+    rm -rf "$folder"
+    mkdir -p "$folder"/{lists,cache/archives}/partial
+    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache" -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)" -o APT::Update::Post-Invoke=)
+    "${apt[@]}" update
+    "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "${packages[@]}"
+    for archive in "$folder"/cache/archives/*.deb; do
+      dpkg -x "$archive" "$root"
+    done
+    echo "${packages[*]}" >"$folder/.installed"
+  fi
+  local libraries=("$root"/usr/lib/*-linux-gnu{,/systemd} "$root"/lib/*-linux-gnu)
+  wrap cloud-init-python "PYTHONPATH='$root/usr/lib/python3/dist-packages' exec /usr/bin/python3"
+  wrap systemd-analyze "LD_LIBRARY_PATH='$(IFS=:; echo "${libraries[*]}")' SYSTEMD_UNIT_PATH=\"\$PWD:$root/lib/systemd/system\" exec '$root/usr/bin/systemd-analyze'"
+}
+
+for set in "$@"; do
+  case $set in
+    lint) conda lint 'golangci-lint shellcheck actionlint' golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 ;;
+    moto)
+      conda moto moto_server moto=5.1.22 flask flask-cors
+      wrap moto-python "exec '$tools/moto/bin/python'"
+      ;;
+    judges)
+      conda judges 'etcd kube-apiserver kubectl kubelet tofu' powershell=7.6.6 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 opentofu=1.11.5
+      wrap pwsh "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off exec '$tools/judges/bin/pwsh'"
+      ;;
+    debian) debian ;;
+    *) echo "tools.sh: unknown set $set" >&2; exit 2 ;;
+  esac
+done
