@@ -23,7 +23,9 @@ func resolve(t *testing.T, server *fakeaws.Server, family userdata.Family, selec
 	client := ec2.NewFromConfig(server.Config())
 	return amifamily.Resolve(t.Context(), client, ssm.NewFromConfig(server.Config()), amifamily.Query{
 		Family: family, Selectors: []amifamily.Selector{amifamily.ParseSelector(selector)}, KubernetesVersion: "1.32",
-		InstanceTypes: func() ([]types.InstanceTypeInfo, error) { return amifamily.DescribeTypes(t.Context(), client, instanceTypes) },
+		InstanceTypes: func() ([]types.InstanceTypeInfo, error) {
+			return amifamily.DescribeTypes(t.Context(), client, instanceTypes)
+		},
 	})
 }
 

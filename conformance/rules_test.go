@@ -126,7 +126,7 @@ func addFields(fields map[string]kubelet.Type, prefix string, parent reflect.Typ
 func TestFieldTableIsKubeletConfiguration(t *testing.T) {
 	want, got := map[string]kubelet.Type{}, map[string]kubelet.Type{}
 	addFields(want, "", reflect.TypeFor[kubeletconfig.KubeletConfiguration]())
-	for _, field := range kubelet.Fields {
+	for _, field := range kubelet.Fields() {
 		got[field.Name] = field.Type
 	}
 	equal(t, "fields", want, got)
@@ -135,26 +135,24 @@ func TestFieldTableIsKubeletConfiguration(t *testing.T) {
 // kubelet only prints its help here, which lists its flags and feature gates.
 func TestFlagsAndGatesAreKubelets(t *testing.T) {
 	help := command(t, "kubelet", "--help").exits(t, 0)
-	for _, field := range kubelet.Fields {
+	for _, field := range kubelet.Fields() {
 		if field.Flag != "" && !strings.Contains(help, " --"+field.Flag+" ") {
 			t.Errorf("kubelet has no flag --%s", field.Flag)
 		}
 	}
 	var report diag.Report
 	var words []kubelet.Word
-	gates := kubelet.Set{}
+	var gates kubelet.Set
 	for word := range strings.FieldsSeq(strings.ReplaceAll(help, "\n      --", " @--")) {
 		if flag, isFlag := strings.CutPrefix(word, "@"); isFlag && flag != "--version" {
 			words = append(words, kubelet.Word{Text: flag + "=1"})
 		} else if gate, isGate := strings.CutSuffix(word, "=true|false"); isGate {
-			for key, setting := range kubelet.ReadFlags(&report, []kubelet.Flag{{Name: "feature-gates", Value: gate + "=true"}}).Settings {
-				gates[key] = setting
-			}
+			gates = gates.With(kubelet.ReadFlags(&report, []kubelet.Flag{{Name: "feature-gates", Value: gate + "=true"}}).Settings...)
 		}
 	}
 	node := kubelet.Node{Minor: 34}
 	node.CheckRemoved(&report, kubelet.ParseFlags(&report, words))
-	node.Check(&report, gates, gates.Sorted())
+	node.Check(&report, gates)
 	for _, problem := range report.Problems {
 		if problem.Severity == diag.Error || problem.Code == diag.KubeletUnknown {
 			t.Errorf("kubelet 1.34 has it, and udgen says: %s", problem.Message)

@@ -128,7 +128,7 @@ func schemaOf(t reflect.Type) *schema {
 // kubeletSchema stays open, as a newer kubelet has more fields.
 func kubeletSchema() *schema {
 	root := ofType("object", "null")
-	for _, field := range kubelet.Fields {
+	for _, field := range kubelet.Fields() {
 		node := root
 		for key := range strings.SplitSeq(field.Name, ".") {
 			if node.Properties == nil {

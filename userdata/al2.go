@@ -63,8 +63,8 @@ func (e *al2) script(j *job) string {
 	if j.settings.Get(kubelet.MaxPods) != nil {
 		b.WriteString(" \\\n--use-max-pods false")
 	}
-	if args := j.commandLine(true); len(args) > 0 {
-		option("--kubelet-extra-args", kubelet.EscapeSpecifiers(strings.Join(args, " ")))
+	if args := j.commandLine(true).String(); args != "" {
+		option("--kubelet-extra-args", kubelet.EscapeSpecifiers(args))
 	}
 	if j.InstanceStore != "" {
 		b.WriteString(" \\\n--local-disks " + string(j.InstanceStore))

@@ -1,7 +1,6 @@
 package userdata
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/udgen/udgen/internal/cloudinit"
@@ -59,15 +58,11 @@ func (j *job) mergeNodeConfigs(configs []*nodeconfig.Config) *tree.Node {
 			}
 		}
 		own.ca.value = normalCA(own.ca.value)
-		if own.config == nil {
-			own.config = kubelet.Set{}
-		}
 		j.warnOfOverrides(config.Kubelet, own.config)
-		maps.DeleteFunc(own.config, func(key kubelet.Key, _ *kubelet.Setting) bool {
-			erased := config.Kubelet.Get(key.Field)
+		own.config = own.config.Without(func(earlier *kubelet.Setting) bool {
+			erased := config.Kubelet.Get(earlier.Field)
 			return erased != nil && erased.Value.IsEmpty()
-		})
-		maps.Copy(own.config, config.Kubelet)
+		}).With(config.Kubelet...)
 		words = append(words, config.Flags...)
 		nodeconfig.Merge(rest, config.Rest(), func(path string, kept *tree.Node) {
 			j.Warnf(kept.In(config.At), diag.Overridden, "this replaces the %s of an earlier NodeConfig", path).Hint("set it in one place")
@@ -120,7 +115,7 @@ func (*al2023) spec(j *job) *tree.Node {
 		j.Notef(j.taints[0].At, diag.SettingHidden, "kubelet takes one list of taints: this one, or that of the managed node group").
 			Hint("if the node group has taints of its own, give all of them in both places")
 	}
-	if flags := j.commandLine(j.kubelet.taintsFlag || inFragment); len(flags) > 0 {
+	if flags := j.commandLine(j.kubelet.taintsFlag || inFragment).List(); len(flags) > 0 {
 		spec.Table("kubelet").Set("flags", tree.NewStrings(flags...))
 	}
 	return spec

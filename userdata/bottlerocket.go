@@ -1,7 +1,6 @@
 package userdata
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/udgen/udgen/internal/bottlerocket"
@@ -50,11 +49,7 @@ func (j *job) declareTOML(d *bottlerocket.Document) {
 	own.endpoint.take(table.Get(bottlerocket.KeyEndpoint), d.At)
 	own.ca.take(table.Get(bottlerocket.KeyCertificate), d.At)
 	own.labels, own.taints = append(own.labels, d.Labels...), append(own.taints, d.Taints...)
-	if own.config == nil {
-		own.config = d.Kubelet
-	} else {
-		maps.Copy(own.config, d.Kubelet)
-	}
+	own.config = own.config.With(d.Kubelet...)
 }
 
 func (e *bottlerocketEncoder) write(j *job) string {
@@ -67,7 +62,7 @@ func (e *bottlerocketEncoder) write(j *job) string {
 		table.Set(bottlerocket.KeyCertificate, tree.NewString(j.cluster.ca.value))
 		table.Set(bottlerocket.KeyName, tree.NewString(j.cluster.name.value))
 	}
-	for _, setting := range j.kubelet.config.Sorted() {
+	for _, setting := range j.kubelet.config {
 		if setting.Field != kubelet.ClusterDNS || len(setting.Value.Children) > 0 {
 			bottlerocket.SetKubelet(&j.Report, table, setting)
 		}

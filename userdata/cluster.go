@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"bytes"
 	"encoding/base64"
 	"net/netip"
 	"strconv"
@@ -115,7 +116,7 @@ func (j *job) mergeCluster() {
 
 // givenDNS is the DNS address that the user set, wherever they set it.
 func (j *job) givenDNS() (address netip.Addr, given bool) {
-	for _, set := range []kubelet.Set{j.settings, kubelet.ReadFlags(new(diag.Report), j.allFlags()).Settings, j.own.config} {
+	for _, set := range []kubelet.Set{j.settings, j.flagged(), j.own.config} {
 		if dns := set.Get(kubelet.ClusterDNS); dns != nil && len(dns.Value.Items()) > 0 {
 			address, _ = netip.ParseAddr(dns.Value.Children[0].Text)
 			return address, true
@@ -178,8 +179,8 @@ func (c *cluster) check(r *diag.Report, trustCA bool) {
 	invalid(c.name, "the name of an EKS cluster", "a name has up to 100 letters, digits, '-' and '_', and starts with a letter or digit", isClusterName)
 	invalid(c.endpoint, "the URL of an API server", "give cluster.endpoint from aws eks describe-cluster, with its https://", isEndpoint)
 	invalid(c.ca, "a certificate in PEM, or the base64 of one", "give cluster.certificateAuthority.data from aws eks describe-cluster, whole", func(ca string) bool {
-		pem, ok := text.FromBase64(ca)
-		return ok && !strings.Contains(ca, " ") && (trustCA || isCertificate(pem))
+		pem, err := base64.StdEncoding.AppendDecode(make([]byte, 0, 2048), []byte(ca))
+		return err == nil && (trustCA || isCertificate(pem))
 	})
 	invalid(c.cidr, "a service CIDR", "give the network's first address and its prefix length, such as 10.100.0.0/16", func(cidr string) bool {
 		network, err := netip.ParsePrefix(cidr)
@@ -207,7 +208,8 @@ func isEndpoint(endpoint string) bool {
 	return isHTTPS && host != "" && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:/[]") == ""
 }
 
-func isCertificate(pem string) bool {
-	_, body, begins := strings.Cut(pem, "-----BEGIN CERTIFICATE-----")
-	return begins && strings.Contains(body, "\n-----END CERTIFICATE-----") && !strings.Contains(pem, "PRIVATE KEY")
+func isCertificate(pem []byte) bool {
+	_, body, begins := bytes.Cut(pem, []byte("-----BEGIN CERTIFICATE-----"))
+	end := bytes.Index(body, []byte("-----END CERTIFICATE-----"))
+	return begins && end > 0 && body[end-1] == '\n' && !bytes.Contains(pem, []byte(" KEY"))
 }

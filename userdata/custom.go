@@ -25,7 +25,7 @@ func (j *job) custom() string {
 	j.mergeTaints()
 	j.cluster = givenCluster(j.Cluster)
 	j.cluster.check(&j.Report, j.Cluster.Discovered)
-	j.node.Check(&j.Report, j.settings, j.settings.Sorted())
+	j.node.Check(&j.Report, j.settings)
 	if len(j.UserData) != 1 {
 		j.Errorf(diag.Setting("userData"), diag.FamilyUnsupported, "the Custom family takes exactly one document of user data, and has %d", len(j.UserData)).
 			Hint("give one with --user-data; it must hold the whole bootstrap")
@@ -84,12 +84,11 @@ func (j *job) lookFor(found *inspector, content string) {
 	for _, taint := range j.taints {
 		expect(taint.At, "the taint "+taint.String(), hasTaint(taint), taint.Key, taint.Value, taint.Effect)
 	}
-	for _, setting := range j.settings.Sorted() {
-		read := found.kubelet.effective[setting.Key]
-		field, _ := kubelet.Lookup(setting.Field)
+	for _, setting := range j.settings {
+		read := found.kubelet.effective.Find(setting.Key)
 		name := setting.Field
-		if field.Flag != "" && !strings.Contains(content, name) {
-			name = field.Flag
+		if setting.Of.Flag != "" && !strings.Contains(content, name) {
+			name = setting.Of.Flag
 		}
 		expect(setting.At, "the kubelet field "+setting.Key.String(), read != nil && read.Value.Inline() == setting.Value.Inline(), append(setting.Value.Strings(), name)...)
 	}

@@ -53,6 +53,9 @@ func (j *job) documents(list string, given []Document) []document {
 
 // warnOfTemplate looks for markers that no script has a use for.
 func (j *job) warnOfTemplate(at diag.Place, content string) {
+	if !strings.Contains(content, "{{") && !strings.Contains(content, "%{") {
+		return
+	}
 	for _, marker := range [][2]string{{".Values.", "Helm"}, {".Release.", "Helm"}, {"%{ if ", "Terraform"}, {"%{ for ", "Terraform"}, {"%{~", "Terraform"}} {
 		offset := strings.Index(content, marker[0])
 		if offset < 0 {

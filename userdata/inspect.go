@@ -150,10 +150,9 @@ func (i *inspector) finish() {
 	line := kubelet.ReadFlags(&i.Report, i.own.flags)
 	i.job.node.CheckRemoved(&i.Report, i.own.flags)
 	effective := kubelet.Effective(i.own.config, line.Settings)
-	for _, setting := range i.own.config.Sorted() {
-		if now := effective[setting.Key]; !setting.Value.IsEmpty() && (now == nil || now.Value.Inline() != setting.Value.Inline()) {
-			field, _ := kubelet.Lookup(setting.Field)
-			i.Warnf(setting.At, diag.SettingHidden, "the flag --%s hides this %s", field.Flag, setting.Key).Hint("set it in one place")
+	for _, setting := range i.own.config {
+		if now := effective.Find(setting.Key); !setting.Value.IsEmpty() && (now == nil || now.Value.Inline() != setting.Value.Inline()) {
+			i.Warnf(setting.At, diag.SettingHidden, "the flag --%s hides this %s", setting.Of.Flag, setting.Key).Hint("set it in one place")
 		}
 	}
 	i.checkEffective(effective, line.Settings)
@@ -231,7 +230,7 @@ func (i *inspector) replaceTaints(list []kubelet.Taint, why string) {
 func (i *inspector) finishCluster() {
 	own := &i.own.cluster
 	own.check(&i.Report, true)
-	if pem, ok := text.FromBase64(own.ca.value); ok && !isCertificate(pem) {
+	if pem, ok := text.FromBase64(own.ca.value); ok && !isCertificate([]byte(pem)) {
 		i.Warnf(own.ca.at, diag.ClusterInvalid, "the cluster's CA holds no PEM certificate").Hint("give cluster.certificateAuthority.data from aws eks describe-cluster, whole")
 	}
 	c := &i.node.Cluster

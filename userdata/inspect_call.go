@@ -81,8 +81,7 @@ func (i *inspector) declareCall(at diag.Place, endpoint, ca, cidr, dns, extraArg
 	own.endpoint, own.ca, own.cidr = detail{endpoint, at}, detail{ca, at}, detail{cidr, at}
 	own.flags = kubelet.ParseFlags(&i.Report, i.can.quoting.Split(&i.Report, at, extraArgs))
 	if dns != "" {
-		own.config = kubelet.Set{}
-		own.config.Put(kubelet.Key{Field: kubelet.ClusterDNS}, tree.NewStrings(strings.Split(dns, ",")...), at)
+		own.config = kubelet.Set{kubelet.NewSetting(kubelet.ClusterDNS, tree.NewStrings(strings.Split(dns, ",")...), at)}
 	}
 	switch {
 	case own.name.value == "":

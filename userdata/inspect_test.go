@@ -126,7 +126,9 @@ func TestInspectReportsLosses(t *testing.T) {
 		"second call":                      {plainCall + "/etc/eks/bootstrap.sh prod\n", "warning bootstrap-called:3", "lost"},
 		"no bootstrap":                     {"#!/bin/sh\ndate\n", "warning bootstrap-missing:1", "joins"},
 	} {
-		t.Run(name, func(t *testing.T) { wantFaults(t, inspect(t, withCluster(c.data)).Findings, []string{c.finding}, c.says) })
+		t.Run(name, func(t *testing.T) {
+			wantFaults(t, inspect(t, withCluster(c.data)).Findings, []string{c.finding}, c.says)
+		})
 	}
 }
 
@@ -143,7 +145,7 @@ func TestInspectUnwraps(t *testing.T) {
 	for data, size := range map[string]int{
 		plain: len(plain), encoded: len(plain), encoded[:76] + "\r\n" + encoded[76:] + "\r\n": len(plain),
 		string(packed): len(packed), base64.StdEncoding.EncodeToString(packed): len(packed),
-		fmt.Sprintf(`{"InstanceId": "i-1", "UserData": {"Value": %q}}`, encoded):                                            len(plain),
+		fmt.Sprintf(`{"InstanceId": "i-1", "UserData": {"Value": %q}}`, encoded):                                           len(plain),
 		fmt.Sprintf(`{"LaunchTemplateVersions": [{"VersionNumber": 1, "LaunchTemplateData": {"UserData": %q}}]}`, encoded): len(plain),
 	} {
 		if node := inspect(t, data); node.Text != plain || node.Size != size {

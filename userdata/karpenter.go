@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/udgen/udgen/internal/bottlerocket"
 	"github.com/udgen/udgen/internal/cloudinit"
 	"github.com/udgen/udgen/internal/diag"
@@ -53,8 +55,12 @@ func (j *job) warnOfKarpenterPart(p *mime.Part, inArchive bool) {
 }
 
 func parsesAsMap(body string) bool {
-	documents, ok := tree.ParseYAML(new(diag.Report), diag.Place{}, body, tree.Dialect{})
-	return ok && (len(documents) == 0 || documents[0].Kind == tree.Map)
+	// Most scripts start with a command, which cannot be a map's first key.
+	if first := text.FirstCode(body); first != "" && first[0] >= 'a' && first[0] <= 'z' && !strings.Contains(first, ":") {
+		return false
+	}
+	var asMap map[string]yaml.Node
+	return yaml.Unmarshal([]byte(body), &asMap) == nil
 }
 
 func (j *job) warnOfKarpenterDocument(d document, archive *mime.Archive, parts []*part) {
@@ -122,9 +128,8 @@ func (j *job) warnOfKarpenterTOML(d *bottlerocket.Document) {
 	if len(d.Taints) > 0 {
 		j.karpenterLoses(d.Taints[0].At, "discards the node-taints table", "set the taints in the NodePool")
 	}
-	given := j.settings.Names()
-	for _, setting := range d.Kubelet.Sorted() {
-		if setting.Entry != "" && given[setting.Field] && j.settings[setting.Key] == nil {
+	for _, setting := range d.Kubelet {
+		if setting.Entry != "" && j.settings.First(setting.Field) != nil && j.settings.Find(setting.Key) == nil {
 			j.karpenterLoses(setting.At, "replaces this table whole with kubelet."+setting.Field, "set "+setting.Key.String()+" in the EC2NodeClass's kubelet too")
 		}
 	}
@@ -142,10 +147,8 @@ func (j *job) warnOfKarpenterSettings() {
 	if cidr := j.cluster.cidr; j.Family.IsWindows() && !slices.Contains([]string{"", "10.100.0.0/16", "172.20.0.0/16"}, cidr.value) {
 		j.karpenterLoses(cidr.at, "does not pass the service CIDR to Windows, which then guesses it", "set the machine variable SERVICE_IPV4_CIDR in userData")
 	}
-	// The EC2NodeClass has the first fields of the table, and clusterDNS.
-	const typedFields = 11
-	for _, setting := range j.settings.Sorted() {
-		if setting.Field != kubelet.ClusterDNS && !slices.ContainsFunc(kubelet.Fields[:typedFields], func(f kubelet.Field) bool { return f.Name == setting.Field }) {
+	for _, setting := range j.settings {
+		if !setting.Of.InEC2NodeClass() {
 			j.karpenterLoses(setting.At, "v1.14 has no kubelet field "+setting.Field, "set it in userData, in a NodeConfig or Bottlerocket's settings")
 		}
 	}

@@ -1,7 +1,6 @@
 package userdata
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,12 +15,11 @@ import (
 type kubeletPlan struct {
 	// config goes into the family's config, or for the DNS address into its own option.
 	config kubelet.Set
-	// args follow the labels and taints on the command line.
-	args []string
+	// asFlags follow the labels, the taints and kubeletFlags on the command line.
+	asFlags kubelet.Set
 	// taintsFlag says that a flag of the user's would hide registerWithTaints.
 	taintsFlag bool
 	effective  kubelet.Set
-	sorted     []*kubelet.Setting // effective, in order
 }
 
 func (j *job) readKubelet() {
@@ -32,13 +30,13 @@ func (j *job) readKubelet() {
 	}
 	decoder := kubelet.Decoder{Report: &j.Report, At: at}
 	j.settings = decoder.Decode(config)
-	j.own.taints, _ = decoder.TakeTaints(j.settings)
+	j.own.taints, _ = decoder.TakeTaints(&j.settings)
 	if len(j.Cluster.DNS) > 0 {
 		dns, at := tree.NewStrings(j.Cluster.DNS...), diag.Setting("cluster", "dns")
 		if other := j.settings.Get(kubelet.ClusterDNS); other != nil {
 			j.overridden(kubelet.ClusterDNS, other.Value.Inline(), other.At, dns.Inline(), at)
 		}
-		j.settings.Put(kubelet.Key{Field: kubelet.ClusterDNS}, dns, at)
+		j.settings = j.settings.With(kubelet.NewSetting(kubelet.ClusterDNS, dns, at))
 	}
 	var words []kubelet.Word
 	for i, line := range j.KubeletFlags {
@@ -64,49 +62,31 @@ func (j *job) mergeKubelet() {
 	plan := &j.kubelet
 	plan.taintsFlag = len(ownLine.Taints) > 0
 	j.flags = slices.DeleteFunc(j.flags, j.isSuperseded)
-	for _, flag := range j.flags {
-		if j.can.route == bySettings {
+	if j.can.route == bySettings {
+		for _, flag := range j.flags {
 			j.refuseFlag(flag)
 		}
-		plan.args = append(plan.args, flag.Raw)
 	}
-	flagged := kubelet.ReadFlags(new(diag.Report), j.allFlags()).Settings
+	flagged := j.flagged()
 	plan.config = j.carried(flagged)
-
-	config := plan.config
-	if len(j.own.config) > 0 {
-		config = maps.Clone(j.own.config)
-		maps.Copy(config, plan.config)
-	}
-	asFlags := j.needFlags(config, flagged)
-	plan.args = append(plan.args, j.can.quoting.Format(&j.Report, asFlags)...)
-	if plan.effective = config; len(flagged) > 0 || len(j.own.config) > 0 {
-		flagged = mergeSettings(flagged, asFlags)
-		plan.effective = kubelet.Effective(config, flagged)
-	}
-	if j.can.route == byFlags {
-		flagged = plan.effective
-	}
-	j.checkEffective(plan.effective, flagged)
+	config := j.own.config.With(plan.config...)
+	plan.asFlags = j.needFlags(config, flagged)
+	flagged = flagged.With(plan.asFlags...)
+	j.checkEffective(kubelet.Effective(config, flagged), flagged)
 }
 
-func mergeSettings(set kubelet.Set, more []*kubelet.Setting) kubelet.Set {
-	if set == nil {
-		set = kubelet.Set{}
+// flagged is what the user's flags set. Their faults are reported elsewhere.
+func (j *job) flagged() kubelet.Set {
+	if len(j.own.flags)+len(j.flags) == 0 {
+		return nil
 	}
-	for _, setting := range more {
-		set[setting.Key] = setting
-	}
-	return set
+	return kubelet.ReadFlags(new(diag.Report), j.allFlags()).Settings
 }
 
 func (j *job) warnOfOverrides(winners kubelet.Set, losers ...kubelet.Set) {
 	for _, set := range losers {
-		if len(set) == 0 {
-			continue
-		}
-		for _, loser := range set.Sorted() {
-			if winner := winners[loser.Key]; winner != nil && (j.settings[loser.Key] == nil || j.settings[loser.Key] == winner) {
+		for _, loser := range set {
+			if winner := winners.Find(loser.Key); winner != nil && (j.settings.Find(loser.Key) == nil || j.settings.Find(loser.Key) == winner) {
 				j.overridden(loser.Key.String(), loser.Value.Inline(), loser.At, winner.Value.Inline(), winner.At)
 			}
 		}
@@ -130,53 +110,43 @@ func (j *job) refuseFlag(flag kubelet.Flag) {
 
 // carried is the settings that the family can carry, with the derived DNS address.
 func (j *job) carried(flagged kubelet.Set) kubelet.Set {
-	var refused []string
-	for key := range j.settings {
-		field, _ := kubelet.Lookup(key.Field)
-		if (j.can.route == byFlags && field.Flag == "") || (j.can.route == bySettings && !bottlerocket.Carries(key.Field)) {
-			refused = append(refused, key.Field)
+	j.settings = j.settings.Without(func(setting *kubelet.Setting) bool {
+		refused := (j.can.route == byFlags && setting.Of.Flag == "") || (j.can.route == bySettings && !bottlerocket.Carries(setting.Field))
+		if refused {
+			j.unsupported(setting.At, "the kubelet field "+setting.Field).Hint("it has no flag or setting for it: remove it, or use AL2023")
 		}
-	}
-	if len(refused) > 0 {
-		for _, setting := range j.settings.Sorted() {
-			if slices.Contains(refused, setting.Field) {
-				j.unsupported(setting.At, "the kubelet field "+setting.Field).Hint("it has no flag or setting for it: remove it, or use AL2023")
-				delete(j.settings, setting.Key)
-			}
-		}
-	}
-	config, dnsKey := j.settings, kubelet.Key{Field: kubelet.ClusterDNS}
+		return refused
+	})
 	if !j.cluster.network.IsValid() {
-		return config
+		return j.settings
 	}
-	derived := tree.NewStrings(kubelet.DefaultDNS(j.cluster.network))
-	if given := config[dnsKey]; j.Target == EKSFragment && given != nil && given.Value.Inline() == derived.Inline() {
-		delete(config, dnsKey) // EKS says the same
-	} else if j.Target != EKSFragment && given == nil && flagged[dnsKey] == nil && j.own.config[dnsKey] == nil {
-		config = maps.Clone(config)
-		config.Put(dnsKey, derived, j.cluster.cidr.at)
+	derived, given := tree.NewStrings(kubelet.DefaultDNS(j.cluster.network)), j.settings.Get(kubelet.ClusterDNS)
+	switch {
+	case j.Target == EKSFragment && given != nil && given.Value.Inline() == derived.Inline():
+		return j.settings.Without(func(setting *kubelet.Setting) bool { return setting == given }) // EKS says the same
+	case j.Target != EKSFragment && given == nil && flagged.Get(kubelet.ClusterDNS) == nil && j.own.config.Get(kubelet.ClusterDNS) == nil:
+		return j.settings.With(kubelet.NewSetting(kubelet.ClusterDNS, derived, j.cluster.cidr.at))
 	}
-	return config
+	return j.settings
 }
 
 // needFlags picks the settings that take effect only as a flag: all of them
 // where there is no config file, else those that a user's flag would hide.
-func (j *job) needFlags(config, flagged kubelet.Set) []*kubelet.Setting {
+func (j *job) needFlags(config, flagged kubelet.Set) kubelet.Set {
 	if j.can.route == byFlags {
-		return slices.DeleteFunc(config.Sorted(), func(s *kubelet.Setting) bool { return s.Field == kubelet.ClusterDNS })
+		return config.Without(func(s *kubelet.Setting) bool { return s.Field == kubelet.ClusterDNS })
 	}
 	if len(flagged) == 0 || j.can.route == bySettings {
 		return nil
 	}
-	hidden := flagged.Names()
-	return slices.DeleteFunc(config.Sorted(), func(setting *kubelet.Setting) bool {
-		flag, field := flagged[setting.Key], setting.Field
+	return config.Without(func(setting *kubelet.Setting) bool {
+		flag, field := flagged.Find(setting.Key), setting.Field
 		switch {
-		case !hidden[field] || setting.Value.IsEmpty() || (flag == nil && field == kubelet.FeatureGates):
+		case flagged.First(field) == nil || setting.Value.IsEmpty() || (flag == nil && field == kubelet.FeatureGates):
 		case flag == nil:
 			return false
 		case flag.Value.Inline() == setting.Value.Inline():
-		case j.settings[setting.Key] == nil:
+		case j.settings.Find(setting.Key) == nil:
 			j.overridden(setting.Key.String(), setting.Value.Inline(), setting.At, flag.Value.Inline(), flag.At)
 		case setting.Value.Kind != tree.List:
 			return false
@@ -199,28 +169,27 @@ var imageDefaults = []struct {
 
 // checkEffective applies kubelet's rules. flagged is what arrives as flags.
 func (j *job) checkEffective(effective, flagged kubelet.Set) {
-	sorted := effective.Sorted()
-	j.kubelet.effective, j.kubelet.sorted = effective, sorted
-	j.node.Check(&j.Report, effective, sorted)
+	j.kubelet.effective = effective
+	j.node.Check(&j.Report, effective)
 	for _, defaults := range imageDefaults {
-		i := slices.IndexFunc(sorted, func(s *kubelet.Setting) bool { return s.Field == defaults.field })
-		if i < 0 || (flagged[sorted[i].Key] == nil && (j.can.route != bySettings || defaults.field != "evictionHard")) {
+		first := effective.First(defaults.field)
+		if first == nil || (flagged.Find(first.Key) == nil && (j.can.route != bySettings || defaults.field != "evictionHard")) {
 			continue
 		}
 		var lost []string
 		for _, entry := range defaults.entries {
-			if effective[kubelet.Key{Field: defaults.field, Entry: entry}] == nil {
+			if effective.Find(kubelet.Key{Field: defaults.field, Entry: entry}) == nil {
 				lost = append(lost, entry)
 			}
 		}
-		if len(lost) == 0 || text.IsUnknown(sorted[i].Entry) {
+		if len(lost) == 0 || text.IsUnknown(first.Entry) {
 			continue
 		}
 		severity := diag.Warning
 		if lost[0] == defaults.entries[2] {
 			severity = diag.Note
 		}
-		j.Add(severity, sorted[i].At, diag.KubeletDefaultLost, "on %s this replaces the whole of %s, which discards the image's %s", j.Family, defaults.field, strings.Join(lost, " and ")).
+		j.Add(severity, first.At, diag.KubeletDefaultLost, "on %s this replaces the whole of %s, which discards the image's %s", j.Family, defaults.field, strings.Join(lost, " and ")).
 			Hint("set %s.%s too", defaults.field, lost[0])
 		if defaults.field == "kubeReserved" {
 			kubelet.CheckStaticPolicy(&j.Report, effective)
@@ -229,15 +198,17 @@ func (j *job) checkEffective(effective, flagged kubelet.Set) {
 }
 
 // commandLine is kubelet's extra arguments, labels and taints first.
-func (j *job) commandLine(withTaints bool) []string {
-	args := make([]string, 0, 2+len(j.kubelet.args))
-	if len(j.labels) > 0 {
-		args = append(args, kubelet.FormatLabels(j.labels))
+func (j *job) commandLine(withTaints bool) *kubelet.Args {
+	args := &kubelet.Args{Quoting: j.can.quoting}
+	args.Grow(len(j.labels) + len(j.taints) + len(j.kubelet.asFlags))
+	if args.Labels(j.labels); withTaints {
+		args.Taints(j.taints)
 	}
-	if withTaints && len(j.taints) > 0 {
-		args = append(args, kubelet.FormatTaints(j.taints))
+	for _, flag := range j.flags {
+		args.Add(flag.Raw)
 	}
-	return append(args, j.kubelet.args...)
+	args.Settings(&j.Report, j.kubelet.asFlags)
+	return args
 }
 
 // dnsAddresses is for the families whose bootstrap has an option for them.
@@ -261,7 +232,7 @@ func (j *job) refuseInFragment() {
 	for _, taint := range j.taints {
 		refuse(taint.At, "the taint "+taint.String(), onGroup)
 	}
-	for _, setting := range j.kubelet.config.Sorted() {
+	for _, setting := range j.kubelet.config {
 		refuse(setting.At, "the kubelet field "+setting.Key.String(), withImage)
 	}
 	for _, flag := range j.flags {

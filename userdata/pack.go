@@ -1,8 +1,8 @@
 package userdata
 
 import (
-	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -46,7 +46,8 @@ func (j *job) pack(output string) Result {
 	case j.Target == Karpenter && len(output) > MaxSize:
 		j.karpenterLoses(at, "does not gzip, so EC2 would refuse its launch template", "shorten the user data")
 	}
-	result := Result{Text: output, Data: data, Base64: base64.StdEncoding.EncodeToString(data), Placeholders: j.cluster.placeholders}
+	result := Result{Text: output, Data: data, Base64: text.Base64(data), Placeholders: j.cluster.placeholders}
+	result.Parts = slices.Grow(result.Parts, len(j.parts))
 	for _, part := range j.parts {
 		result.Parts = append(result.Parts, Part{part.Type, part.Body, part.Filename(), part.Header("Merge-Type")})
 	}

@@ -155,11 +155,15 @@ func TestTextStaysText(t *testing.T) {
 				taint := userdata.Taint{Key: "k", Value: s, Effect: userdata.NoSchedule}
 				c.Taints, n.Taints = append(slices.Clip(c.Taints), taint), append(n.Taints, taint)
 			},
-			func(c *userdata.Config, n *userdata.Node, s string) { c.Kubelet["providerID"], n.Kubelet["providerID"] = s, s },
+			func(c *userdata.Config, n *userdata.Node, s string) {
+				c.Kubelet["providerID"], n.Kubelet["providerID"] = s, s
+			},
 			func(c *userdata.Config, n *userdata.Node, s string) {
 				c.Kubelet["allowedUnsafeSysctls"], n.Kubelet["allowedUnsafeSysctls"] = []string{s + "x"}, []string{s + "x"}
 			},
-			func(c *userdata.Config, n *userdata.Node, s string) { c.BootstrapArgs, n.BootstrapArgs = []string{option, s}, []string{option, s} },
+			func(c *userdata.Config, n *userdata.Node, s string) {
+				c.BootstrapArgs, n.BootstrapArgs = []string{option, s}, []string{option, s}
+			},
 		} {
 			want, changed := base, config
 			want.Labels, want.Kubelet, want.Taints = maps.Clone(base.Labels), maps.Clone(base.Kubelet), slices.Clip(base.Taints)

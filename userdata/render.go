@@ -124,7 +124,7 @@ func (j *job) refuseUnknown() {
 	for _, flag := range j.allFlags() {
 		refuse(flag.At, flag.Raw)
 	}
-	for _, setting := range j.kubelet.sorted {
+	for _, setting := range j.kubelet.effective {
 		refuse(setting.At, setting.Entry, setting.Value.Inline())
 	}
 }

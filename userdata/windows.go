@@ -110,7 +110,8 @@ func (*windows) check(j *job, d document, isFirst, isPost bool) {
 
 func (e *windows) write(j *job) string {
 	var b strings.Builder
-	size := 1024 + len(j.cluster.ca.value)
+	args := j.commandLine(true).String()
+	size := 400 + len(j.cluster.ca.value) + len(args)
 	for _, script := range e.scripts {
 		size += len(script)
 	}
@@ -121,7 +122,7 @@ func (e *windows) write(j *job) string {
 		b.WriteByte('\n')
 	}
 	if j.Target != EKSFragment {
-		e.call(j, &b)
+		e.call(j, &b, args)
 		e.post(j, &b)
 	} else if j.refuseInFragment(); len(e.scripts)+len(e.siblings) == 0 {
 		return ""
@@ -133,26 +134,30 @@ func (e *windows) write(j *job) string {
 	return b.String()
 }
 
-func (*windows) call(j *job, b *strings.Builder) {
+func (*windows) call(j *job, b *strings.Builder, args string) {
 	parameter := func(name, value string, at diag.Place) {
 		if tag, offset, _ := powershell.FindTag(value); offset >= 0 {
 			j.Errorf(at, diag.PowerShellInvalid, "EC2Launch would act on the %s tag inside the value of %s", tag, name).Hint("remove the tag")
 		}
-		if name == snatOption {
-			value = strings.Join(strings.Fields(strings.ReplaceAll(value, ",", " ")), ",")
-			b.WriteString(" " + name + " " + strings.ReplaceAll(powershell.Quote(value), ",", "','"))
-			return
+		items := []string{value}
+		if name == snatOption && strings.Trim(value, ", ") != "" { // an array
+			items = strings.Fields(strings.ReplaceAll(value, ",", " "))
 		}
 		b.WriteString(" " + name + " ")
-		b.WriteString(powershell.Quote(value))
+		for i, item := range items {
+			if i > 0 {
+				b.WriteByte(',')
+			}
+			powershell.WriteQuoted(b, item)
+		}
 	}
 	c := j.cluster
 	b.WriteString(windowsCall)
 	parameter("-EKSClusterName", c.name.value, c.name.at)
 	parameter("-APIServerEndpoint", c.endpoint.value, c.endpoint.at)
 	parameter("-Base64ClusterCA", c.ca.value, c.ca.at)
-	if args := j.commandLine(true); len(args) > 0 {
-		parameter("-KubeletExtraArgs", strings.Join(args, " "), diag.Setting("kubeletFlags"))
+	if args != "" {
+		parameter("-KubeletExtraArgs", args, diag.Setting("kubeletFlags"))
 	}
 	if dns := j.dnsAddresses(); len(dns) > 1 {
 		j.unsupported(diag.Setting("cluster", "dns"), "more than one DNS address").Hint("keep the first")

@@ -67,11 +67,13 @@ func Read(r *diag.Report, at diag.Place, body string, replaced kubelet.Set) *Doc
 	d := &Document{Root: root, At: at}
 	table := d.Kubernetes()
 	d.Kubelet = readKubelet(at, table)
-	for key := range d.Kubelet {
-		if m, _ := mappingFor(key.Field); replaced[key] != nil && key.Entry == "" {
+	for _, own := range d.Kubelet {
+		switch m, _ := mappingFor(own.Field); {
+		case replaced.Find(own.Key) == nil:
+		case own.Entry == "":
 			table.Delete(m.key)
-		} else if replaced[key] != nil {
-			table.Delete(m.key, key.Entry)
+		default:
+			table.Delete(m.key, own.Entry)
 		}
 	}
 	check(r, func(n *tree.Node) diag.Place { return n.In(at) }, "settings", root.Get("settings"), settingsShape())
@@ -142,8 +144,8 @@ func (d *Document) Lift() (instanceStore bool) {
 	for _, key := range []string{KeyName, KeyEndpoint, KeyCertificate, keyLabels} {
 		d.Root.Delete("settings", "kubernetes", key)
 	}
-	for field := range d.Kubelet.Names() {
-		m, _ := mappingFor(field)
+	for _, setting := range d.Kubelet {
+		m, _ := mappingFor(setting.Field)
 		d.Root.Delete("settings", "kubernetes", m.key)
 	}
 	path := []string{"settings", keyCommands, storageEntry}

@@ -108,7 +108,7 @@ func readKubelet(at diag.Place, table *tree.Node) kubelet.Set {
 	// The shape has already reported what is wrong, in Bottlerocket's terms.
 	set := kubelet.Decoder{Report: new(diag.Report), At: at}.Decode(config)
 	if pods := table.Get("max-pods"); pods != nil && set.Get(kubelet.MaxPods) == nil {
-		set.Put(kubelet.Key{Field: kubelet.MaxPods}, pods, pods.In(at))
+		set = set.With(kubelet.NewSetting(kubelet.MaxPods, pods, pods.In(at)))
 	}
 	return set
 }

@@ -58,6 +58,8 @@ const ExpandFirst = "expand it first (helm template, templatefile, envsubst) and
 // TemplateTool names the kind of template that left a marker in s, or is "".
 func TemplateTool(s string) string {
 	switch {
+	case !strings.Contains(s, "{"):
+		return ""
 	case strings.Contains(s, "{{"):
 		return "Helm"
 	case strings.Contains(s, "%{"):

@@ -33,6 +33,7 @@ type Field struct {
 	Name string
 	Type Type
 	Flag string // without dashes; empty if only the config file can set it
+	rank int    // its place in the table
 }
 
 // Fields that other packages treat specially.
@@ -43,9 +44,13 @@ const (
 	RegisterWithTaints = "registerWithTaints"
 )
 
-// Fields lists every field. Flags are written in this order, which for the
+// table lists every field. Flags are written in this order, which for the
 // first eleven is Karpenter's; changing it changes users' user data.
-var Fields = []Field{
+var table = []struct {
+	name string
+	kind Type
+	flag string
+}{
 	{MaxPods, Int32, "max-pods"},
 	{"podsPerCore", Int32, "pods-per-core"},
 	{"systemReserved", StringMap, "system-reserved"},
@@ -186,41 +191,46 @@ var Fields = []Field{
 }
 
 type fieldIndex struct {
-	byName, byFlag map[string]int
+	fields         []Field
+	byName, byFlag map[string]*Field
 	parents        map[string]bool
 }
 
-var index = sync.OnceValue(func() fieldIndex {
-	built := fieldIndex{map[string]int{}, map[string]int{}, map[string]bool{}}
-	for i, field := range Fields {
-		built.byName[field.Name] = i
-		if field.Flag != "" {
-			built.byFlag[field.Flag] = i
+var index = sync.OnceValue(func() *fieldIndex {
+	built := &fieldIndex{make([]Field, len(table)), make(map[string]*Field, len(table)), make(map[string]*Field, len(table)), map[string]bool{}}
+	for i, row := range table {
+		built.fields[i] = Field{row.name, row.kind, row.flag, i}
+		if built.byName[row.name] = &built.fields[i]; row.flag != "" {
+			built.byFlag[row.flag] = &built.fields[i]
 		}
-		for end, c := range field.Name {
+		for end, c := range row.name {
 			if c == '.' {
-				built.parents[field.Name[:end]] = true
+				built.parents[row.name[:end]] = true
 			}
 		}
 	}
 	return built
 })
 
-// Lookup finds a field by its dotted name.
-func Lookup(name string) (Field, bool) {
-	if i, known := index().byName[name]; known {
-		return Fields[i], true
+// Fields lists every field.
+func Fields() []Field { return index().fields }
+
+// Lookup finds a field by its dotted name. An unknown one is a string with no flag.
+func Lookup(name string) (*Field, bool) {
+	if field := index().byName[name]; field != nil {
+		return field, true
 	}
-	return Field{Name: name}, false
+	return &Field{Name: name, rank: len(table)}, false
 }
 
-// ForFlag finds the field that a flag sets.
-func ForFlag(flag string) (Field, bool) {
-	if i, known := index().byFlag[flag]; known {
-		return Fields[i], true
-	}
-	return Field{}, false
+// ForFlag finds the field that a flag sets, or is nil.
+func ForFlag(flag string) (*Field, bool) {
+	field, known := index().byFlag[flag]
+	return field, known
 }
+
+// InEC2NodeClass reports whether Karpenter v1.14 has the field.
+func (f *Field) InEC2NodeClass() bool { return f.rank < 11 || f.Name == ClusterDNS }
 
 // SplitPath splits a dotted path into keys. What follows a map field is one
 // key, dots and all: evictionHard.memory.available has two.

@@ -94,9 +94,10 @@ type CommandLine struct {
 // ReadFlags applies flags in order: maps and lists add up, scalars keep the last.
 func ReadFlags(r *diag.Report, flags []Flag) CommandLine {
 	var line CommandLine
-	if len(flags) > 0 {
-		line.Settings = Set{}
+	if len(flags) == 0 {
+		return line
 	}
+	read := flagReader{Decoder: Decoder{Report: r, At: diag.Place{Source: new(diag.Source)}}}
 	for _, flag := range flags {
 		switch field, isField := ForFlag(flag.Name); {
 		case flag.Name == LabelsFlag:
@@ -107,11 +108,12 @@ func ReadFlags(r *diag.Report, flags []Flag) CommandLine {
 		case flag.Name == TaintsFlag:
 			line.Taints = append(line.Taints, readTaints(flag))
 		case isField:
-			line.set(r, field, flag)
+			read.flag(field, flag)
 		default:
 			line.Other = append(line.Other, flag)
 		}
 	}
+	line.Settings = setOf(read.settings)
 	return line
 }
 
@@ -131,10 +133,24 @@ func readTaints(flag Flag) []Taint {
 	return taints
 }
 
-func (c *CommandLine) set(r *diag.Report, field Field, flag Flag) {
-	decoder := Decoder{Report: r, At: diag.Start(&diag.Source{})}
-	value := tree.NewString(flag.Value)
-	switch earlier := c.Settings.Get(field.Name); {
+type flagReader struct {
+	Decoder
+	settings []Setting
+	latest   map[Key]*tree.Node
+}
+
+func (f *flagReader) put(field *Field, entry string, value *tree.Node, at diag.Place) {
+	if f.latest == nil {
+		f.latest = map[Key]*tree.Node{}
+	}
+	if key, value := (Key{field.Name, entry}), f.checked(field, entry, value, at); value != nil {
+		f.settings, f.latest[key] = append(f.settings, Setting{key, value, at, field}), value
+	}
+}
+
+func (f *flagReader) flag(field *Field, flag Flag) {
+	r, value := f.Report, tree.NewString(flag.Value)
+	switch earlier := f.latest[Key{Field: field.Name}]; {
 	case field.Type.IsMap():
 		for _, pair := range splitList(flag.Value) {
 			key, entry, found := strings.Cut(pair, field.separator())
@@ -145,14 +161,14 @@ func (c *CommandLine) set(r *diag.Report, field Field, flag Flag) {
 					Hint("write each entry as key%svalue", field.separator())
 				continue
 			}
-			if before := c.Settings[Key{field.Name, key}]; before != nil && field.Type == StringsMap {
-				entry = strings.Join(append(before.Value.Strings(), entry), ",")
+			if before := f.latest[Key{field.Name, key}]; before != nil && field.Type == StringsMap {
+				entry = strings.Join(append(before.Strings(), entry), ",")
 			}
-			decoder.put(c.Settings, field, strings.TrimSpace(key), tree.NewString(strings.TrimSpace(entry)), flag.At)
+			f.put(field, strings.TrimSpace(key), tree.NewString(strings.TrimSpace(entry)), flag.At)
 		}
 		return
 	case field.Type == Strings && earlier != nil:
-		value = tree.NewStrings(append(earlier.Value.Strings(), splitList(flag.Value)...)...)
+		value = tree.NewStrings(append(earlier.Strings(), splitList(flag.Value)...)...)
 	case field.Type == Objects && !text.IsUnknown(flag.Value):
 		value = readReservedMemory(flag.Value, earlier)
 	case field.Type == Bool && !text.IsUnknown(flag.Value):
@@ -161,15 +177,12 @@ func (c *CommandLine) set(r *diag.Report, field Field, flag Flag) {
 			return
 		}
 	}
-	decoder.put(c.Settings, field, "", value, flag.At)
+	f.put(field, "", value, flag.At)
 }
 
 // readReservedMemory reads 0:memory=1Gi,hugepages-1Gi=2Gi;1:memory=2Gi.
-func readReservedMemory(value string, earlier *Setting) *tree.Node {
-	list := tree.NewList()
-	if earlier != nil {
-		list.Children = slices.Clone(earlier.Value.Items())
-	}
+func readReservedMemory(value string, earlier *tree.Node) *tree.Node {
+	list := tree.NewList(slices.Clone(earlier.Items())...)
 	for reservation := range strings.SplitSeq(value, ";") {
 		number, limits, _ := strings.Cut(reservation, ":")
 		numaNode, err := strconv.ParseInt(number, 10, 32)
@@ -187,7 +200,7 @@ func readReservedMemory(value string, earlier *Setting) *tree.Node {
 	return list
 }
 
-func (f Field) separator() string {
+func (f *Field) separator() string {
 	switch {
 	case f.Name == "evictionHard" || f.Name == "evictionSoft":
 		return "<"

@@ -55,11 +55,10 @@ var (
 	}
 )
 
-// Check reports what in the effective settings would stop kubelet. sorted is
-// effective.Sorted().
-func (n Node) Check(r *diag.Report, effective Set, sorted []*Setting) {
+// Check reports what in the effective settings would stop kubelet.
+func (n Node) Check(r *diag.Report, effective Set) {
 	c := checker{n, r, effective}
-	for _, setting := range sorted {
+	for _, setting := range effective {
 		if !text.IsUnknown(setting.Value.Text) {
 			c.value(setting)
 		}
@@ -167,7 +166,7 @@ func (c checker) threshold(setting *Setting) {
 	if setting.Field != "evictionSoft" || setting.Value.Text == "0%" || setting.Value.Text == "100%" {
 		return
 	}
-	if c.set[Key{"evictionSoftGracePeriod", setting.Entry}] == nil && c.set[Key{"evictionSoftGracePeriod", text.Unknown}] == nil {
+	if c.set.Find(Key{"evictionSoftGracePeriod", setting.Entry}) == nil && c.set.Find(Key{"evictionSoftGracePeriod", text.Unknown}) == nil {
 		c.fail(setting, "%s has no grace period", setting.Key).Hint("set evictionSoftGracePeriod.%s too, to 1m for example", setting.Entry)
 	}
 }
@@ -238,7 +237,7 @@ func CheckStaticPolicy(r *diag.Report, effective Set) {
 		return
 	}
 	for _, key := range []Key{{"kubeReserved", "cpu"}, {"systemReserved", "cpu"}, {Field: "reservedSystemCPUs"}} {
-		if setting := effective[key]; setting != nil {
+		if setting := effective.Find(key); setting != nil {
 			if sign, ok := QuantitySign(setting.Value.Text); !ok || sign > 0 || key.Entry == "" {
 				return
 			}
@@ -292,7 +291,7 @@ func (c checker) dependencies() {
 		c.want(setting, interval >= 3*time.Second, "at least 3s")
 	}
 	const defaultPeriod = 100 * time.Millisecond
-	gate := c.set[Key{FeatureGates, "CustomCPUCFSQuotaPeriod"}]
+	gate := c.set.Find(Key{FeatureGates, "CustomCPUCFSQuotaPeriod"})
 	if period, setting := c.duration("cpuCFSQuotaPeriod", defaultPeriod); period != defaultPeriod && c.Minor <= 35 && (gate == nil || gate.Value.Text == "false") {
 		c.fail(setting, "through Kubernetes 1.35, a cpuCFSQuotaPeriod other than 100ms needs a feature gate").
 			Hint("set featureGates.CustomCPUCFSQuotaPeriod to true, or give a later Kubernetes version")

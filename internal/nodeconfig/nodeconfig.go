@@ -133,7 +133,7 @@ func Read(r *diag.Report, at diag.Place, body string) *Config {
 	config := &Config{Spec: root.Get("spec"), At: at}
 	decoder := kubelet.Decoder{Report: r, At: at, Strict: true}
 	config.Kubelet = decoder.Decode(config.Spec.Get("kubelet", "config"))
-	config.Taints, config.SetsTaints = decoder.TakeTaints(config.Kubelet)
+	config.Taints, config.SetsTaints = decoder.TakeTaints(&config.Kubelet)
 	for _, item := range config.Spec.Get("kubelet", "flags").Items() {
 		config.Flags = append(config.Flags, kubelet.Systemd.Split(r, item.In(at), item.String())...)
 	}

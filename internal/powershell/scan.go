@@ -11,18 +11,35 @@ import (
 func isSingleQuote(c rune) bool { return c == '\'' || (c >= '\u2018' && c <= '\u201b') }
 func isDoubleQuote(c rune) bool { return c == '"' || (c >= '\u201c' && c <= '\u201e') }
 
-// Quote makes s one literal string.
-func Quote(s string) string {
+// WriteQuoted writes s as one literal string.
+func WriteQuoted(b *strings.Builder, s string) {
+	b.WriteByte('\'')
 	if !strings.Contains(s, "'") && !strings.Contains(s, "\xe2") {
-		return "'" + s + "'"
-	}
-	var b strings.Builder
-	for _, c := range s {
-		if b.WriteRune(c); isSingleQuote(c) {
-			b.WriteRune(c)
+		b.WriteString(s)
+	} else {
+		for _, c := range s {
+			if b.WriteRune(c); isSingleQuote(c) {
+				b.WriteRune(c)
+			}
 		}
 	}
-	return "'" + b.String() + "'"
+	b.WriteByte('\'')
+}
+
+// special marks the bytes at which the scanner has to look. 0xe2 starts each curly quote.
+var special = [256]bool{
+	' ': true, '\t': true, '\n': true, ';': true, '|': true, '(': true, ')': true, '{': true, '}': true,
+	'=': true, '`': true, '@': true, '$': true, '\'': true, '"': true, 0xe2: true,
+}
+
+// skipPlain moves on to the next special byte, and reports whether there is one.
+func (s *scanner) skipPlain() bool {
+	source, offset := s.source, s.offset
+	for offset < len(source) && !special[source[offset]] {
+		offset++
+	}
+	s.offset = offset
+	return offset < len(source)
 }
 
 // word is a span of the source: a word with its strings, a bracket or an operator.
@@ -33,6 +50,7 @@ type word struct{ start, end int }
 type scanner struct {
 	source  string
 	offset  int
+	words   []word // of the statements that are still open, outermost first
 	fault   string
 	faultAt int
 }
@@ -71,18 +89,17 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 	if depth > deepest {
 		s.fail(opened, "its brackets are nested deeper than the limit of 200")
 	}
-	var few [12]word
-	words := few[:0]
+	first := len(s.words)
 	flush := func() {
-		if len(words) > 0 && visit != nil {
-			visit(append([]word(nil), words...), depth)
+		if len(s.words) > first && visit != nil {
+			visit(s.words[first:], depth)
 		}
-		words = words[:0]
+		s.words = s.words[:first]
 	}
 	for s.offset < len(s.source) {
 		start := s.offset
 		switch c := s.source[start]; {
-		case c == ' ' || c == '\t' || (c == '\n' && s.continues(words)):
+		case c == ' ' || c == '\t' || (c == '\n' && s.continues(s.words[first:])):
 			s.offset++
 		case c == '\n' || c == ';':
 			s.offset++
@@ -103,13 +120,13 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 			return
 		default:
 			s.word(depth, visit)
-			words = append(words, word{start, s.offset})
+			s.words = append(s.words, word{start, s.offset})
 		}
 	}
 	if closer != 0 {
 		s.fail(opened, "this "+s.source[opened:opened+1]+" is never closed")
-	} else if s.continues(words) {
-		s.fail(words[len(words)-1].start, "it ends in the middle of a statement")
+	} else if s.continues(s.words[first:]) {
+		s.fail(s.words[len(s.words)-1].start, "it ends in the middle of a statement")
 	}
 	flush()
 }
@@ -130,7 +147,7 @@ func (s *scanner) word(depth int, visit func([]word, int)) {
 		s.offset++
 		return
 	}
-	for s.offset < len(s.source) {
+	for s.skipPlain() {
 		c, size := s.peek()
 		rest := s.source[s.offset:]
 		switch c {
@@ -188,11 +205,10 @@ func (s *scanner) hereString() {
 // quoted skips a string whose opening quote has been read.
 func (s *scanner) quoted(opener rune, depth int) {
 	opened, single := s.offset-1, isSingleQuote(opener)
-	for s.offset < len(s.source) {
+	for s.skipPlain() {
 		c, size := s.peek()
 		s.offset += size
 		switch {
-		case c > '\'' && c < '`': // most text
 		case (single && isSingleQuote(c)) || (!single && isDoubleQuote(c)):
 			return // a doubled quote reads as two strings side by side
 		case single:

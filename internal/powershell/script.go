@@ -48,7 +48,7 @@ type assignment struct {
 
 // Parse reads a script, and reports what would swallow the lines that follow it.
 func Parse(r *diag.Report, at diag.Place, source string) *Script {
-	p := parser{Script: &Script{Source: source}, scanner: scanner{source: text.EndLine(source)}, at: at}
+	p := parser{Script: &Script{Source: source}, scanner: scanner{source: text.EndLine(source), words: make([]word, 0, 16)}, at: at}
 	p.cursor.Text = p.source
 	p.follow = containsFold(source, "EKSBootstrap")
 	p.statements(0, 0, p.statement)
@@ -60,6 +60,7 @@ func Parse(r *diag.Report, at diag.Place, source string) *Script {
 }
 
 func containsFold(s, needle string) bool {
+	// The needles' second letters are rare ones.
 	for _, first := range []string{strings.ToLower(needle[1:2]), strings.ToUpper(needle[1:2])} {
 		for done := 1; done < len(s); done++ {
 			next := strings.Index(s[done:], first)
@@ -104,7 +105,7 @@ func (p *parser) statement(words []word, depth int) {
 			*slot = &Command{first, p.place(words[0].start)}
 		}
 	}
-	if depth == 0 {
+	if depth == 0 && len(first) <= len("Restart-Computer") {
 		note(&p.Stop, "exit", "return", "throw", "break")
 		note(&p.Restart, "Restart-Computer", "Stop-Computer")
 		note(&p.Preamble, "param", "using", "[CmdletBinding")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -60,6 +61,17 @@ func Gzip(s string) []byte {
 	_, _ = io.WriteString(writer, s)
 	_ = writer.Close()
 	return packed.Bytes()
+}
+
+// Base64 is EncodeToString without its second copy of the result.
+func Base64(data []byte) string {
+	var b strings.Builder
+	var buffer [1024]byte
+	b.Grow(base64.StdEncoding.EncodedLen(len(data)))
+	for chunk := range slices.Chunk(data, len(buffer)/4*3) {
+		b.Write(base64.StdEncoding.AppendEncode(buffer[:0], chunk))
+	}
+	return b.String()
 }
 
 // FromBase64 decodes standard base64 that may be wrapped and indented.

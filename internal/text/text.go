@@ -119,18 +119,24 @@ func HasPrefixFold(s, prefix string) bool {
 
 // IsASCII reports whether every byte of s is below 0x80.
 func IsASCII(s string) bool {
-	var bits byte
-	for i := range len(s) {
-		bits |= s[i]
+	var bits uint64
+	for ; len(s) >= 8; s = s[8:] {
+		bits |= binary.LittleEndian.Uint64([]byte(s[:8]))
 	}
-	return bits < utf8.RuneSelf
+	for i := range len(s) {
+		bits |= uint64(s[i])
+	}
+	return bits&0x8080808080808080 == 0
 }
 
 // HasControl reports whether s holds a line end or another control character.
 func HasControl(s string) bool {
-	return strings.ContainsFunc(s, func(c rune) bool {
-		return c < ' ' || (c >= 0x7f && c <= 0x9f) || c == '\u2028' || c == '\u2029' || c == utf8.RuneError
-	})
+	for _, c := range s {
+		if (c < ' ' || c > '~') && (c <= 0x9f || c == '\u2028' || c == '\u2029' || c == utf8.RuneError) {
+			return true
+		}
+	}
+	return false
 }
 
 // EndLine gives s a final newline, unless it is empty.

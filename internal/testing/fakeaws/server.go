@@ -201,7 +201,9 @@ func (s *Server) act(call Call) Reply {
 	return action(call)
 }
 
-func element[T any](name string, value T) string { return wrap(name, html.EscapeString(fmt.Sprint(value))) }
+func element[T any](name string, value T) string {
+	return wrap(name, html.EscapeString(fmt.Sprint(value)))
+}
 
 func wrap(name string, inner ...string) string {
 	return "<" + name + ">" + strings.Join(inner, "") + "</" + name + ">"

@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,77 +11,6 @@ import (
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/internal/tree"
 )
-
-// Key names a field, or one entry of a map field.
-type Key struct{ Field, Entry string }
-
-func (k Key) String() string {
-	if k.Entry == "" {
-		return k.Field
-	}
-	return k.Field + "." + k.Entry
-}
-
-// Setting is a value and where it was set.
-type Setting struct {
-	Key
-	Value *tree.Node
-	At    diag.Place
-}
-
-// Set is one layer of configuration. Maps are held entry by entry, so that
-// laying one Set over another merges them by key.
-type Set map[Key]*Setting
-
-// Put stores a value.
-func (s Set) Put(key Key, value *tree.Node, at diag.Place) { s[key] = &Setting{key, value, at} }
-
-// Get returns a field that is not a map, or nil.
-func (s Set) Get(field string) *Setting { return s[Key{Field: field}] }
-
-// Sorted lists the settings in the order of Fields, unknown fields last.
-func (s Set) Sorted() []*Setting {
-	settings := make([]*Setting, 0, len(s))
-	for _, setting := range s {
-		settings = append(settings, setting)
-	}
-	byName := index().byName
-	rank := func(field string) int {
-		if i, known := byName[field]; known {
-			return i
-		}
-		return len(Fields)
-	}
-	slices.SortFunc(settings, func(a, b *Setting) int {
-		if a.Field == b.Field {
-			return strings.Compare(a.Entry, b.Entry)
-		}
-		return cmp.Or(rank(a.Field)-rank(b.Field), strings.Compare(a.Field, b.Field))
-	})
-	return settings
-}
-
-// Names is the set of fields that have a value or an entry.
-func (s Set) Names() map[string]bool {
-	names := make(map[string]bool, len(s))
-	for key := range s {
-		names[key.Field] = true
-	}
-	return names
-}
-
-// Tree is the set as a KubeletConfiguration document.
-func (s Set) Tree() *tree.Node {
-	root := tree.NewMap()
-	for _, setting := range s.Sorted() {
-		path := strings.Split(setting.Field, ".")
-		if setting.Entry != "" {
-			path = append(path, setting.Entry)
-		}
-		root.Table(path[:len(path)-1]...).Set(path[len(path)-1], setting.Value.Clone())
-	}
-	return root
-}
 
 // Decoder reads a KubeletConfiguration document.
 type Decoder struct {
@@ -95,9 +23,8 @@ type Decoder struct {
 
 // Decode returns the fields of config, each checked for its type.
 func (d Decoder) Decode(config *tree.Node) Set {
-	set := make(Set, len(config.Entries()))
-	d.decode(set, "", config, d.At)
-	return set
+	settings := make([]Setting, 0, len(config.Entries())+8)
+	return setOf(d.decode(settings, "", config, d.At))
 }
 
 func (d Decoder) place(parent diag.Place, node *tree.Node) diag.Place {
@@ -107,47 +34,53 @@ func (d Decoder) place(parent diag.Place, node *tree.Node) diag.Place {
 	return parent.Child(node.Key)
 }
 
-func (d Decoder) decode(set Set, prefix string, parent *tree.Node, parentAt diag.Place) {
+func (d Decoder) decode(settings []Setting, prefix string, parent *tree.Node, parentAt diag.Place) []Setting {
+	add := func(field *Field, entry string, value *tree.Node, at diag.Place) {
+		if value = d.checked(field, entry, value, at); value != nil {
+			settings = append(settings, Setting{Key{field.Name, entry}, value, at, field})
+		}
+	}
 	for _, node := range parent.Entries() {
 		name, at := prefix+node.Key, d.place(parentAt, node)
 		field, known := Lookup(name)
-		isParent := index().parents[name]
+		isParent := !known && index().parents[name]
 		switch {
 		case name == "kind" || name == "apiVersion":
 		case node.IsEmpty():
 			if d.Strict {
-				set.Put(Key{Field: name}, node, at) // a null takes back an earlier value
+				settings = append(settings, Setting{Key{Field: name}, node, at, field}) // a null takes back an earlier value
 			}
 		case (isParent || field.Type.IsMap()) && node.Kind != tree.Map:
 			d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be a map, not %s", name, node.Kind).
 				Hint("write it as key: value pairs, or as --kubelet %s.KEY=VALUE", name)
 		case isParent:
-			d.decode(set, name+".", node, at)
+			settings = d.decode(settings, name+".", node, at)
 		case field.Type.IsMap():
 			for _, entry := range node.Children {
-				d.put(set, field, entry.Key, entry, d.place(at, entry))
+				add(field, entry.Key, entry, d.place(at, entry))
 			}
 		case known && !(d.Strict && strings.Contains(node.Key, ".")):
-			d.put(set, field, "", node, at)
+			add(field, "", node, at)
 		default:
 			d.Report.Warnf(at, diag.KubeletUnknown, "unknown kubelet field %s: kubelet ignores what it does not know", text.Short(name)).
 				Hint("%s", text.Suggest(name, fieldNames(), "check it against the KubeletConfiguration reference"))
 			if !known {
-				set.Put(Key{Field: name}, node, at)
+				settings = append(settings, Setting{Key{Field: name}, node, at, field})
 			}
 		}
 	}
+	return settings
 }
 
-func (d Decoder) put(set Set, field Field, entry string, node *tree.Node, at diag.Place) {
+// checked returns a value with its field's type, or reports it and returns nil.
+func (d Decoder) checked(field *Field, entry string, node *tree.Node, at diag.Place) *tree.Node {
 	key := Key{field.Name, entry}
 	if field.Type.IsMap() && entry == "" {
 		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s has an empty key", field.Name).Hint("name the entry or remove it")
-		return
+		return nil
 	}
 	if (d.Strict && node.IsEmpty()) || text.IsUnknown(node.Text) {
-		set.Put(key, node, at)
-		return
+		return node
 	}
 	value, want := d.convert(field, node)
 	switch {
@@ -161,14 +94,15 @@ func (d Decoder) put(set Set, field Field, entry string, node *tree.Node, at dia
 		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be %s, not %s: kubelet would not start", key, value.Kind, node.Kind).
 			Hint("quote strings, leave numbers and booleans unquoted, and write a list in [ ]")
 	default:
-		set.Put(key, value, at)
+		return value
 	}
+	return nil
 }
 
-func takesNumberToo(field Field) bool { return strings.HasSuffix(field.Name, ".infoBufferSize") }
+func takesNumberToo(field *Field) bool { return strings.HasSuffix(field.Name, ".infoBufferSize") }
 
 // convert gives a value its field's type, or returns nil and what was wanted.
-func (d Decoder) convert(field Field, node *tree.Node) (*tree.Node, string) {
+func (d Decoder) convert(field *Field, node *tree.Node) (*tree.Node, string) {
 	if field.Type == Strings || field.Type == StringsMap || field.Type == Objects {
 		return d.convertList(field, node)
 	}
@@ -186,10 +120,13 @@ func (d Decoder) convert(field Field, node *tree.Node) (*tree.Node, string) {
 		if whole, err := strconv.ParseFloat(value, 64); !ok && err == nil && node.Kind == tree.Float && whole == math.Trunc(whole) && math.Abs(whole) < 1<<53 {
 			parsed, ok, node.Kind = int64(whole), true, tree.Int
 		}
-		if ok && (field.Type == Int64 || int64(int32(parsed)) == parsed) {
-			return tree.NewInt(parsed), ""
+		switch {
+		case !ok || (field.Type == Int32 && int64(int32(parsed)) != parsed):
+			return nil, "an integer"
+		case node.Kind == tree.Int && value[0] != '0' && trimDigits(value) == "":
+			return node, ""
 		}
-		return nil, "an integer"
+		return tree.NewInt(parsed), ""
 	case Float:
 		if parsed, err := strconv.ParseFloat(value, 64); err == nil && !math.IsNaN(parsed) && !math.IsInf(parsed, 0) {
 			return &tree.Node{Kind: tree.Float, Text: strconv.FormatFloat(parsed, 'f', -1, 64)}, ""
@@ -199,7 +136,7 @@ func (d Decoder) convert(field Field, node *tree.Node) (*tree.Node, string) {
 	return convertString(field, node)
 }
 
-func convertString(field Field, node *tree.Node) (*tree.Node, string) {
+func convertString(field *Field, node *tree.Node) (*tree.Node, string) {
 	if !node.IsScalar() {
 		return nil, "a string"
 	}
@@ -222,7 +159,7 @@ func convertString(field Field, node *tree.Node) (*tree.Node, string) {
 	return tree.NewString(node.Text), ""
 }
 
-func (d Decoder) convertList(field Field, node *tree.Node) (*tree.Node, string) {
+func (d Decoder) convertList(field *Field, node *tree.Node) (*tree.Node, string) {
 	if field.Type == Objects {
 		if node.Kind != tree.List || slices.ContainsFunc(node.Children, func(item *tree.Node) bool { return item.Kind != tree.Map }) {
 			return nil, "a list of maps"
@@ -250,12 +187,12 @@ func splitList(s string) []string {
 }
 
 // TakeTaints removes registerWithTaints from the set and returns it.
-func (d Decoder) TakeTaints(set Set) (taints []Taint, found bool) {
+func (d Decoder) TakeTaints(set *Set) (taints []Taint, found bool) {
 	setting := set.Get(RegisterWithTaints)
 	if setting == nil {
 		return nil, false
 	}
-	delete(set, setting.Key)
+	*set = set.Without(func(s *Setting) bool { return s == setting })
 	for i, item := range setting.Value.Items() {
 		at := setting.At.Child(strconv.Itoa(i))
 		if d.At.Source != nil {
@@ -277,20 +214,4 @@ func (d Decoder) TakeTaints(set Set) (taints []Taint, found bool) {
 		taints = append(taints, Taint{item.Get("key").String(), item.Get("value").String(), item.Get("effect").String(), at})
 	}
 	return taints, true
-}
-
-// Effective is what kubelet runs with. A flag replaces the whole of the config
-// file's value, maps included; only feature gates merge.
-func Effective(config, flags Set) Set {
-	effective := make(Set, len(config)+len(flags))
-	flagged := flags.Names()
-	for key, setting := range config {
-		if (!flagged[key.Field] || key.Field == FeatureGates) && !setting.Value.IsEmpty() {
-			effective[key] = setting
-		}
-	}
-	for key, setting := range flags {
-		effective[key] = setting
-	}
-	return effective
 }

@@ -1,0 +1,150 @@
+package kubelet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/tree"
+)
+
+// Key names a field, or one entry of a map field.
+type Key struct{ Field, Entry string }
+
+func (k Key) String() string {
+	if k.Entry == "" {
+		return k.Field
+	}
+	return k.Field + "." + k.Entry
+}
+
+// Setting is a value and where it was set.
+type Setting struct {
+	Key
+	Value *tree.Node
+	At    diag.Place
+	// Of is the field's row of the table.
+	Of *Field
+}
+
+// NewSetting sets a field that is not a map.
+func NewSetting(field string, value *tree.Node, at diag.Place) *Setting {
+	row, _ := Lookup(field)
+	return &Setting{Key{Field: field}, value, at, row}
+}
+
+func compare(a, b *Setting) int {
+	if order := cmp.Compare(a.Of.rank, b.Of.rank); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.Field, b.Field), strings.Compare(a.Entry, b.Entry))
+}
+
+// Set is one layer of configuration, in the order of Fields with unknown fields
+// last. Maps are held entry by entry, so that laying one Set over another merges
+// them by key. No method changes a Set.
+type Set []*Setting
+
+// setOf keeps the last of the settings that have one key.
+func setOf(settings []Setting) Set {
+	set := make(Set, len(settings))
+	for i := range settings {
+		set[len(set)-1-i] = &settings[i]
+	}
+	slices.SortStableFunc(set, compare)
+	return slices.CompactFunc(set, func(a, b *Setting) bool { return a.Key == b.Key })
+}
+
+// from drops the settings that stand before a key.
+func (s Set) from(key Key) Set {
+	const shortEnoughToScan = 32
+	if len(s) > shortEnoughToScan {
+		row, _ := Lookup(key.Field)
+		i, _ := slices.BinarySearchFunc(s, &Setting{Key: key, Of: row}, compare)
+		return s[i:]
+	}
+	for i, setting := range s {
+		if setting.Field == key.Field && (key.Entry == "" || setting.Entry == key.Entry) {
+			return s[i:]
+		}
+	}
+	return nil
+}
+
+// Find returns the setting with a key, or nil.
+func (s Set) Find(key Key) *Setting {
+	if rest := s.from(key); len(rest) > 0 && rest[0].Key == key {
+		return rest[0]
+	}
+	return nil
+}
+
+// Get returns a field that is not a map, or nil.
+func (s Set) Get(field string) *Setting { return s.Find(Key{Field: field}) }
+
+// First returns a field, or the first entry of a map field, or nil.
+func (s Set) First(field string) *Setting {
+	if rest := s.from(Key{Field: field}); len(rest) > 0 && rest[0].Field == field {
+		return rest[0]
+	}
+	return nil
+}
+
+// With lays the settings of a later Set over s.
+func (s Set) With(later ...*Setting) Set {
+	if len(later) == 0 {
+		return s
+	} else if len(s) == 0 {
+		return slices.Clone(later)
+	}
+	merged := make(Set, 0, len(s)+len(later))
+	for _, setting := range later {
+		i, replaces := slices.BinarySearchFunc(s, setting, compare)
+		if merged = append(append(merged, s[:i]...), setting); replaces {
+			i++
+		}
+		s = s[i:]
+	}
+	return append(merged, s...)
+}
+
+// Without leaves out the settings that drop is true for.
+func (s Set) Without(drop func(*Setting) bool) Set {
+	i := slices.IndexFunc(s, drop)
+	if i < 0 {
+		return s
+	}
+	kept := append(make(Set, 0, len(s)-1), s[:i]...)
+	for _, setting := range s[i+1:] {
+		if !drop(setting) {
+			kept = append(kept, setting)
+		}
+	}
+	return kept
+}
+
+// Tree is the set as a KubeletConfiguration document. It shares what lies below each value.
+func (s Set) Tree() *tree.Node {
+	root := tree.NewMap()
+	for _, setting := range s {
+		table, key := root, setting.Field
+		if strings.Contains(key, ".") {
+			path := strings.Split(key, ".")
+			table, key = root.Table(path[:len(path)-1]...), path[len(path)-1]
+		}
+		if setting.Entry != "" {
+			table, key = table.Table(key), setting.Entry
+		}
+		table.Set(key, new(*setting.Value))
+	}
+	return root
+}
+
+// Effective is what kubelet runs with. A flag replaces the whole of the config
+// file's value, maps included; only feature gates merge.
+func Effective(config, flags Set) Set {
+	return config.Without(func(setting *Setting) bool {
+		return setting.Value.IsEmpty() || (setting.Field != FeatureGates && flags.First(setting.Field) != nil)
+	}).With(flags...)
+}
