@@ -55,7 +55,7 @@ func TestCloudInitYieldsTheUsersParts(t *testing.T) {
 	all := corpus(t, "AL2")
 	var questions [][]byte
 	for _, r := range all {
-		questions = append(questions, r.Data)
+		questions = append(questions, []byte(r.Data))
 		for _, document := range r.UserData {
 			questions = append(questions, mended(document.Content))
 		}

@@ -140,7 +140,7 @@ func TestRandomConfigurationsMatchKarpenter(t *testing.T) {
 				config := forKarpenter(sample.NewRandom(seed).Config(family))
 				theirs, ours := must(peerText(t, config))(t), must(userdata.Render(config))(t).Text
 				equal(t, "text", withoutIntended(t, family, theirs), withoutIntended(t, family, ours))
-				node := must(userdata.Inspect([]byte(theirs)))(t)
+				node := must(userdata.Inspect(theirs))(t)
 				equal(t, "errors in Karpenter's output", nil, node.Findings.Err())
 				if equal(t, "what Inspect reads", registration(t, ours), registration(t, theirs)); t.Failed() {
 					t.Fatalf("seed %d", seed)
@@ -152,7 +152,7 @@ func TestRandomConfigurationsMatchKarpenter(t *testing.T) {
 
 // registration is what kubelet gets from some user data, as text.
 func registration(t *testing.T, text string) string {
-	node := must(userdata.Inspect([]byte(text)))(t)
+	node := must(userdata.Inspect(text))(t)
 	slices.SortFunc(node.Taints, func(a, b userdata.Taint) int { return strings.Compare(a.String(), b.String()) })
 	c := node.Cluster
 	return fmt.Sprintln(node.Family, c.Name, c.Endpoint, c.CertificateAuthority, c.DNS, node.Labels, node.Taints, node.InstanceStore, string(must(json.Marshal(node.Kubelet))(t)))

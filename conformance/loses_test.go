@@ -14,20 +14,20 @@ import (
 )
 
 // outcome is what a node does with some user data, as its real readers see it.
-func outcome(t *testing.T, family userdata.Family, data []byte) string {
+func outcome(t *testing.T, family userdata.Family, data string) string {
 	if len(data) > userdata.MaxSize {
 		return "EC2 refuses it"
 	}
-	seen := registration(t, string(data))
+	seen := registration(t, data)
 	switch {
 	case family == userdata.Bottlerocket:
-		return fmt.Sprint(withoutEmptyStanzas(tomllib[map[string]any](t, string(data))[0]))
+		return fmt.Sprint(withoutEmptyStanzas(tomllib[map[string]any](t, data)[0]))
 	case family.IsWindows():
 		// The node's own guess is right for the two default CIDRs.
-		cidr := regexp.MustCompile(`-ServiceCIDR '172\.29`).FindString(string(data))
-		return fmt.Sprint(seen, cidr, strings.Contains(powerShellBlock.FindString(string(data)), "Start-EKSBootstrap"))
+		cidr := regexp.MustCompile(`-ServiceCIDR '172\.29`).FindString(data)
+		return fmt.Sprint(seen, cidr, strings.Contains(powerShellBlock.FindString(data), "Start-EKSBootstrap"))
 	}
-	booted := cloudInit(t, data)[0]
+	booted := cloudInit(t, []byte(data))[0]
 	for _, script := range booted.Scripts {
 		if strings.HasPrefix(string(script), "#!/bin/bash -xe") {
 			script = []byte("(bootstrap)")
@@ -35,7 +35,7 @@ func outcome(t *testing.T, family userdata.Family, data []byte) string {
 		seen += fmt.Sprintf("%q\n", script)
 	}
 	// Unlike this cloud-init, AL2's goes by the declared type alone.
-	return fmt.Sprint(seen, booted.Config, family == userdata.AL2 && strings.Contains(string(data), "text/cloud-boothook"))
+	return fmt.Sprint(seen, booted.Config, family == userdata.AL2 && strings.Contains(data, "text/cloud-boothook"))
 }
 
 type lossCase struct {
@@ -102,7 +102,7 @@ func TestWhatKarpenterLoses(t *testing.T) {
 		ours := must(userdata.Render(config))(t)
 		warnings := slices.DeleteFunc(ours.Findings, func(f userdata.Finding) bool { return f.Code != "karpenter-loses" }).Error()
 		theirs, err := peerText(t, config)
-		loses := err != nil || outcome(t, c.family, ours.Data) != outcome(t, c.family, []byte(theirs))
+		loses := err != nil || outcome(t, c.family, ours.Data) != outcome(t, c.family, theirs)
 		if warned += warnings; loses != (i < len(lost)) || loses != (warnings != "") {
 			t.Errorf("%s: Karpenter loses something: %t (%v); udgen warns: %q; for:\n%.300s", c.family, loses, err, warnings, c.data)
 		}

@@ -70,7 +70,7 @@ func TestUnquotedValuesKeepTheirText(t *testing.T) {
 	for _, family := range sample.Families {
 		for _, value := range []string{"yes", "on", "1e3", "0755", "1.20", "0x10"} {
 			text := textOf(t, load(fmt.Sprintf("%sfamily: %s\nlabels: {a: %s}\ntaints: [{key: b, value: %[3]s, effect: NoSchedule}]\n", header, family, value)))
-			if node, _ := userdata.Inspect([]byte(text)); node.Labels["a"] != value || node.Taints[0].Value != value {
+			if node, _ := userdata.Inspect(text); node.Labels["a"] != value || node.Taints[0].Value != value {
 				t.Errorf("%s: %s became %q and %q", family, value, node.Labels["a"], node.Taints[0].Value)
 			}
 		}

@@ -42,10 +42,11 @@ func (e *al2) write(j *job) string {
 
 func (e *al2) script(j *job) string {
 	var b strings.Builder
-	b.Grow(1024 + len(j.cluster.ca.value))
+	args := j.commandLine(true).String()
+	b.Grow(400 + len(j.cluster.ca.value) + len(args))
 	word := func(before, value string) {
 		b.WriteString(before)
-		b.WriteString(shell.Quote(value))
+		shell.WriteQuoted(&b, value)
 	}
 	option := func(name, value string) { word(" \\\n"+name+" ", value) }
 	word(al2Preamble+bootstrapScript+" ", j.cluster.name.value)
@@ -63,7 +64,7 @@ func (e *al2) script(j *job) string {
 	if j.settings.Get(kubelet.MaxPods) != nil {
 		b.WriteString(" \\\n--use-max-pods false")
 	}
-	if args := j.commandLine(true).String(); args != "" {
+	if args != "" {
 		option("--kubelet-extra-args", kubelet.EscapeSpecifiers(args))
 	}
 	if j.InstanceStore != "" {

@@ -77,7 +77,7 @@ func (e *bottlerocketEncoder) write(j *job) string {
 		e.root.Delete("settings", "kubernetes")
 	}
 	var b strings.Builder
-	b.Grow(1536 + len(j.cluster.ca.value))
+	b.Grow(512 + len(j.cluster.ca.value) + 32*(len(j.labels)+len(j.taints)+len(j.kubelet.config)))
 	e.root.TOML(&b)
 	return b.String()
 }

@@ -51,7 +51,7 @@ func render(t *testing.T, config userdata.Config) userdata.Result {
 
 func inspect(t *testing.T, data string) userdata.Node {
 	t.Helper()
-	node, err := userdata.Inspect([]byte(data))
+	node, err := userdata.Inspect(data)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -205,7 +205,9 @@ func isEndpoint(endpoint string) bool {
 		host = host[:colon]
 	}
 	// bootstrap.sh pastes it into a sed expression, so nothing unusual may pass.
-	return isHTTPS && host != "" && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:/[]") == ""
+	return isHTTPS && host != "" && !strings.ContainsFunc(rest, func(c rune) bool {
+		return (c|0x20 < 'a' || c|0x20 > 'z') && (c < '-' || c > ':') && c != '_' && c != '[' && c != ']' // - to : holds . / and the digits
+	})
 }
 
 func isCertificate(pem []byte) bool {

@@ -51,10 +51,10 @@ func ExampleFindings() {
 }
 
 func ExampleInspect() {
-	node, err := userdata.Inspect([]byte(`#!/bin/bash
+	node, err := userdata.Inspect(`#!/bin/bash
 TEAM=ml
 /etc/eks/bootstrap.sh prod --kubelet-extra-args "--node-labels=team=$TEAM,host=$(hostname) --max-pods=58"
-`))
+`)
 	if err != nil {
 		fmt.Println(err)
 		return

@@ -28,9 +28,9 @@ func ParseFamily(name string) (Family, error) {
 	if strings.EqualFold(name, "Windows") {
 		return Windows2022, nil
 	}
-	for _, row := range families {
-		if strings.EqualFold(name, string(row.name)) {
-			return row.name, nil
+	for i := range families {
+		if len(name) == len(families[i].name) && strings.EqualFold(name, string(families[i].name)) {
+			return families[i].name, nil
 		}
 	}
 	return "", fmt.Errorf("unknown family %q: use AL2, AL2023, Bottlerocket, Windows2019, Windows2022, Windows2025 or Custom", text.Short(name))

@@ -31,7 +31,7 @@ func FuzzRender(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			node := inspect(t, string(result.Data))
+			node := inspect(t, result.Data)
 			found := false
 			for _, taint := range node.Taints {
 				found = found || taint == config.Taints[0]
@@ -47,7 +47,7 @@ func FuzzUnwrap(f *testing.F) {
 	addSeeds(f)
 	f.Add(`{"UserData": {"Value": "IyEvYmluL3NoCmRhdGUK"}}`)
 	f.Fuzz(func(t *testing.T, data string) {
-		node, err := userdata.Inspect([]byte(data))
+		node, err := userdata.Inspect(data)
 		if len(node.Text) > text.MaxUserData || (err != nil && node.Text != "") {
 			t.Errorf("%d bytes of text, with the error %v", len(node.Text), err)
 		}
@@ -63,7 +63,7 @@ func FuzzBootstrapCall(f *testing.F) {
 		if windows {
 			script = "<powershell>\n" + before + `& C:\Start-EKSBootstrap.ps1 ` + arguments + "\n</powershell>"
 		}
-		node, err := userdata.Inspect([]byte(script))
+		node, err := userdata.Inspect(script)
 		if err != nil || node.Family == userdata.Custom {
 			return
 		}

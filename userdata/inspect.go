@@ -16,9 +16,9 @@ import (
 //
 // Faults in the user data are in Node.Findings, with lines counted in
 // Node.Text. The error, also [Findings], is for data that cannot be unwrapped.
-func Inspect(data []byte) (Node, error) {
+func Inspect(data string) (Node, error) {
 	i := newInspector(&diag.Source{}, "", 0)
-	readable := i.inspect(string(data), true)
+	readable := i.inspect(data, true)
 	i.node.Findings = findingsOf(&i.Report)
 	if !readable {
 		return Node{Findings: i.node.Findings}, i.node.Findings.Err()

@@ -68,9 +68,9 @@ Content-Transfer-Encoding: 7bit
 [settings.kubernetes.node-taints]
 "gpu" = "yes:NoSchedule"
 `},
-	"gzip with a random boundary": {userdata.AL2023, string(text.Gzip(withCluster("MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=9c1e07d2f4ab\r\n\r\n" +
+	"gzip with a random boundary": {userdata.AL2023, text.Gzip(withCluster("MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=9c1e07d2f4ab\r\n\r\n" +
 		"--9c1e07d2f4ab\r\nContent-Type: text/x-shellscript\r\nContent-Type: charset=\"us-ascii\"\r\n\r\n#!/bin/bash\ndate\n\r\n--9c1e07d2f4ab\r\n" + clusterPart +
-		"  kubelet:\n    config:\n      maxPods: 58\n    flags:\n    - --node-labels=team=ml\n    - --register-with-taints=gpu=yes:NoSchedule\n\r\n--9c1e07d2f4ab--\r\n")))},
+		"  kubelet:\n    config:\n      maxPods: 58\n    flags:\n    - --node-labels=team=ml\n    - --register-with-taints=gpu=yes:NoSchedule\n\r\n--9c1e07d2f4ab--\r\n"))},
 	"one script in an archive": {userdata.AL2, sample.Archive(sample.ScriptPart("", `#!/bin/bash
 set -ex
 /etc/eks/bootstrap.sh prod \
@@ -144,7 +144,7 @@ func TestInspectUnwraps(t *testing.T) {
 	encoded, packed := base64.StdEncoding.EncodeToString([]byte(plain)), text.Gzip(plain)
 	for data, size := range map[string]int{
 		plain: len(plain), encoded: len(plain), encoded[:76] + "\r\n" + encoded[76:] + "\r\n": len(plain),
-		string(packed): len(packed), base64.StdEncoding.EncodeToString(packed): len(packed),
+		packed: len(packed), base64.StdEncoding.EncodeToString([]byte(packed)): len(packed),
 		fmt.Sprintf(`{"InstanceId": "i-1", "UserData": {"Value": %q}}`, encoded):                                           len(plain),
 		fmt.Sprintf(`{"LaunchTemplateVersions": [{"VersionNumber": 1, "LaunchTemplateData": {"UserData": %q}}]}`, encoded): len(plain),
 	} {

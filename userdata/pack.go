@@ -31,7 +31,7 @@ func (j *job) pack(output string) Result {
 	if j.Compression == CompressAlways && whyPlain != "" {
 		j.Errorf(diag.Setting("compress"), diag.FamilyUnsupported, "cannot compress: %s", whyPlain).Hint("use --compress auto")
 	}
-	at, data := diag.Setting("userData"), []byte(output)
+	at, data := diag.Setting("userData"), output
 	gzipped := whyPlain == "" && (j.Compression == CompressAlways || len(output) > MaxSize)
 	if gzipped {
 		data, whyPlain = text.Gzip(output), "gzipped"

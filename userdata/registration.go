@@ -14,13 +14,16 @@ func byKey(a, b kubelet.Label) int { return strings.Compare(a.Key, b.Key) }
 
 // givenLabels are the labels of the settings that the node sets itself.
 func (j *job) givenLabels() []kubelet.Label {
-	labels := make([]kubelet.Label, 0, len(j.Labels)+1)
-	paths := make([]string, 0, 2*len(j.Labels))
-	for key, value := range j.Labels {
-		paths = append(paths, "labels", key)
-		labels = append(labels, kubelet.Label{Key: key, Value: value, At: diag.Setting(slices.Clip(paths[len(paths)-2:])...)})
+	keys := make([]string, 0, 32)
+	for key := range j.Labels {
+		keys = append(keys, key)
 	}
-	slices.SortFunc(labels, byKey)
+	slices.Sort(keys)
+	labels, paths := make([]kubelet.Label, len(keys), len(keys)+1), make([][2]string, len(keys))
+	for i, key := range keys {
+		paths[i] = [2]string{"labels", key}
+		labels[i] = kubelet.Label{Key: key, Value: j.Labels[key], At: diag.Setting(paths[i][:]...)}
+	}
 	if j.Target != Karpenter {
 		return labels
 	}

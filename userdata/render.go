@@ -14,8 +14,8 @@ import (
 type Result struct {
 	// Text is the plain user data.
 	Text string
-	// Data is what EC2 stores: Text, gzipped if need be.
-	Data []byte
+	// Data is the bytes that EC2 stores: Text, gzipped if need be.
+	Data string
 	// Base64 is Data as EC2's API takes it.
 	Base64 string
 	// Parts are the parts of Text, for the families that read a MIME archive.

@@ -29,9 +29,9 @@ func padded(family userdata.Family, filler string) userdata.Config {
 	return config
 }
 
-func gunzip(t *testing.T, data []byte) string {
+func gunzip(t *testing.T, data string) string {
 	t.Helper()
-	reader, err := gzip.NewReader(bytes.NewReader(data))
+	reader, err := gzip.NewReader(strings.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func TestSizeLimit(t *testing.T) {
 	for _, family := range append([]userdata.Family{userdata.Custom}, sample.Families...) {
 		t.Run(string(family), func(t *testing.T) {
 			room := userdata.MaxSize - len(render(t, padded(family, "x")).Text) + 1
-			if full := render(t, padded(family, strings.Repeat("x", room))); len(full.Data) != userdata.MaxSize || string(full.Data) != full.Text {
+			if full := render(t, padded(family, strings.Repeat("x", room))); len(full.Data) != userdata.MaxSize || full.Data != full.Text {
 				t.Errorf("user data that just fits is %d bytes, or not plain", len(full.Data))
 			}
 			for _, size := range []int{room + 1, 30000} {
@@ -60,7 +60,7 @@ func TestSizeLimit(t *testing.T) {
 					wantFaults(t, result.Findings, []string{"error too-large"})
 				case err != nil:
 					t.Error(err)
-				case gunzip(t, result.Data) != result.Text || result.Base64 != base64.StdEncoding.EncodeToString(result.Data):
+				case gunzip(t, result.Data) != result.Text || result.Base64 != base64.StdEncoding.EncodeToString([]byte(result.Data)):
 					t.Errorf("the three forms of %d bytes differ", size)
 				}
 			}
@@ -159,7 +159,7 @@ func TestCustom(t *testing.T) {
 		return config
 	}
 	result := render(t, custom(script, func(*userdata.Config) {}))
-	if wantFaults(t, result.Findings, nil); string(result.Data) != script {
+	if wantFaults(t, result.Findings, nil); result.Data != script {
 		t.Errorf("the bytes changed: %q", result.Data)
 	}
 	wantFaults(t, userdata.Validate(custom(script, func(c *userdata.Config) { c.Taints = sample.Taints("gpu:NoSchedule") })), []string{"warning setting-not-found"}, "gpu:NoSchedule")

@@ -26,7 +26,7 @@ func limitCases() []limitCase {
 	const asUserData, asInput = "render --family AL2023 --user-data -", "validate -f -"
 	fixed := func(s string) func() io.Reader { return func() io.Reader { return strings.NewReader(s) } }
 	forever := func() io.Reader { return endless{} }
-	bomb := fixed(strings.Repeat(string(text.Gzip(strings.Repeat("\n", 8<<20))), 100)) // 800 MB
+	bomb := fixed(strings.Repeat(text.Gzip(strings.Repeat("\n", 8<<20)), 100)) // 800 MB
 	aliases, encoded, nested := "a0: &a0 [x, x]\n", "#!/bin/sh\ndate\n", sample.ScriptPart("", "#!/bin/sh\n")
 	for n := 1; n < 60; n++ {
 		aliases += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", n, n, n-1, n-1)

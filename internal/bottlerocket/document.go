@@ -112,8 +112,10 @@ func (d *Document) readTaints(r *diag.Report, table *tree.Node) {
 
 // SetRegistration writes labels and taints into a settings.kubernetes table.
 func SetRegistration(table *tree.Node, labels []kubelet.Label, taints []kubelet.Taint) {
-	for _, label := range labels {
-		table.Table(keyLabels).Set(label.Key, tree.NewString(label.Value))
+	values := make([]tree.Node, len(labels))
+	for i, label := range labels {
+		values[i].Kind, values[i].Text = tree.String, label.Value
+		table.Table(keyLabels).Set(label.Key, &values[i])
 	}
 	for _, taint := range taints {
 		effects := table.Table(keyTaints).Get(taint.Key)

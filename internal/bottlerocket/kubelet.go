@@ -71,12 +71,13 @@ var mappings = []mapping{
 	{"log-level", "logging.verbosity", between(0, 255)},
 }
 
-func mappingFor(field string) (mapping, bool) {
-	i := slices.IndexFunc(mappings, func(m mapping) bool { return m.field == field })
-	if i < 0 {
-		return mapping{}, false
+func mappingFor(field string) (*mapping, bool) {
+	for i := range mappings {
+		if mappings[i].field == field {
+			return &mappings[i], true
+		}
 	}
-	return mappings[i], true
+	return nil, false
 }
 
 // Carries reports whether Bottlerocket has a setting for a kubelet field.
@@ -159,7 +160,10 @@ func SetKubelet(r *diag.Report, table *tree.Node, setting *kubelet.Setting) {
 		table.Set(m.key, value)
 	} else {
 		table.Table(m.key).Set(setting.Entry, value)
-		value = &tree.Node{Kind: tree.Map, Children: []*tree.Node{table.Get(m.key, setting.Entry)}}
+		if m.shape.Valid == nil && value.Kind == tree.String { // any key may hold any string
+			return
+		}
+		value = &tree.Node{Kind: tree.Map, Children: []*tree.Node{value}}
 	}
 	check(r, func(*tree.Node) diag.Place { return setting.At }, m.key, value, m.shape)
 }

@@ -79,7 +79,7 @@ func formatResult(form string, group *nodegroup.Group, result userdata.Result, a
 	case "text":
 		return []byte(result.Text), nil
 	case "raw":
-		return result.Data, nil
+		return []byte(result.Data), nil
 	case "base64":
 		return []byte(result.Base64 + "\n"), nil
 	}

@@ -44,7 +44,7 @@ func isManifest(content string) bool {
 
 // inspectData reads user data, and names the findings after where it came from.
 func inspectData(name, content string) (userdata.Node, error) {
-	node, err := userdata.Inspect([]byte(golden.Strip(content)))
+	node, err := userdata.Inspect(golden.Strip(content))
 	for i := range node.Findings {
 		node.Findings[i].File = name
 	}

@@ -82,15 +82,15 @@ func CommandScript(commands *tree.Node) (script string, origins []*tree.Node) {
 	b.WriteString("#!/bin/sh\n")
 	origins = []*tree.Node{commands}
 	for _, command := range commands.Items() {
-		line := command.String()
-		if words := command.Strings(); command.Kind == tree.List {
-			for i, word := range words {
-				words[i] = shell.Quote(word)
+		start := b.Len()
+		for i, word := range command.Items() {
+			if i > 0 {
+				b.WriteByte(' ')
 			}
-			line = strings.Join(words, " ")
+			shell.WriteQuoted(&b, word.String())
 		}
-		b.WriteString(line + "\n")
-		origins = append(origins, slices.Repeat([]*tree.Node{command}, strings.Count(line, "\n")+1)...)
+		b.WriteString(command.String() + "\n")
+		origins = append(origins, slices.Repeat([]*tree.Node{command}, strings.Count(b.String()[start:], "\n"))...)
 	}
 	return b.String(), origins
 }

@@ -77,8 +77,8 @@ func (m Mismatch) Diff() string {
 		return shown
 	}
 	// Nobody can read what has changed in a base64 part.
-	before, _ := userdata.Inspect([]byte(Strip(stored)))
-	after, _ := userdata.Inspect([]byte(Strip(want)))
+	before, _ := userdata.Inspect(Strip(stored))
+	after, _ := userdata.Inspect(Strip(want))
 	return shown + "decoded:\n" + diff.Plain([]diff.Comparison{diff.Compare("", &diff.Side{Node: before}, &diff.Side{Node: after})})
 }
 

@@ -23,8 +23,11 @@ type Decoder struct {
 
 // Decode returns the fields of config, each checked for its type.
 func (d Decoder) Decode(config *tree.Node) Set {
-	settings := make([]Setting, 0, len(config.Entries())+8)
-	return setOf(d.decode(settings, "", config, d.At))
+	leaves := 0
+	for _, node := range config.Entries() {
+		leaves += max(len(node.Entries()), 1)
+	}
+	return setOf(d.decode(make([]Setting, 0, leaves), "", config, d.At))
 }
 
 func (d Decoder) place(parent diag.Place, node *tree.Node) diag.Place {
@@ -117,8 +120,10 @@ func (d Decoder) convert(field *Field, node *tree.Node) (*tree.Node, string) {
 		return nil, "true or false"
 	case Int32, Int64:
 		parsed, ok := node.Integer()
-		if whole, err := strconv.ParseFloat(value, 64); !ok && err == nil && node.Kind == tree.Float && whole == math.Trunc(whole) && math.Abs(whole) < 1<<53 {
-			parsed, ok, node.Kind = int64(whole), true, tree.Int
+		if node.Kind == tree.Float {
+			if whole, err := strconv.ParseFloat(value, 64); !ok && err == nil && whole == math.Trunc(whole) && math.Abs(whole) < 1<<53 {
+				parsed, ok, node.Kind = int64(whole), true, tree.Int
+			}
 		}
 		switch {
 		case !ok || (field.Type == Int32 && int64(int32(parsed)) != parsed):

@@ -38,7 +38,10 @@ func compare(a, b *Setting) int {
 	if order := cmp.Compare(a.Of.rank, b.Of.rank); order != 0 {
 		return order
 	}
-	return cmp.Or(strings.Compare(a.Field, b.Field), strings.Compare(a.Entry, b.Entry))
+	if a.Field != b.Field {
+		return strings.Compare(a.Field, b.Field)
+	}
+	return strings.Compare(a.Entry, b.Entry)
 }
 
 // Set is one layer of configuration, in the order of Fields with unknown fields
@@ -50,10 +53,16 @@ type Set []*Setting
 func setOf(settings []Setting) Set {
 	set := make(Set, len(settings))
 	for i := range settings {
-		set[len(set)-1-i] = &settings[i]
+		set[i] = &settings[i]
 	}
 	slices.SortStableFunc(set, compare)
-	return slices.CompactFunc(set, func(a, b *Setting) bool { return a.Key == b.Key })
+	kept := set[:0]
+	for i, setting := range set {
+		if i+1 == len(set) || set[i+1].Key != setting.Key {
+			kept = append(kept, setting)
+		}
+	}
+	return kept
 }
 
 // from drops the settings that stand before a key.

@@ -26,12 +26,12 @@ func Write(parts []*Part) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	boundary, size := Boundary, 128
+	boundary, size := Boundary, 80
 	for n := 1; slices.ContainsFunc(parts, func(p *Part) bool { return HoldsBoundary(p.Body, boundary) }); n++ {
 		boundary = "udgen-boundary-" + strconv.Itoa(n) + "."
 	}
 	for _, part := range parts {
-		size += len(part.Body) + 128
+		size += len(part.Body) + 64
 	}
 	var b strings.Builder
 	b.Grow(size)

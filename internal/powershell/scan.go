@@ -104,13 +104,13 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 		case c == '\n' || c == ';':
 			s.offset++
 			flush()
-		case strings.HasPrefix(s.source[start:], "`\n"):
+		case c == '`' && strings.HasPrefix(s.source[start:], "`\n"):
 			if s.offset += 2; s.offset == len(s.source) {
 				s.fail(start, "it ends in a line continuation")
 			}
 		case c == '#':
 			s.offset += strings.IndexByte(s.source[start:], '\n')
-		case strings.HasPrefix(s.source[start:], "<#"):
+		case c == '<' && strings.HasPrefix(s.source[start:], "<#"):
 			s.skipTo("#>", "a <# comment is never closed")
 		case c == ')' || c == '}':
 			if s.offset++; c != closer {

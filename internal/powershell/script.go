@@ -99,6 +99,9 @@ func (p *parser) value(w word) string {
 }
 
 func (p *parser) statement(words []word, depth int) {
+	if depth > 0 && !p.follow {
+		return
+	}
 	first, _, _ := strings.Cut(p.raw(words[0]), "(")
 	note := func(slot **Command, names ...string) {
 		if *slot == nil && slices.ContainsFunc(names, func(name string) bool { return len(name) == len(first) && strings.EqualFold(name, first) }) {

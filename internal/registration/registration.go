@@ -42,7 +42,7 @@ func Of(group *nodegroup.Group) (Registration, userdata.Findings) {
 	}
 	found := slices.DeleteFunc(g.Validate(), func(f userdata.Finding) bool { return f.Severity != userdata.Error && f.Code != diag.ClassMissing })
 	rendered, _ := userdata.Render(g.Config)
-	node, _ := userdata.Inspect([]byte(rendered.Text))
+	node, _ := userdata.Inspect(rendered.Text)
 
 	r := Registration{Labels: map[string]string{}}
 	maps.Copy(r.Labels, node.Labels)

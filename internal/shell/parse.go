@@ -16,8 +16,12 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// Quote makes s one literal word.
-func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+// WriteQuoted writes s as one literal word.
+func WriteQuoted(b *strings.Builder, s string) {
+	b.WriteByte('\'')
+	b.WriteString(strings.ReplaceAll(s, "'", `'\''`))
+	b.WriteByte('\'')
+}
 
 // IsShell reports whether the #! line of source names sh or bash.
 func IsShell(source string) bool {
@@ -122,9 +126,13 @@ func literal(word *syntax.Word) string {
 
 // Mention finds the first use of s outside a comment.
 func (s *Script) Mention(needle string) (at diag.Place, found bool) {
-	if !strings.Contains(s.Source, needle) {
-		return at, false
+	if strings.Contains(s.Source, needle) {
+		return s.findInCode(needle)
 	}
+	return at, false
+}
+
+func (s *Script) findInCode(needle string) (at diag.Place, found bool) {
 	for _, statement := range s.Statements {
 		syntax.Walk(statement, func(node syntax.Node) bool {
 			var value string

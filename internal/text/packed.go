@@ -1,13 +1,10 @@
 package text
 
 import (
-	"bytes"
 	"compress/gzip"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -54,31 +51,11 @@ func Unpack(r *diag.Report, at diag.Place, s string) (string, bool) {
 }
 
 // Gzip packs s with no name or time, so that equal input gives equal bytes.
-func Gzip(s string) []byte {
-	var packed bytes.Buffer
-	// The level is valid and a bytes.Buffer takes everything: nothing can fail.
+func Gzip(s string) string {
+	var packed strings.Builder
+	// The level is valid and a Builder takes everything: nothing can fail.
 	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
 	_, _ = io.WriteString(writer, s)
 	_ = writer.Close()
-	return packed.Bytes()
-}
-
-// Base64 is EncodeToString without its second copy of the result.
-func Base64(data []byte) string {
-	var b strings.Builder
-	var buffer [1024]byte
-	b.Grow(base64.StdEncoding.EncodedLen(len(data)))
-	for chunk := range slices.Chunk(data, len(buffer)/4*3) {
-		b.Write(base64.StdEncoding.AppendEncode(buffer[:0], chunk))
-	}
-	return b.String()
-}
-
-// FromBase64 decodes standard base64 that may be wrapped and indented.
-func FromBase64(s string) (string, bool) {
-	if strings.Contains(s, " ") || strings.Contains(s, "\t") {
-		s = strings.Join(strings.Fields(s), "")
-	}
-	decoded, err := base64.StdEncoding.DecodeString(s)
-	return string(decoded), err == nil && len(decoded) > 0
+	return packed.String()
 }

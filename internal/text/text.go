@@ -14,7 +14,7 @@ import (
 const Unknown = "(unknown)"
 
 // IsUnknown reports whether part of s is known only at boot.
-func IsUnknown(s string) bool { return strings.Contains(s, Unknown) }
+func IsUnknown(s string) bool { return len(s) >= len(Unknown) && strings.Contains(s, Unknown) }
 
 // BOM is the byte order mark in UTF-8.
 const BOM = "\ufeff"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -60,30 +61,52 @@ type Checker struct {
 
 // Check reports wrong values as errors. An unknown key is a warning only,
 // because the reader may be newer than our table.
-func (c *Checker) Check(path string, n *Node, shape *Shape) {
+func (c *Checker) Check(name string, n *Node, shape *Shape) {
+	c.check(append(make([]step, 0, 8), step{name, -1}), n, shape)
+}
+
+// step is a key, or else an index. Few paths are ever spelled out.
+type step struct {
+	key   string
+	index int
+}
+
+func spell(path []step) string {
+	spelled := strings.Clone(path[0].key)
+	for _, s := range path[1:] {
+		if s.index >= 0 {
+			spelled += "[" + strconv.Itoa(s.index) + "]"
+		} else {
+			spelled += "." + TOMLKey(s.key)
+		}
+	}
+	return strings.TrimPrefix(spelled, ".")
+}
+
+func (c *Checker) check(path []step, n *Node, shape *Shape) {
 	if shape == nil || n.IsEmpty() {
 		return
 	}
 	if !slices.Contains(shape.Kinds, n.Kind) {
-		c.wrongKind(path, n, shape)
+		c.wrongKind(spell(path), n, shape)
 		return
 	}
 	if shape.Valid != nil {
 		if want := shape.Valid(n); want != "" {
-			c.Report.Errorf(c.Place(n), c.Invalid, "%s must be %s, not %q", path, want, text.Short(n.Inline())).Hint("correct the value")
+			c.Report.Errorf(c.Place(n), c.Invalid, "%s must be %s, not %q", spell(path), want, text.Short(n.Inline())).Hint("correct the value")
 		}
 	}
 	for i, item := range n.Items() {
-		c.Check(fmt.Sprintf("%s[%d]", path, i), item, shape.Each)
+		c.check(append(path, step{index: i}), item, shape.Each)
 	}
 	for _, entry := range n.Entries() {
-		below := strings.TrimPrefix(path+"."+TOMLKey(entry.Key), ".")
+		below := append(path, step{entry.Key, -1})
 		if shape.Fields == nil {
-			c.Check(below, entry, shape.Each)
+			c.check(below, entry, shape.Each)
 		} else if field, known := shape.Fields[entry.Key]; known {
-			c.Check(below, entry, field)
+			c.check(below, entry, field)
 		} else {
-			c.Report.Warnf(c.Place(entry), c.Unknown, "unknown key %s: %s", below, c.UnknownEffect).
+			c.Report.Warnf(c.Place(entry), c.Unknown, "unknown key %s: %s", spell(below), c.UnknownEffect).
 				Hint("%s", text.Suggest(entry.Key, slices.Collect(maps.Keys(shape.Fields)), "check its name and its place"))
 		}
 	}

@@ -2,7 +2,9 @@ package tree
 
 import (
 	"errors"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -20,8 +22,9 @@ func ParseTOML(r *diag.Report, at diag.Place, source string) *Node {
 		r.Errorf(reader.tooDeep.In(at), diag.Limit, "this is nested deeper than the limit of 100 levels").Hint("flatten the document")
 		return nil
 	}
-	// The parser gives positions, but only the decoder knows TOML's rules on
-	// redefining keys and tables and on the range of numbers.
+	if !reader.needsDecoder {
+		return root
+	}
 	var decoded map[string]any
 	err := toml.Unmarshal(data, &decoded)
 	if err == nil {
@@ -43,10 +46,17 @@ func ParseTOML(r *diag.Report, at diag.Place, source string) *Node {
 type tomlReader struct {
 	cursor  text.Cursor
 	tooDeep *Node
+	// needsDecoder is set by all but new keys with plain values. The parser gives
+	// positions, but only the decoder knows TOML's rules on redefining keys and
+	// tables, and on numbers and dates.
+	needsDecoder bool
 }
 
+var tomlParsers = sync.Pool{New: func() any { return new(unstable.Parser) }}
+
 func (t *tomlReader) document(data []byte) *Node {
-	var parser unstable.Parser
+	parser, _ := tomlParsers.Get().(*unstable.Parser)
+	defer tomlParsers.Put(parser)
 	parser.Reset(data)
 	root := &Node{Kind: Map, Line: 1}
 	table, depth := root, 0
@@ -58,9 +68,10 @@ func (t *tomlReader) document(data []byte) *Node {
 		}
 		table, depth = t.descend(root, expression.Key(), 0)
 		if expression.Kind == unstable.ArrayTable {
-			table = t.appendTable(root, expression.Key())
+			table, t.needsDecoder = t.appendTable(root, expression.Key()), true
 		}
 	}
+	t.needsDecoder = t.needsDecoder || parser.Error() != nil
 	return root
 }
 
@@ -68,7 +79,9 @@ func (t *tomlReader) document(data []byte) *Node {
 // of tables stands for its last element.
 func (t *tomlReader) descend(node *Node, keys unstable.Iterator, depth int) (*Node, int) {
 	for t.tooDeep == nil && keys.Next() {
-		node = t.step(node, keys.Node())
+		parent, known := node, len(node.Children)
+		node = t.step(parent, keys.Node())
+		t.needsDecoder = t.needsDecoder || node.Kind != Map || (keys.IsLast() && len(parent.Children) == known)
 		if items := node.Items(); len(items) > 0 {
 			node = items[len(items)-1]
 		}
@@ -80,12 +93,12 @@ func (t *tomlReader) descend(node *Node, keys unstable.Iterator, depth int) (*No
 }
 
 func (t *tomlReader) step(table *Node, key *unstable.Node) *Node {
-	name := string(key.Data)
-	if existing := table.child(name); existing != nil {
+	if existing := table.child(string(key.Data)); existing != nil {
 		return existing
 	}
+	name := string(key.Data)
 	line, column := t.cursor.Position(int(key.Raw.Offset))
-	return table.Set(name, &Node{Kind: Map, Line: int32(line), Column: int32(column)})
+	return table.add(&Node{Kind: Map, Key: name, Line: int32(line), Column: int32(column)})
 }
 
 func (t *tomlReader) appendTable(node *Node, keys unstable.Iterator) *Node {
@@ -109,8 +122,9 @@ var kindByTOML = map[unstable.Kind]Kind{
 }
 
 func (t *tomlReader) keyValue(table *Node, expression *unstable.Node, depth int) {
-	node, depth := t.descend(table, expression.Key(), depth)
-	t.value(node, expression.Value(), depth)
+	node, below := t.descend(table, expression.Key(), depth)
+	t.needsDecoder = t.needsDecoder || below > depth+1 // a dotted key
+	t.value(node, expression.Value(), below)
 }
 
 func (t *tomlReader) value(node *Node, value *unstable.Node, depth int) {
@@ -119,6 +133,12 @@ func (t *tomlReader) value(node *Node, value *unstable.Node, depth int) {
 	}
 	if node.Kind = kindByTOML[value.Kind]; node.Kind < List {
 		node.Text = string(value.Data)
+	}
+	if node.Kind == Int {
+		number, _ := strconv.Atoi(node.Text)
+		t.needsDecoder = t.needsDecoder || strconv.Itoa(number) != node.Text
+	} else if node.Kind != String && node.Kind != Bool && node.Kind != List {
+		t.needsDecoder = true
 	}
 	for members := value.Children(); t.tooDeep == nil && members.Next(); {
 		if node.Kind == Map {

@@ -173,9 +173,17 @@ func (n *Node) Set(key string, value *Node) *Node {
 		*old = *value
 		return old
 	}
+	return n.add(value)
+}
+
+// add appends an entry whose key the map does not have.
+func (n *Node) add(value *Node) *Node {
+	if n.Children == nil {
+		n.Children = make([]*Node, 0, 4)
+	}
 	n.Children = append(n.Children, value)
 	if n.index != nil {
-		n.index[key] = value
+		n.index[value.Key] = value
 	} else if len(n.Children) > indexFrom {
 		n.index = make(map[string]*Node, len(n.Children))
 		for _, entry := range n.Children {
@@ -289,12 +297,11 @@ func (n *Node) In(base diag.Place) diag.Place {
 	return base.At(int(n.Line), int(n.Column))
 }
 
-func (n *Node) sorted() []*Node {
-	byKey := func(a, b *Node) int { return strings.Compare(a.Key, b.Key) }
-	if slices.IsSortedFunc(n.Children, byKey) {
-		return n.Children
-	}
-	entries := slices.Clone(n.Children)
+func byKey(a, b *Node) int { return strings.Compare(a.Key, b.Key) }
+
+// sorted returns the entries in the order of their keys, in spare if they fit.
+func (n *Node) sorted(spare []*Node) []*Node {
+	entries := append(spare, n.Children...)
 	slices.SortFunc(entries, byKey)
 	return entries
 }

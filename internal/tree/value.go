@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,11 @@ import (
 
 // Integer reads an integer in any base that YAML or TOML allows.
 func (n *Node) Integer() (int64, bool) {
+	if n.IsScalar() && n.Text != "" && n.Text[0] > '0' {
+		if value, err := strconv.Atoi(n.Text); err == nil {
+			return int64(value), true
+		}
+	}
 	value, err := strconv.ParseInt(strings.ReplaceAll(n.String(), "_", ""), 0, 64)
 	return value, err == nil
 }
@@ -51,46 +57,59 @@ func (n *Node) Value() any {
 func formatFloat(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 
 // FromValue is the reverse of Value, for anything that encoding/json can write.
-func FromValue(value any) (*Node, error) { return fromValue(value, 0) }
+func FromValue(value any) (*Node, error) {
+	n := new(Node)
+	if err := n.fill(value, 0); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
 
-func fromValue(value any, depth int) (*Node, error) {
+var errTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
+
+func (n *Node) fill(value any, depth int) error {
 	if depth > MaxDepth {
-		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
+		return errTooDeep
 	}
 	switch value := value.(type) {
 	case string:
-		return NewString(value), nil
+		n.Kind, n.Text = String, value
 	case bool:
-		return NewBool(value), nil
+		n.Kind, n.Text = Bool, strconv.FormatBool(value)
 	case int:
-		return NewInt(int64(value)), nil
-	case []string:
-		return NewStrings(value...), nil
+		n.Kind, n.Text = Int, strconv.Itoa(value)
 	case map[string]string:
-		return fromMap(value, depth)
+		return fillMap(n, value, func(entry *Node, s string) error {
+			entry.Kind, entry.Text = String, s
+			return nil
+		})
 	case map[string]any:
-		return fromMap(value, depth)
+		return fillMap(n, value, func(entry *Node, inner any) error { return entry.fill(inner, depth+1) })
+	default:
+		encoded, err := json.Marshal([]any{value})
+		if err != nil {
+			return err
+		}
+		documents, ok := ParseYAML(new(diag.Report), diag.Place{}, string(encoded), Dialect{})
+		if !ok {
+			return errTooDeep
+		}
+		*n = *documents[0].Children[0]
 	}
-	encoded, err := json.Marshal([]any{value})
-	if err != nil {
-		return nil, err
-	}
-	documents, ok := ParseYAML(new(diag.Report), diag.Place{}, string(encoded), Dialect{})
-	if !ok {
-		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
-	}
-	return documents[0].Children[0], nil
+	return nil
 }
 
-func fromMap[V any](values map[string]V, depth int) (*Node, error) {
-	node := &Node{Kind: Map, Children: make([]*Node, 0, len(values))}
+func fillMap[V any](n *Node, values map[string]V, fill func(*Node, V) error) error {
+	entries := make([]Node, len(values))
+	n.Kind, n.Children = Map, make([]*Node, 0, len(values))
 	for key, value := range values {
-		child, err := fromValue(value, depth+1)
-		if err != nil {
-			return nil, err
+		entry := &entries[len(n.Children)]
+		if err := fill(entry, value); err != nil {
+			return err
 		}
-		node.Set(key, child)
+		entry.Key = key
+		n.add(entry)
 	}
-	node.Children = node.sorted()
-	return node, nil
+	slices.SortFunc(n.Children, byKey)
+	return nil
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 func (n *Node) YAML(b *strings.Builder) { n.yamlMap(b, "", false) }
 
 func (n *Node) yamlMap(b *strings.Builder, indent string, afterDash bool) {
-	for i, entry := range n.sorted() {
+	for i, entry := range n.sorted(make([]*Node, 0, 16)) {
 		if i > 0 || !afterDash {
 			b.WriteString(indent)
 		}
@@ -111,6 +112,14 @@ func isPlainYAML(s string) bool {
 }
 
 func allIn(s string, low, high byte) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	// Eight bytes at a time, for the CA: a byte out of range sets its top bit.
+	for ; len(s) >= 8; s = s[8:] {
+		bytes := binary.LittleEndian.Uint64([]byte(s[:8]))
+		if (bytes|(bytes-ones*uint64(low))|(bytes+ones*uint64(0x7f-high)))&tops != 0 {
+			return false
+		}
+	}
 	for i := range len(s) {
 		if s[i]-low > high-low {
 			return false
@@ -156,7 +165,7 @@ func (n *Node) isTable() bool {
 }
 
 func (n *Node) tomlTable(b *strings.Builder, name string, inList bool) {
-	entries := n.sorted()
+	entries := n.sorted(make([]*Node, 0, 16))
 	needsHeader := inList || len(entries) == 0
 	for _, entry := range entries {
 		needsHeader = needsHeader || !entry.isTable()
@@ -165,11 +174,13 @@ func (n *Node) tomlTable(b *strings.Builder, name string, inList bool) {
 		if b.Len() > 0 {
 			b.WriteByte('\n')
 		}
+		opening, closing := "[", "]\n"
 		if inList {
-			b.WriteString("[[" + name + "]]\n")
-		} else {
-			b.WriteString("[" + name + "]\n")
+			opening, closing = "[[", "]]\n"
 		}
+		b.WriteString(opening)
+		b.WriteString(name)
+		b.WriteString(closing)
 	}
 	for _, entry := range entries {
 		if !entry.isTable() {
@@ -181,7 +192,10 @@ func (n *Node) tomlTable(b *strings.Builder, name string, inList bool) {
 		if !entry.isTable() {
 			continue
 		}
-		below := strings.TrimPrefix(name+"."+TOMLKey(entry.Key), ".")
+		below := TOMLKey(entry.Key)
+		if name != "" {
+			below = name + "." + below
+		}
 		if entry.Kind == Map {
 			entry.tomlTable(b, below, false)
 		}
