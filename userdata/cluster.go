@@ -42,14 +42,15 @@ const (
 		"pass the output of aws eks describe-cluster with -f, or use --discover"
 )
 
-func clusterSetting(field, value string) detail {
-	return detail{strings.TrimSpace(value), diag.Setting("cluster", field)}
-}
+var (
+	atName, atEndpoint = diag.Setting("cluster", "name"), diag.Setting("cluster", "endpoint")
+	atCA, atCIDR       = diag.Setting("cluster", "certificateAuthority"), diag.Setting("cluster", "serviceCIDR")
+)
 
 func givenCluster(c Cluster) cluster {
 	return cluster{
-		name: clusterSetting("name", c.Name), endpoint: clusterSetting("endpoint", c.Endpoint),
-		ca: clusterSetting("certificateAuthority", normalCA(c.CertificateAuthority)), cidr: clusterSetting("serviceCIDR", c.ServiceCIDR),
+		name: detail{strings.TrimSpace(c.Name), atName}, endpoint: detail{strings.TrimSpace(c.Endpoint), atEndpoint},
+		ca: detail{normalCA(c.CertificateAuthority), atCA}, cidr: detail{strings.TrimSpace(c.ServiceCIDR), atCIDR},
 	}
 }
 
@@ -65,7 +66,7 @@ func normalCA(ca string) string {
 	if diag.TemplateTool(ca) == "" && (strings.Contains(ca, "\n") || strings.Contains(ca, " ") || strings.Contains(ca, "\t")) {
 		return strings.Join(strings.Fields(ca), "")
 	}
-	return ca
+	return strings.TrimSpace(ca)
 }
 
 func (j *job) checkVersion() {
@@ -86,10 +87,10 @@ func (j *job) checkVersion() {
 }
 
 func (j *job) mergeCluster() {
-	c := givenCluster(j.Cluster)
-	if j.Target == EKSFragment {
+	c := &j.cluster
+	if *c = givenCluster(j.Cluster); j.Target == EKSFragment {
 		c.check(&j.Report, j.Cluster.Discovered)
-		j.cluster.network = c.network
+		*c = cluster{network: c.network}
 		return
 	}
 	for _, pair := range []struct {
@@ -110,7 +111,6 @@ func (j *job) mergeCluster() {
 	if c.network.Addr().Is6() && !j.can.ipv6 {
 		j.unsupported(c.cidr.at, "an IPv6 service CIDR").Hint("its nodes cannot join IPv6 clusters")
 	}
-	j.cluster = c
 	j.completeCluster()
 }
 

@@ -68,7 +68,7 @@ func wrongFormat(r *diag.Report, at diag.Place, family Family, found format) {
 // that happens to decode.
 func fromBase64(content string) (string, bool) {
 	content = strings.TrimSpace(content)
-	if first, _, _ := strings.Cut(content, "\n"); strings.Contains(strings.TrimSpace(first), " ") || strings.HasPrefix(first, "#") {
+	if first, _, _ := strings.Cut(content, "\n"); strings.ContainsAny(strings.TrimSpace(first), " #[") {
 		return "", false
 	}
 	decoded, ok := text.FromBase64(content)

@@ -69,6 +69,11 @@ func (j *job) mergeKubelet() {
 	}
 	flagged := j.flagged()
 	plan.config = j.carried(flagged)
+	if len(flagged)+len(j.own.config) == 0 { // nothing competes with the settings
+		plan.asFlags = j.needFlags(plan.config, nil)
+		j.checkEffective(plan.config, plan.asFlags)
+		return
+	}
 	config := j.own.config.With(plan.config...)
 	plan.asFlags = j.needFlags(config, flagged)
 	flagged = flagged.With(plan.asFlags...)

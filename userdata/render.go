@@ -3,6 +3,7 @@ package userdata
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/kubelet"
@@ -38,7 +39,12 @@ type Part struct {
 // Render writes the user data. If the node would not get all that config asks
 // for, or would not start, the error is the [Findings] that say so.
 func Render(config Config) (Result, error) {
-	j := &job{Config: config}
+	j, _ := jobs.Get().(*job)
+	defer func() {
+		*j = job{}
+		jobs.Put(j)
+	}()
+	j.Config = config
 	result := j.render()
 	result.Findings = findingsOf(&j.Report)
 	if err := result.Findings.Err(); err != nil {
@@ -52,6 +58,8 @@ func Validate(config Config) Findings {
 	result, _ := Render(config)
 	return result.Findings
 }
+
+var jobs = sync.Pool{New: func() any { return new(job) }}
 
 // job is the state of one Render. Data flows down its fields.
 type job struct {
@@ -112,7 +120,7 @@ func (j *job) refuseUnknown() {
 			j.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).Hint("write the value in its place")
 		}
 	}
-	for _, d := range []detail{j.cluster.name, j.cluster.endpoint, j.cluster.ca, j.cluster.cidr} {
+	for _, d := range []*detail{&j.cluster.name, &j.cluster.endpoint, &j.cluster.ca, &j.cluster.cidr} {
 		refuse(d.at, d.value)
 	}
 	for _, label := range j.labels {

@@ -20,7 +20,7 @@ type Located[S ~string] struct {
 func Locate[S ~string](r *Report) []Located[S] {
 	var all []Located[S]
 	for _, p := range r.Problems {
-		located := Located[S]{Severity: S(p.Severity), Code: p.Code, Message: p.Message, Hint: p.Remedy, Path: p.Place.Path}
+		located := Located[S]{Severity: S(p.Severity), Code: p.Code, Message: p.Message, Hint: p.Remedy, Path: slices.Clone(p.Place.Path)}
 		if source := p.Place.Source; source != nil {
 			located.File, located.Path = source.Name, source.Path
 			located.Line, located.Column, located.Excerpt = p.Place.FileLine(), p.Place.Column, Line(source.Text, p.Place.Line)

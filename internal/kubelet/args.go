@@ -18,8 +18,8 @@ type Args struct {
 
 // Grow makes room for about that many labels, taints and settings.
 func (a *Args) Grow(items int) {
-	a.line.Grow(36 * (items + 1))
-	a.starts = make([]int, 0, 12)
+	a.line.Grow(30 * (items + 1))
+	a.starts = make([]int, 0, 8)
 }
 
 func (a *Args) write(pieces ...string) {
@@ -55,7 +55,10 @@ func (a *Args) Labels(labels []Label) {
 		if i == 0 {
 			a.Add("--" + LabelsFlag + `="`)
 		}
-		a.write(label.Key, "=", label.Value, closing(i, len(labels)))
+		a.line.WriteString(label.Key)
+		a.line.WriteByte('=')
+		a.line.WriteString(label.Value)
+		a.line.WriteByte(closing(i, len(labels)))
 	}
 }
 
@@ -65,16 +68,17 @@ func (a *Args) Taints(taints []Taint) {
 		if i == 0 {
 			a.Add("--" + TaintsFlag + `="`)
 		}
-		a.write(taint.String(), closing(i, len(taints)))
+		a.line.WriteString(taint.String())
+		a.line.WriteByte(closing(i, len(taints)))
 	}
 }
 
 // closing is what follows an item of a quoted list.
-func closing(i, items int) string {
+func closing(i, items int) byte {
 	if i == items-1 {
-		return `"`
+		return '"'
 	}
-	return ","
+	return ','
 }
 
 // Settings adds a flag for each field, all of which must have one. A value that
@@ -123,6 +127,9 @@ func (a *Args) item(r *diag.Report, setting *Setting, value string, splits bool)
 	}
 	a.write(value)
 	item := a.String()[start:]
+	if isPlain(item) && !strings.Contains(setting.Entry, field.separator()) {
+		return
+	}
 	fault := a.Quoting.Fault(item)
 	switch {
 	case strings.Contains(item, `"`) || (a.Quoting == Systemd && strings.Contains(item, "'")):
@@ -135,6 +142,16 @@ func (a *Args) item(r *diag.Report, setting *Setting, value string, splits bool)
 	if fault != "" {
 		r.Errorf(setting.At, diag.KubeletFlagInvalid, "cannot pass %q in --%s: %s", text.Short(item), field.Flag, fault).Hint("remove that character")
 	}
+}
+
+// isPlain reports whether s has none of the characters that some node's quoting minds.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; (c < '-' && c != '%') || c == '\\' || c > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func formatReservation(item *tree.Node) string {

@@ -19,7 +19,7 @@ func QuantitySign(s string) (sign int, ok bool) {
 	}
 	suffix := trimDigits(strings.TrimPrefix(trimDigits(rest), "."))
 	number := rest[:len(rest)-len(suffix)]
-	if strings.Trim(number, "0.") == "" {
+	if !strings.ContainsFunc(number, func(c rune) bool { return c > '0' }) {
 		sign = 0
 	}
 	// Kubernetes reads a missing number as zero, except where the suffix sends
@@ -31,8 +31,11 @@ func QuantitySign(s string) (sign int, ok bool) {
 	case "Pi", "Ei":
 		return sign, hasDigits
 	}
+	if suffix[0] != 'e' && suffix[0] != 'E' {
+		return sign, false
+	}
 	exponent, err := strconv.ParseInt(suffix[1:], 10, 64)
-	return sign, (suffix[0] == 'e' || suffix[0] == 'E') && err == nil && (hasDigits || int32(exponent) >= -9)
+	return sign, err == nil && (hasDigits || int32(exponent) >= -9)
 }
 
 func trimDigits(s string) string {

@@ -148,9 +148,7 @@ func (s *scanner) word(depth int, visit func([]word, int)) {
 		return
 	}
 	for s.skipPlain() {
-		c, size := s.peek()
-		rest := s.source[s.offset:]
-		switch c {
+		switch c := s.source[s.offset]; c {
 		case ' ', '\t', '\n', ';', '|', ')', '}':
 			return
 		case '=':
@@ -159,7 +157,7 @@ func (s *scanner) word(depth int, visit func([]word, int)) {
 			}
 			s.offset++
 		case '`':
-			if strings.HasPrefix(rest, "`\n") {
+			if strings.HasPrefix(s.source[s.offset:], "`\n") {
 				return
 			}
 			s.offset = min(s.offset+2, len(s.source))
@@ -172,8 +170,9 @@ func (s *scanner) word(depth int, visit func([]word, int)) {
 			s.offset++
 			s.hereString()
 		default:
-			if s.offset += size; isSingleQuote(c) || isDoubleQuote(c) {
-				s.quoted(c, depth)
+			opener, size := s.peek()
+			if s.offset += size; isSingleQuote(opener) || isDoubleQuote(opener) {
+				s.quoted(opener, depth)
 				if next, _ := s.peek(); next == '#' {
 					return
 				}

@@ -108,7 +108,7 @@ func (p *parser) statement(words []word, depth int) {
 			*slot = &Command{first, p.place(words[0].start)}
 		}
 	}
-	if depth == 0 && len(first) <= len("Restart-Computer") {
+	if depth == 0 && first != "" && strings.IndexByte("ertbspu{", first[0]|0x20) >= 0 { // the names' first letters
 		note(&p.Stop, "exit", "return", "throw", "break")
 		note(&p.Restart, "Restart-Computer", "Stop-Computer")
 		note(&p.Preamble, "param", "using", "[CmdletBinding")

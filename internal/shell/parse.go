@@ -47,7 +47,7 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // Parse reads a script and reports its first syntax error.
 func Parse(r *diag.Report, at diag.Place, source string) *Script {
-	script := &Script{Source: source, At: at}
+	script := &Script{Source: source, At: at, Statements: make([]*syntax.Stmt, 0, min(strings.Count(source, "\n"), 256))}
 	parser, _ := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
 	for statement, err := range parser.StmtsSeq(&depthGuard{Reader: *strings.NewReader(source)}) {
