@@ -90,7 +90,7 @@ func (j *job) lookFor(found *inspector, content string) {
 		if setting.Of.Flag != "" && !strings.Contains(content, name) {
 			name = setting.Of.Flag
 		}
-		expect(setting.At, "the kubelet field "+setting.Key.String(), read != nil && read.Value.Inline() == setting.Value.Inline(), append(setting.Value.Strings(), name)...)
+		expect(setting.At, "the kubelet field "+setting.String(), read != nil && read.Value.Inline() == setting.Value.Inline(), append(setting.Value.Strings(), name)...)
 	}
 	for _, flag := range j.flags {
 		if flag.Name != kubelet.LabelsFlag && flag.Name != kubelet.TaintsFlag {

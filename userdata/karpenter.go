@@ -130,7 +130,7 @@ func (j *job) warnOfKarpenterTOML(d *bottlerocket.Document) {
 	}
 	for _, setting := range d.Kubelet {
 		if setting.Entry != "" && j.settings.First(setting.Field) != nil && j.settings.Find(setting.Key) == nil {
-			j.karpenterLoses(setting.At, "replaces this table whole with kubelet."+setting.Field, "set "+setting.Key.String()+" in the EC2NodeClass's kubelet too")
+			j.karpenterLoses(setting.At, "replaces this table whole with kubelet."+setting.Field, "set "+setting.String()+" in the EC2NodeClass's kubelet too")
 		}
 	}
 }

@@ -92,7 +92,7 @@ func (j *job) warnOfOverrides(winners kubelet.Set, losers ...kubelet.Set) {
 	for _, set := range losers {
 		for _, loser := range set {
 			if winner := winners.Find(loser.Key); winner != nil && (j.settings.Find(loser.Key) == nil || j.settings.Find(loser.Key) == winner) {
-				j.overridden(loser.Key.String(), loser.Value.Inline(), loser.At, winner.Value.Inline(), winner.At)
+				j.overridden(loser.String(), loser.Value.Inline(), loser.At, winner.Value.Inline(), winner.At)
 			}
 		}
 	}
@@ -152,7 +152,7 @@ func (j *job) needFlags(config, flagged kubelet.Set) kubelet.Set {
 			return false
 		case flag.Value.Inline() == setting.Value.Inline():
 		case j.settings.Find(setting.Key) == nil:
-			j.overridden(setting.Key.String(), setting.Value.Inline(), setting.At, flag.Value.Inline(), flag.At)
+			j.overridden(setting.String(), setting.Value.Inline(), setting.At, flag.Value.Inline(), flag.At)
 		case setting.Value.Kind != tree.List:
 			return false
 		default:
@@ -238,7 +238,7 @@ func (j *job) refuseInFragment() {
 		refuse(taint.At, "the taint "+taint.String(), onGroup)
 	}
 	for _, setting := range j.kubelet.config {
-		refuse(setting.At, "the kubelet field "+setting.Key.String(), withImage)
+		refuse(setting.At, "the kubelet field "+setting.String(), withImage)
 	}
 	for _, flag := range j.flags {
 		refuse(flag.At, "the kubelet flag --"+flag.Name, withImage)

@@ -20,7 +20,8 @@ func (i *inspector) unwrap(data string, wrapped bool) (string, layers, bool) {
 			i.Errorf(i.at, diag.Limit, "this user data is over the limit of 1 MiB").Hint("EC2 takes %d bytes: is it the right file?", MaxSize)
 			return "", found, false
 		}
-		inner, ok := data, true
+		var inner string
+		var ok bool
 		if text.IsGzip(data) {
 			if inner, ok = text.Unpack(&i.Report, i.at, data); !ok {
 				return "", found, false

@@ -82,7 +82,7 @@ func account(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // command runs in the checkout's top folder, and can reach no AWS but endpoint.
-func command(t *testing.T, endpoint string, args ...string) *exec.Cmd {
+func command(t testing.TB, endpoint string, args ...string) *exec.Cmd {
 	c := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	c.Dir, c.Env = sample.Root(), append(os.Environ(), fakeaws.Environment(endpoint)...)
 	return c
@@ -90,7 +90,7 @@ func command(t *testing.T, endpoint string, args ...string) *exec.Cmd {
 
 const noAWS = "http://127.0.0.1:1"
 
-func output(t *testing.T, args ...string) string {
+func output(t testing.TB, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	c := command(t, noAWS, args...)

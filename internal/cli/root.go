@@ -38,7 +38,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		stdin: terminal.Reader(ctx, stdin), interactive: terminal.Is(stdin),
 		stdout: &terminal.Writer{Stream: stdout}, stderr: &terminal.Writer{Stream: stderr},
 	}
-	root := a.root()
+	root := a.root(args)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
 	if a.stdout.Err != nil && (err == nil || errors.Is(err, errSaid) || errors.Is(err, a.stdout.Err)) {
@@ -47,7 +47,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return terminal.Finish(stderr, command.CommandPath(), err)
 }
 
-func (a *app) root() *cobra.Command {
+func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "udgen",
 		Short: "Write, check and launch the EC2 user data of EKS nodes",
@@ -70,8 +70,12 @@ Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 		}
 		return command.Help()
 	}
+	// Terraform starts render for every group, and the other commands' flags would take a tenth of its time.
+	if root.AddCommand(a.render()); len(args) > 0 && args[0] == "render" {
+		return root
+	}
 	root.AddCommand(
-		a.render(), a.validate(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
+		a.validate(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
 		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.schema(), a.version(),
 	)
 	addCompletion(root)

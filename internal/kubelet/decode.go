@@ -62,7 +62,7 @@ func (d Decoder) decode(settings []Setting, prefix string, parent *tree.Node, pa
 			for _, entry := range node.Children {
 				add(field, entry.Key, entry, d.place(at, entry))
 			}
-		case known && !(d.Strict && strings.Contains(node.Key, ".")):
+		case known && (!d.Strict || !strings.Contains(node.Key, ".")):
 			add(field, "", node, at)
 		default:
 			d.Report.Warnf(at, diag.KubeletUnknown, "unknown kubelet field %s: kubelet ignores what it does not know", text.Short(name)).
@@ -93,7 +93,7 @@ func (d Decoder) checked(field *Field, entry string, node *tree.Node, at diag.Pl
 	case value == nil:
 		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be %s, not %q", key, want, text.Short(node.Inline())).
 			Hint("write %s", want)
-	case d.Strict && value.Kind != node.Kind && !(value.Kind == tree.Float && node.Kind == tree.Int) && !takesNumberToo(field):
+	case d.Strict && value.Kind != node.Kind && (value.Kind != tree.Float || node.Kind != tree.Int) && !takesNumberToo(field):
 		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be %s, not %s: kubelet would not start", key, value.Kind, node.Kind).
 			Hint("quote strings, leave numbers and booleans unquoted, and write a list in [ ]")
 	default:

@@ -200,7 +200,7 @@ func (r *reader) headers(part *Part, content string) bool {
 
 func (r *reader) decode(part *Part) bool {
 	encoding := strings.ToLower(part.Header("Content-Transfer-Encoding"))
-	ok := true
+	var ok bool
 	switch {
 	case strings.TrimSpace(part.Body) == "" || slices.Contains([]string{"", "7bit", "8bit", "binary"}, encoding):
 		return true

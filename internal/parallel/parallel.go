@@ -17,7 +17,8 @@ func Map[In, Out any](items []In, work func(In) Out) []Out {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+	// Waking a thread costs more than an item or two.
+	for range min(runtime.GOMAXPROCS(0), len(items)/2) - 1 {
 		helpers.Go(worker)
 	}
 	worker()

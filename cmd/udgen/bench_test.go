@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/udgen/udgen/internal/testing/sample"
+)
+
+// build compiles a package with the Go tool's defaults, which keep the symbols.
+func build(b *testing.B, source string) (path string, megabytes float64) {
+	path = filepath.Join(b.TempDir(), "program")
+	if said, err := command(b, noAWS, "go", "build", "-o", path, source).CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, said)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return path, float64(info.Size()) / 1e6
+}
+
+// measure runs a process again and again, and reports the most memory that it took.
+func measure(b *testing.B, code int, next func() *exec.Cmd) {
+	var peak int64
+	for b.Loop() {
+		c := next()
+		if err := c.Run(); exitCode(err) != code {
+			b.Fatal(c.Args, err)
+		}
+		if usage, ok := c.ProcessState.SysUsage().(*syscall.Rusage); ok {
+			peak = max(peak, usage.Maxrss)
+		}
+	}
+	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+}
+
+func BenchmarkProcess(b *testing.B) {
+	for _, program := range [][]string{
+		{"empty", "./cmd/udgen/testdata/empty"}, {"library", "./examples/go/render"},
+		{"udgen", "./cmd/udgen", "render", "-f", "examples/al2023/gpu.yaml", "-f", "examples/cluster.json"},
+	} {
+		path, size := build(b, program[1])
+		b.Run("program="+program[0], func(b *testing.B) {
+			measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append([]string{path}, program[2:]...)...) })
+			b.ReportMetric(size, "disk-MB")
+		})
+	}
+}
+
+// writeGroups writes groups of every family, each with labels, taints, settings and user data.
+func writeGroups(b *testing.B, groups, perFile int) string {
+	folder := b.TempDir()
+	var file bytes.Buffer
+	for n := range groups {
+		config := sample.Typical(sample.Families[n%len(sample.Families)])
+		fmt.Fprintf(&file, "---\napiVersion: udgen/v1\nkind: NodeGroup\nname: g%d\nfamily: %s\nlabels: {team: ml, group: g%[1]d}\ntaints: [\"dedicated=ml:NoSchedule\"]\n"+
+			"kubelet: {maxPods: 58}\nuserData: |\n  %[3]s\n", n, config.Family, strings.ReplaceAll(config.UserData[0].Content, "\n", "\n  "))
+		if (n+1)%perFile == 0 {
+			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(n, ".yaml")), file.Bytes(), 0o600); err != nil {
+				b.Fatal(err)
+			}
+			file.Reset()
+		}
+	}
+	return folder
+}
+
+func BenchmarkScale(b *testing.B) {
+	udgen, _ := build(b, "./cmd/udgen")
+	for _, groups := range []int{1000, 10000} {
+		for _, layout := range []string{"file-each", "one-file"} {
+			input, goldens := writeGroups(b, groups, map[string]int{"file-each": 1, "one-file": groups}[layout]), b.TempDir()
+			output(b, udgen, "golden", input, "examples/cluster.json", "--dir", goldens, "--update")
+			for _, args := range [][]string{{udgen, "validate"}, {udgen, "golden", "--dir", goldens}} {
+				b.Run(fmt.Sprintf("command=%s/layout=%s/groups=%d", args[1], layout, groups), func(b *testing.B) {
+					measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
+				})
+			}
+		}
+	}
+}
+
+func BenchmarkRefusal(b *testing.B) {
+	udgen, _ := build(b, "./cmd/udgen")
+	for _, c := range limitCases() {
+		b.Run(c.name, func(b *testing.B) {
+			measure(b, 1, func() *exec.Cmd {
+				process := command(b, noAWS, append([]string{udgen}, strings.Fields(c.command)...)...)
+				process.Stdin = c.input()
+				return process
+			})
+		})
+	}
+}
