@@ -1,0 +1,60 @@
+.DEFAULT_GOAL := help
+MODULES := . cmd/kubectl-udgen conformance
+
+# A checkout with no tag is named by its commit; outside git, the Go tool's own record is used.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+export GO_BUILD := go build -ldflags=-X=github.com/udgen/udgen/internal/terminal.release=$(VERSION)
+
+export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
+WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
+FUZZTIME ?= 2m
+
+.PHONY: help build test race lint conformance golden fuzz bench demo dist install-test
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: bin/udgen ## Build udgen and kubectl-udgen into bin/
+	cd cmd/kubectl-udgen && $(GO_BUILD) -o ../../bin/ .
+
+.PHONY: bin/udgen
+bin/udgen:
+	$(GO_BUILD) -o bin/ ./cmd/udgen
+
+test: ## Run the tests, which need only Go
+	go test ./...
+
+race: ## Run the tests under the race detector
+	go test -race ./...
+
+lint: ## Type-check and lint every module, the scripts and the workflows (needs micromamba)
+	scripts/tools.sh lint
+	set -e; for module in $(MODULES); do (cd $$module && go build -o /dev/null ./... && go mod tidy -diff && $(WITH_TOOLS) golangci-lint run ./...); done
+	$(WITH_TOOLS) shellcheck .ci/run scripts/*.sh
+	$(WITH_TOOLS) actionlint .github/workflows/*.yml examples/github-actions/*.yml
+
+conformance: ## Hold udgen against the real programs (needs micromamba and Debian 12)
+	@echo "This needs micromamba and Debian 12's apt-get and python3. It installs its programs in $(UDGEN_TOOLS)."
+	scripts/tools.sh lint moto judges debian
+	$(MAKE) build
+	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m ./...
+
+golden: ## Rewrite the golden files; read the diff before you commit it
+	go test ./nodegroup ./cmd/udgen ./examples/go/golden -update
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+	  go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+
+bench: ## Measure speed, size and memory
+	scripts/bench.sh
+
+demo: bin/udgen ## Try the EC2 commands against a local moto (needs micromamba)
+	scripts/tools.sh moto
+	$(WITH_TOOLS) scripts/demo.sh
+
+dist: ## Build archives and checksums into dist/
+	scripts/dist.sh "$(or $(VERSION),devel)" $(PLATFORMS)
+
+install-test: ## Prove that an archive, go install and an importing module work outside the checkout
+	scripts/install-test.sh

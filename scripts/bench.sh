@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Prints the figures of docs/performance.md. The two sides of each ratio take
+# turns, so that a machine whose speed drifts slows both alike.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+GOBIN=$work go install golang.org/x/perf/cmd/benchstat@v0.0.0-20260908200009-22c9c6c9d4da
+
+go -C conformance test -c -o "$work/peer.test" .
+for _ in $(seq "${COUNT:-20}"); do
+  "$work/peer.test" -test.run '^$' -test.bench Render -test.benchtime 300ms
+done >"$work/render.txt"
+"$work/benchstat" -row /family -col /tool "$work/render.txt"
+
+run() { go test ./cmd/udgen -run '^$' -bench "$1" -benchtime "$2" -count 6 >"$work/$1.txt"; }
+run Process 300x
+"$work/benchstat" -row .name -col /program "$work/Process.txt"
+run Scale 2x
+"$work/benchstat" -row /command,/layout -col /groups "$work/Scale.txt"
+run Refusal 1x
+"$work/benchstat" "$work/Refusal.txt"
