@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
 )
@@ -24,6 +25,13 @@ func TestNodes(t *testing.T) {
 	for _, family := range sample.Families {
 		t.Run("life of "+string(family), func(t *testing.T) { lifeOfANode(t, c, family) })
 	}
+
+	t.Run("the manual", func(t *testing.T) {
+		c.join(t, "gpu-1", map[string]string{"team": "ml"}, coreTaints(sample.Taints("nvidia.com/gpu:NoSchedule"))...)
+		c.join(t, "gpu-2", map[string]string{"team": "ml"}, coreTaints(sample.Taints("node.cilium.io/agent-not-ready=true:NoExecute"))...)
+		c.run(t, "gpu-1", "training", annotated("karpenter.sh/do-not-disrupt", "true"))
+		manual.Run(t, "docs/kubectl.md")
+	})
 
 	t.Run("every spelling of a disruption", func(t *testing.T) {
 		for i, taint := range []string{"karpenter.sh/disrupted", "karpenter.sh/disruption=disrupting", "ToBeDeletedByClusterAutoscaler=1", "udgen/draining"} {

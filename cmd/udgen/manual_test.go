@@ -1,0 +1,139 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/udgen/udgen/internal/testing/fakeaws"
+	"github.com/udgen/udgen/internal/testing/manual"
+	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/launchtemplate"
+)
+
+func pages(t *testing.T) []string {
+	entries, err := os.ReadDir(filepath.Join(sample.Root(), "docs"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := []string{"README.md"}
+	for _, entry := range entries {
+		all = append(all, "docs/"+entry.Name())
+	}
+	return all
+}
+
+// matches returns the first group of each match, sorted and without repeats.
+func matches(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func TestManualsCommands(t *testing.T) {
+	for _, page := range pages(t) {
+		if page == "docs/kubectl.md" {
+			continue // it needs a cluster, so conformance runs it
+		}
+		t.Run(page, func(t *testing.T) {
+			account := fakeaws.Start()
+			defer account.Close()
+			manual.Run(t, page, fakeaws.Environment(account.URL)...)
+		})
+	}
+	first, _, _ := strings.Cut(manual.Blocks(t, "README.md", "sh")[0], "\n")
+	if text := output(t, strings.Fields(first)...); !strings.Contains(text, "kind: NodeConfig") {
+		t.Errorf("%s prints:\n%s", first, text)
+	}
+}
+
+func TestManualsSamples(t *testing.T) {
+	validate := command(t, noAWS, "udgen", "validate", "--strict", "-")
+	validate.Stdin = strings.NewReader(manual.Blocks(t, "docs/input.md", "yaml")[0])
+	if said, err := validate.CombinedOutput(); err != nil {
+		t.Errorf("the NodeGroup of docs/input.md: %s", said)
+	}
+	unindented := strings.NewReplacer("\t", "").Replace
+	if !strings.Contains(unindented(manual.Read(t, "examples/go/render/main.go")), unindented(manual.Blocks(t, "docs/library.md", "go")[0])) {
+		t.Error("the code in docs/library.md is not the example's")
+	}
+}
+
+func TestManualsLinksAndTargets(t *testing.T) {
+	for _, page := range pages(t) {
+		text := manual.Read(t, page)
+		for _, link := range matches(`\]\(([^)#:]+)[)#]`, text) {
+			if _, err := os.Stat(filepath.Join(sample.Root(), filepath.Dir(page), link)); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+		for _, target := range matches("(?m)(?:`|^)make ([a-z-]+)(?:`|$)", text) {
+			if !strings.Contains(manual.Read(t, "Makefile"), "\n"+target+":") {
+				t.Errorf("%s: there is no make target %s", page, target)
+			}
+		}
+	}
+}
+
+func TestEveryCommandHasAnExampleAndEveryFlagAPage(t *testing.T) {
+	var text string
+	for _, page := range pages(t) {
+		text += manual.Read(t, page)
+	}
+	commands := matches(`(?m)^  ([a-z-]+) +[A-Z]`, output(t, "udgen", "--help"))
+	for _, name := range commands {
+		help := output(t, "udgen", name, "--help")
+		if !strings.Contains(help, "Examples:") || len(commands) < 15 {
+			t.Errorf("%s, one of %d commands, has no example", name, len(commands))
+		}
+		for _, flag := range matches(`(?m)^ +(?:-\w, )?(--[a-z-]+)`, help) {
+			if !strings.Contains(text, flag) {
+				t.Errorf("no page names %s of %s", flag, name)
+			}
+		}
+	}
+}
+
+func TestEveryFindingCodeIsExplained(t *testing.T) {
+	codes := matches(`Code = "(.+)"`, manual.Read(t, "internal/diag/codes.go"))
+	if difference := cmp.Diff(codes, matches("(?m)^\\| `(.+?)` \\| .+ \\| .+ \\|$", manual.Read(t, "docs/findings.md"))); difference != "" || len(codes) == 0 {
+		t.Errorf("docs/findings.md (-codes +page):\n%s", difference)
+	}
+}
+
+func TestPolicyAllowsJustTheCallsThatAreMade(t *testing.T) {
+	want := []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"} // which EC2 checks on our behalf
+	for field := range reflect.TypeFor[launchtemplate.Client]().Fields() {
+		if field.Type.Kind() != reflect.Interface {
+			continue
+		}
+		service := "ec2"
+		if len(field.Name) == 3 {
+			service = strings.ToLower(field.Name)
+		}
+		for method := range field.Type.Methods() {
+			want = append(want, service+":"+method.Name)
+		}
+	}
+	var policy struct{ Statement []struct{ Action []string } }
+	if err := json.Unmarshal([]byte(manual.Blocks(t, "docs/iam.md", "json")[0]), &policy); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, statement := range policy.Statement {
+		got = append(got, statement.Action...)
+	}
+	slices.Sort(want)
+	if slices.Sort(got); !slices.Equal(want, got) {
+		t.Error(cmp.Diff(want, got))
+	}
+}
