@@ -22,7 +22,7 @@ type description struct {
 // readDescription also takes the inner object, as --query cluster prints it.
 func readDescription(file *manifest.File, root *tree.Node) (description, bool) {
 	cluster := cmp.Or(root.Get("cluster"), root.Get("Cluster"), root)
-	if cluster.Get("name") == nil || (cluster.Get("arn") == nil && cluster.Get("status") == nil && cluster.Get("certificateAuthority", "data") == nil) {
+	if cluster.Get("certificateAuthority", "data") == nil && (cluster.Get("name") == nil || cmp.Or(cluster.Get("arn"), cluster.Get("status")) == nil) {
 		return description{}, false
 	}
 	network := cluster.Get("kubernetesNetworkConfig")

@@ -108,6 +108,7 @@ func (d *decoder) readFile(name string, at diag.Place, filesRoot string) userdat
 	content, err := files.Read(path, nil, text.MaxUserData)
 	if err != nil {
 		d.Errorf(at, diag.FileUnreadable, "cannot read %s: %v", path, err).Hint("the path is relative to the folder of %s", d.file.Name)
+		return userdata.Document{}
 	}
 	return userdata.Document{Name: path, Content: content}
 }

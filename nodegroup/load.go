@@ -42,15 +42,19 @@ type Input struct {
 // be read are still there.
 func Load(paths []string, options Options) (Input, error) {
 	l := loader{Options: options, classes: map[[2]string][]*object{}, used: map[*object]bool{}}
-	for _, file := range manifest.Read(paths, options.Stdin) {
+	files := manifest.Read(paths, options.Stdin)
+	onlyDescribes := len(paths) <= len(files)
+	for _, file := range files {
 		var r diag.Report
+		described := len(l.descriptions)
 		for _, root := range file.Documents {
 			l.sort(&r, file, root)
 		}
+		onlyDescribes = onlyDescribes && len(l.descriptions) > described
 		l.findings = append(append(l.findings, file.Findings...), file.Report(&r)...)
 	}
 	makers := l.makers()
-	if len(makers) == 0 && options.Override != nil && (len(paths) == 0 || len(l.descriptions) > 0) {
+	if len(makers) == 0 && options.Override != nil && onlyDescribes {
 		makers = append(makers, func() *Group { return &Group{Name: defaultName} })
 	}
 	groups := parallel.Map(makers, l.finish)
@@ -92,7 +96,7 @@ func (l *loader) sort(r *diag.Report, file *manifest.File, root *tree.Node) {
 	switch {
 	case version == apiVersion && foundKind == kind:
 		l.objects = append(l.objects, o)
-	case group == "udgen" || (version == "" && (foundKind == kind || (foundKind == "" && root.Get("family") != nil))):
+	case strings.HasPrefix(strings.ToLower(group), "udgen") || (version == "" && (foundKind == kind || (foundKind == "" && root.Get("family") != nil))):
 		if version == apiVersion {
 			at = file.At(cmp.Or(root.Get("kind"), root))
 		}
@@ -113,6 +117,9 @@ func (l *loader) sort(r *diag.Report, file *manifest.File, root *tree.Node) {
 		} else {
 			l.objects = append(l.objects, o)
 		}
+	case strings.HasPrefix(group, "karpenter.") && foundKind != "NodeClaim" && foundKind != "NodeOverlay":
+		r.Warnf(at, diag.KindSkipped, "udgen does not know the kind %q of %s, and passes it over", text.Short(foundKind), group).
+			Hint("it reads the NodePool of karpenter.sh and the EC2NodeClass of karpenter.k8s.aws")
 	case version == "" && foundKind == "":
 		if described, ok := readDescription(file, root); ok {
 			l.descriptions = append(l.descriptions, described)

@@ -38,7 +38,12 @@ func (j *job) documents(list string, given []Document) []document {
 			j.Errorf(at, diag.Limit, "with this document, %s is over the limit of 1 MiB", list).Hint("fetch large files at boot, from S3 for example")
 			break
 		}
-		if source.Text = text.Decode(content); !ok || strings.TrimSpace(source.Text) == "" || !text.Check(&j.Report, at, source.Text) {
+		source.Text = text.Decode(content)
+		blank := strings.TrimSpace(source.Text) == ""
+		if ok && blank && one.Name != "" {
+			j.Notef(at, diag.PartIgnored, "this is empty, and adds nothing").Hint("check that it was written, or remove it")
+		}
+		if !ok || blank || !text.Check(&j.Report, at, source.Text) {
 			continue
 		}
 		if isEncodedUserData(source.Text) {

@@ -182,9 +182,9 @@ func (p *part) repairContentType() {
 
 func (j *job) guessType(p *part) string {
 	switch first := text.FirstCode(p.Body); {
-	case cloudinit.LooksLikeConfig(p.Body):
+	case cloudinit.LooksLikeConfig(p.Body) || (first == "---" && strings.Contains(p.Body, "\n#cloud-config")):
 		j.Errorf(p.BodyAt, diag.FormatAmbiguous, "this looks like a cloud-config, but does not start with #cloud-config").Hint("make #cloud-config its first line")
-	case strings.HasPrefix(first, "apiVersion:") || strings.HasPrefix(first, "kind:") || first == "spec:" || strings.HasPrefix(first, `{"`):
+	case strings.HasPrefix(first, "apiVersion:") || strings.HasPrefix(first, "kind:") || first == "spec:" || first == "---" || strings.HasPrefix(first, `{"`):
 		j.Errorf(p.BodyAt, diag.FormatAmbiguous, "this is neither a script nor a NodeConfig").
 			Hint("a NodeConfig has apiVersion: %s and kind: %s; a script starts with #!", nodeconfig.APIVersion, nodeconfig.Kind)
 	case strings.Contains(p.Body, "\nContent-Type: multipart/") && mime.Is(first):

@@ -112,7 +112,12 @@ func asTaint(_ *flagContext, value string) userdata.Taint {
 }
 
 func asDocument(c *flagContext, path string) userdata.Document {
-	return userdata.Document{Name: files.Name(path), Content: c.readFile(path)}
+	faults := len(c.Problems)
+	content := c.readFile(path)
+	if len(c.Problems) > faults {
+		return userdata.Document{}
+	}
+	return userdata.Document{Name: files.Name(path), Content: content}
 }
 
 func readCAFile(c *flagContext, paths []string) change {

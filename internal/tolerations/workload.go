@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/manifest"
 	"github.com/udgen/udgen/internal/registration"
 	"github.com/udgen/udgen/internal/tree"
@@ -36,14 +37,19 @@ func Read(paths []string, stdin io.Reader) ([]Workload, userdata.Findings) {
 	var workloads []Workload
 	var faults userdata.Findings
 	for _, file := range manifest.Read(paths, stdin) {
+		var r diag.Report
 		faults = append(faults, file.Findings...)
 		for _, root := range file.Documents {
 			kind, metadata := root.Get("kind").String(), root.Get("metadata")
 			if pod := root.Get(strings.Split(podPaths[kind], ".")...); pod != nil {
 				name := strings.TrimPrefix(metadata.Get("namespace").String()+"/"+metadata.Get("name").String(), "/")
 				workloads = append(workloads, Workload{kind, name, file, root, pod})
+			} else if root.Get("spec", "template", "spec", "containers") != nil {
+				r.Warnf(file.At(cmp.Or(root.Get("kind"), root)), diag.KindSkipped, "this has a pod template, but udgen does not know the kind %q, and does not check it", kind).
+					Hint("check its spelling, or its tolerations by hand")
 			}
 		}
+		faults = append(faults, file.Report(&r)...)
 	}
 	return workloads, faults
 }

@@ -94,6 +94,7 @@ func (t *table) parts() {
 	t.finds("misspelt cloud-config key", cloudInit, data("#cloud-config\nwrite_file: []\n"), "warning cloud-config-unknown:2", "write_files")
 	t.finds("cloud-config of a wrong type", cloudInit, data("#cloud-config\nruncmd: date\n"), "error cloud-config-invalid:2")
 	t.finds("cloud-config with no marker", cloudInit, data("packages:\n- jq\n"), "error format-ambiguous:1", "#cloud-config")
+	t.finds("document marker before #cloud-config", cloudInit, data("---\n#cloud-config\npackages: [jq]\n"), "error format-ambiguous:1", "#cloud-config")
 	t.finds("no empty line after the archive's headers", cloudInit, data(ArchiveHeaders+"--B\n"+ScriptPart("", script)+"--B--\n"), "error mime-invalid:3", "an empty line must follow the headers")
 	t.finds("no empty line after a part's header", cloudInit, data(Archive("Content-Type: text/x-shellscript\n"+script)), "error mime-invalid:6", "an empty line must follow the headers")
 	t.clean("archive that ends on an opening boundary", cloudInit, data(ArchiveHeaders+"\n--B\n"+ScriptPart("", script)+"\n--B\n"), "echo hi", "--//--\n")
