@@ -42,6 +42,7 @@ func limitCases() []limitCase {
 		{"endless input", asInput, "32 MiB", forever},
 		{"alias bomb", asInput, "32 MiB", fixed(aliases)},
 		{"alias bomb in a cloud-config", asUserData, "32 MiB", fixed("#cloud-config\n" + aliases)},
+		{"alias bomb of tiny values", asInput, "32 MiB", fixed(aliases[:strings.Index(aliases, "a20:")])},
 		{"deep YAML", asInput, "100 levels", fixed("a: " + strings.Repeat("[", 1<<20))},
 		{"deep JSON", asInput, "100 levels", fixed(strings.Repeat(`{"a":`, 1<<20))},
 		{"deep TOML", "render --family Bottlerocket --user-data -", "100 levels", fixed("[settings]\na = " + strings.Repeat("[", 1<<19))},

@@ -81,17 +81,16 @@ func (c *converter) at(line int) diag.Place {
 // notPortable reports a piece, and keeps it in sight as a comment.
 func (c *converter) notPortable(line int, what, why, content string) {
 	c.Errorf(c.at(line), diag.ConvertNotPortable, "not portable: %s: %s", what, why).Hint("it is a comment at the end of the output: carry it over by hand, or drop it")
-	comment := "\n# Not portable: " + inComment(what+": "+why) + "\n"
+	c.comments = append(c.comments, "\n# Not portable: "+inComment(what+": "+why)+"\n")
 	for line := range strings.Lines(content) {
-		comment += strings.TrimRight("#   "+inComment(strings.TrimRight(line, "\r\n")), " ") + "\n"
+		c.comments = append(c.comments, strings.TrimRight("#   "+inComment(strings.TrimRight(line, "\r\n")), " ")+"\n")
 	}
-	c.comments = append(c.comments, comment)
 }
 
-// inComment also replaces the characters that end a line in YAML only.
-func inComment(s string) string {
-	return strings.NewReplacer("\u2028", " ", "\u2029", " ", text.BOM, "").Replace(findings.Printable(s))
-}
+// yamlBreaks are the characters that end a line, or a document, in YAML only.
+var yamlBreaks = strings.NewReplacer("\u2028", " ", "\u2029", " ", text.BOM, "")
+
+func inComment(s string) string { return yamlBreaks.Replace(findings.Printable(s)) }
 
 // keepFaults carries over what the source's node would have ignored or lost.
 func (c *converter) keepFaults() {

@@ -106,10 +106,15 @@ type Problem struct {
 	Message  string
 	Remedy   string
 	Place    Place
+	dropped  bool
 }
 
 // Hint sets the remedy.
-func (p *Problem) Hint(format string, args ...any) { p.Remedy = fmt.Sprintf(format, args...) }
+func (p *Problem) Hint(format string, args ...any) {
+	if !p.dropped {
+		p.Remedy = fmt.Sprintf(format, args...)
+	}
+}
 
 // Report gathers problems, so that one run shows all of them.
 type Report struct {
@@ -125,6 +130,8 @@ func (r *Report) Add(severity Severity, at Place, code Code, format string, args
 	case n == maxProblems:
 		r.Problems = append(r.Problems, &Problem{Severity: Note, Code: Limit, Place: at,
 			Message: fmt.Sprintf("only the first %d findings are shown", maxProblems), Remedy: "mend these and run again"})
+	default:
+		p.dropped = true
 	}
 	return p
 }

@@ -161,14 +161,18 @@ func (f *flagReader) flag(field *Field, flag Flag) {
 					Hint("write each entry as key%svalue", field.separator())
 				continue
 			}
-			if before := f.latest[Key{field.Name, key}]; before != nil && field.Type == StringsMap {
-				entry = strings.Join(append(before.Strings(), entry), ",")
+			if before := f.latest[Key{field.Name, key}]; before.Is(tree.List) {
+				before.Children = append(before.Children, tree.NewStrings(splitList(entry)...).Children...)
+				continue
 			}
 			f.put(field, strings.TrimSpace(key), tree.NewString(strings.TrimSpace(entry)), flag.At)
 		}
 		return
-	case field.Type == Strings && earlier != nil:
-		value = tree.NewStrings(append(earlier.Strings(), splitList(flag.Value)...)...)
+	case field.Type == Strings && earlier.Is(tree.List):
+		earlier.Children = append(earlier.Children, tree.NewStrings(splitList(flag.Value)...).Children...)
+		return
+	case field.Type == Strings && earlier != nil: // it is known only at boot
+		return
 	case field.Type == Objects && !text.IsUnknown(flag.Value):
 		value = readReservedMemory(flag.Value, earlier)
 	case field.Type == Bool && !text.IsUnknown(flag.Value):
@@ -182,7 +186,7 @@ func (f *flagReader) flag(field *Field, flag Flag) {
 
 // readReservedMemory reads 0:memory=1Gi,hugepages-1Gi=2Gi;1:memory=2Gi.
 func readReservedMemory(value string, earlier *tree.Node) *tree.Node {
-	list := tree.NewList(slices.Clone(earlier.Items())...)
+	list := tree.NewList(earlier.Items()...)
 	for reservation := range strings.SplitSeq(value, ";") {
 		number, limits, _ := strings.Cut(reservation, ":")
 		numaNode, err := strconv.ParseInt(number, 10, 32)

@@ -57,7 +57,7 @@ func (t Taint) Check(r *diag.Report) bool {
 	if err != nil {
 		hint := "write key=value:Effect or key:Effect"
 		if !slices.Contains(Effects, t.Effect) {
-			hint = text.Suggest(t.Effect, Effects, hint)
+			hint = text.Suggest(t.Effect, Effects, hint).String()
 		}
 		r.Errorf(t.At, diag.TaintInvalid, "the node cannot register with the taint %q: %v", text.Short(strings.TrimSuffix(t.String(), ":")), err).Hint("%s", hint)
 	}

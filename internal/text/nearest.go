@@ -6,15 +6,25 @@ import (
 )
 
 // Suggest offers the known name nearest to an unknown one, else the fallback.
-func Suggest(name string, known []string, fallback string) string {
-	if nearest := Nearest(name, known); nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return fallback
+// The search waits until it is printed, which most findings of a large file never are.
+func Suggest(name string, known []string, fallback string) fmt.Stringer {
+	return suggestion{name, fallback, known}
 }
 
-// Nearest returns the known name that name most resembles, or "" if none does.
-func Nearest(name string, known []string) string {
+type suggestion struct {
+	name, fallback string
+	known          []string
+}
+
+func (s suggestion) String() string {
+	if found := nearest(s.name, s.known); found != "" {
+		return fmt.Sprintf("did you mean %q?", found)
+	}
+	return s.fallback
+}
+
+// nearest returns the known name that name most resembles, or "" if none does.
+func nearest(name string, known []string) string {
 	const longestName = 80
 	if len(name) > longestName {
 		return ""

@@ -37,7 +37,7 @@ func ParseYAMLInParallel(r *diag.Report, at diag.Place, source string) ([]*Node,
 	results := parallel.Map(append(chunks, chunk{rest, lines}), func(c chunk) result {
 		reader := yamlReader{report: new(diag.Report), source: c.text, linesBefore: c.linesBefore}
 		documents, ok := reader.parse()
-		return result{documents, reader.size, ok && len(reader.report.Problems) == 0}
+		return result{documents, reader.weight(), ok && len(reader.report.Problems) == 0}
 	})
 	var documents []*Node
 	size := 0

@@ -59,6 +59,8 @@ type yamlReader struct {
 	dialect Dialect
 	anchors map[*yaml.Node]anchored
 	size    int // what the stream would weigh with its aliases written out
+	nodes   int // and how many values it would have
+	aliased int // of those, the ones that aliases stand for
 	deepest int
 	failed  bool
 	// linesBefore is added to each position, if source is a piece of a stream.
@@ -66,8 +68,8 @@ type yamlReader struct {
 }
 
 type anchored struct {
-	node         *Node
-	size, height int
+	node                *Node
+	size, nodes, height int
 }
 
 func (y *yamlReader) fail(line, column int, code diag.Code, message, hint string) *Node {
@@ -150,8 +152,8 @@ func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 	if depth > MaxDepth {
 		return y.tooDeep(source.Line, source.Column)
 	}
-	sizeBefore, deepestBefore := y.size, y.deepest
-	y.size += len(source.Value) + 2
+	sizeBefore, nodesBefore, deepestBefore := y.size, y.nodes, y.deepest
+	y.size, y.nodes = y.size+len(source.Value)+2, y.nodes+1
 	y.deepest = depth
 	line := int32(y.linesBefore + source.Line)
 	node := &Node{Line: line, Column: int32(source.Column), ValueLine: line}
@@ -170,10 +172,17 @@ func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 		if y.anchors == nil {
 			y.anchors = map[*yaml.Node]anchored{}
 		}
-		y.anchors[source] = anchored{node, y.size - sizeBefore, y.deepest - depth}
+		y.anchors[source] = anchored{node, y.size - sizeBefore, y.nodes - nodesBefore, y.deepest - depth}
 	}
 	y.deepest = max(y.deepest, deepestBefore)
 	return node
+}
+
+// weight gives each value that an alias stands for a line of its own. Otherwise
+// twenty lines could stand for ten million values, and stay under the limit.
+func (y *yamlReader) weight() int {
+	const line = 64
+	return y.size + line*y.aliased
 }
 
 func (y *yamlReader) alias(source *yaml.Node, depth int) *Node {
@@ -181,7 +190,8 @@ func (y *yamlReader) alias(source *yaml.Node, depth int) *Node {
 	if !known {
 		return y.fail(source.Line, source.Column, diag.Syntax, "the alias *"+source.Value+" stands inside its own anchor", "write the value out")
 	}
-	if y.size += target.size; y.size > MaxFile {
+	y.size, y.nodes, y.aliased = y.size+target.size, y.nodes+target.nodes, y.aliased+target.nodes
+	if y.weight() > MaxFile {
 		return y.fail(source.Line, source.Column, diag.Limit, "the aliases expand to more than the limit of 32 MiB", "use fewer levels of aliases")
 	}
 	if y.deepest = max(y.deepest, depth+target.height); y.deepest > MaxDepth {
