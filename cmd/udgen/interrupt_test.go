@@ -63,16 +63,24 @@ func TestCtrlCWhileReadingWritesNothing(t *testing.T) {
 	}
 }
 
-func TestCtrlCWhileWaitingPrintsTheInstances(t *testing.T) {
+func TestCtrlCPrintsTheInstances(t *testing.T) {
+	for _, action := range []string{"CreateFleet", "DescribeInstances"} {
+		t.Run("during "+action, func(t *testing.T) { interruptLaunch(t, action) })
+	}
+}
+
+func interruptLaunch(t *testing.T, action string) {
 	account := fakeaws.Start()
 	defer account.Close()
 	var stdout bytes.Buffer
 	c := command(t, account.URL, "udgen", "launch", "examples/al2023", "--count", "2", "--wait")
 	c.Stdout = &stdout
-	waiting := make(chan struct{}, 100)
-	account.On("DescribeInstances", func(fakeaws.Call, func() fakeaws.Reply) fakeaws.Reply {
-		waiting <- struct{}{}
-		return fakeaws.Reply{Status: 200, Body: "<Response/>"}
+	waiting, interrupted := make(chan struct{}), make(chan struct{})
+	account.On("DescribeInstances", fakeaws.Answer(fakeaws.Reply{Status: 200, Body: "<Response/>"})) // never running
+	account.First(1, action, func(_ fakeaws.Call, proceed func() fakeaws.Reply) fakeaws.Reply {
+		close(waiting)
+		<-interrupted
+		return proceed()
 	})
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
@@ -81,6 +89,7 @@ func TestCtrlCWhileWaitingPrintsTheInstances(t *testing.T) {
 	if err := c.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
+	close(interrupted)
 	if code, ids := exitCode(c.Wait()), account.Instances(); code != 3 || len(ids) != 2 || !strings.Contains(stdout.String(), ids[0]) || !strings.Contains(stdout.String(), ids[1]) {
 		t.Errorf("exit code %d for %v, and:\n%s", code, ids, stdout.String())
 	}

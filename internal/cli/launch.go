@@ -54,7 +54,7 @@ Ctrl-C, which exit 3. With --client-token, a repeat launches nothing twice.`,
 		// The instances come first: nothing that follows may keep them from being told.
 		a.printOutcome(*flags.output, outcome, failure != nil)
 		failure = cmp.Or(failure, a.settle(ctx, p, flags, &outcome.Template))
-		if *wait && len(outcome.Instances) > 0 && ctx.Err() == nil {
+		if *wait && len(outcome.Instances) > 0 {
 			failure = cmp.Or(failure, p.client.Wait(ctx, outcome.Instances, func(running int) {
 				a.stderr.Printf("%d of %d running\n", running, len(outcome.Instances))
 			}))

@@ -88,12 +88,13 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		ctx, cancel := a.aws.withTimeout(command.Context())
 		defer cancel()
 		err := body(ctx, args)
+		if err == nil && command.Context().Err() != nil {
+			err = terminal.ErrInterrupted
+		}
 		faults, inInput := errors.AsType[userdata.Findings](err)
 		_, hasCode := errors.AsType[*terminal.Exit](err)
 		_, fromAWS := errors.AsType[*awsapi.Error](err)
 		switch {
-		case err == nil && command.Context().Err() != nil && a.aws.client == nil:
-			return &terminal.Exit{Code: terminal.ExitInput, Err: errors.New("interrupted")}
 		case err == nil || hasCode:
 			return err
 		case inInput:

@@ -55,6 +55,9 @@ func Finish(stderr io.Writer, command string, err error) int {
 	return exit.Code
 }
 
+// ErrInterrupted keeps a command from exiting 0 after Ctrl-C.
+var ErrInterrupted = errors.New("interrupted")
+
 // Context ends at the first Ctrl-C; a second one ends the process. A closed
 // pipe becomes a write error, so that a command can still say what it has done.
 func Context() context.Context {
@@ -109,7 +112,7 @@ func (r *reader) Read(p []byte) (int, error) {
 	}()
 	select {
 	case <-r.ctx.Done():
-		return 0, errors.New("interrupted")
+		return 0, ErrInterrupted
 	case err := <-done:
 		return copy(p, buffer), err
 	}

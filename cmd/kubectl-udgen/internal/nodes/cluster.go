@@ -187,7 +187,7 @@ func (c *Cluster) Watch(ctx context.Context, first *Snapshot, changed func(*Snap
 		case <-dirty:
 		}
 		if ctx.Err() != nil {
-			return nil
+			return context.Cause(ctx)
 		}
 		snapshot := newSnapshot()
 		snapshot.Forbidden = first.Forbidden
