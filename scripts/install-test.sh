@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-unset GOFLAGS # as on a stranger's machine
-export GOFLAGS=-buildvcs=auto
+export GOFLAGS=-buildvcs=auto # Go's default, whatever this machine sets
 
 expect() {
   grep -qF -- "$2" <<<"$3" || { printf '%s: no "%s" in:\n%s\n' "$1" "$2" "$3" >&2; exit 1; }

@@ -10,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     container: golang:1.26-bookworm # conformance takes cloud-init from Debian 12
     steps:
-      - run: apt-get update && apt-get install --yes --no-install-recommends bzip2 python3 zip
+      - run: apt-get update && apt-get install --yes --no-install-recommends bzip2 python3
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0

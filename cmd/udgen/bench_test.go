@@ -28,8 +28,9 @@ func build(b *testing.B, source string) (path string, megabytes float64) {
 	return path, float64(info.Size()) / 1e6
 }
 
-// measure runs a process again and again, and reports the most memory that it took.
-func measure(b *testing.B, code int, next func() *exec.Cmd) {
+// measure runs a process again and again, and returns the most memory that it took.
+// Linux starts a child's count at its parent's, so a small figure is only an upper bound.
+func measure(b *testing.B, code int, next func() *exec.Cmd) (megabytes float64) {
 	var peak int64
 	for b.Loop() {
 		c := next()
@@ -40,7 +41,7 @@ func measure(b *testing.B, code int, next func() *exec.Cmd) {
 			peak = max(peak, usage.Maxrss)
 		}
 	}
-	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+	return float64(peak) * 1024 / 1e6
 }
 
 func BenchmarkProcess(b *testing.B) {
@@ -82,7 +83,8 @@ func BenchmarkScale(b *testing.B) {
 			output(b, udgen, "golden", input, "examples/cluster.json", "--dir", goldens, "--update")
 			for _, args := range [][]string{{udgen, "validate"}, {udgen, "golden", "--dir", goldens}} {
 				b.Run(fmt.Sprintf("command=%s/layout=%s/groups=%d", args[1], layout, groups), func(b *testing.B) {
-					measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
+					peak := measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
+					b.ReportMetric(peak, "peak-MB")
 				})
 			}
 		}
@@ -93,11 +95,12 @@ func BenchmarkRefusal(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
 	for _, c := range limitCases() {
 		b.Run(c.name, func(b *testing.B) {
-			measure(b, 1, func() *exec.Cmd {
+			peak := measure(b, 1, func() *exec.Cmd {
 				process := command(b, noAWS, append([]string{udgen}, strings.Fields(c.command)...)...)
 				process.Stdin = c.input()
 				return process
 			})
+			b.ReportMetric(peak, "peak-MB")
 		})
 	}
 }

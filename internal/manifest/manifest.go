@@ -57,9 +57,6 @@ func Read(paths []string, stdin io.Reader) []*File {
 	})
 }
 
-// Parse reads one file that is already in memory.
-func Parse(name, content string) *File { return parse(name, content, nil) }
-
 func parse(name, content string, readError error) *File {
 	f := &File{Name: name, source: &diag.Source{Name: name}}
 	var r diag.Report

@@ -18,8 +18,6 @@ type Halves struct {
 	Needs []string
 	// Gated says that a failure in Before kept the call from running.
 	Gated bool
-	// Dropped are the variables that served only the call.
-	Dropped []string
 }
 
 // Split cuts the script around a call that stands alone.
@@ -28,7 +26,7 @@ func (s *Script) Split(call Call) Halves {
 	shebang, _, _ := strings.Cut(s.Source, "\n")
 	var halves Halves
 
-	kept := s.withoutHelpers(before, statement, after, &halves)
+	kept := s.withoutHelpers(before, statement, after)
 	if slices.ContainsFunc(kept, func(statement *syntax.Stmt) bool { return !isSetUp(statement) }) {
 		halves.Before = s.cutOut(before, kept, int(statement.Pos().Offset()))
 		halves.Gated = s.exitsOnError(shebang, kept)
@@ -67,7 +65,7 @@ func isSetUp(statement *syntax.Stmt) bool {
 
 // withoutHelpers drops the assignments whose only readers are the call and
 // other such assignments.
-func (s *Script) withoutHelpers(before []*syntax.Stmt, call *syntax.Stmt, after []*syntax.Stmt, halves *Halves) []*syntax.Stmt {
+func (s *Script) withoutHelpers(before []*syntax.Stmt, call *syntax.Stmt, after []*syntax.Stmt) []*syntax.Stmt {
 	forCall, forOthers := usesOf(call).reads, usesOf(after...).reads
 	var kept []*syntax.Stmt
 	for _, statement := range slices.Backward(before) {
@@ -80,14 +78,12 @@ func (s *Script) withoutHelpers(before []*syntax.Stmt, call *syntax.Stmt, after 
 		}
 		if helper {
 			maps.Copy(forCall, use.reads)
-			halves.Dropped = append(halves.Dropped, slices.Sorted(maps.Keys(use.writes))...)
 			continue
 		}
 		maps.Copy(forOthers, use.reads)
 		kept = append(kept, statement)
 	}
 	slices.Reverse(kept)
-	slices.Reverse(halves.Dropped)
 	return kept
 }
 
