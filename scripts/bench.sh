@@ -15,7 +15,7 @@ done >"$work/render.txt"
 
 run() { go test ./cmd/udgen -run '^$' -bench "$1" -benchtime "$2" -count 6 >"$work/$1.txt"; }
 run Process 300x
-"$work/benchstat" -row .name -col /program "$work/Process.txt"
+"$work/benchstat" -row /program "$work/Process.txt"
 run Scale 2x
 "$work/benchstat" -row /command,/layout -col /groups "$work/Scale.txt"
 run Refusal 1x

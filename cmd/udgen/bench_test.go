@@ -11,7 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/udgen/udgen/internal/testing/fakeaws"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
 
@@ -28,9 +30,9 @@ func build(b *testing.B, source string) (path string, megabytes float64) {
 	return path, float64(info.Size()) / 1e6
 }
 
-// measure runs a process again and again, and returns the most memory that it took.
+// measure runs a process again and again, and reports the most memory that it took.
 // Linux starts a child's count at its parent's, so a small figure is only an upper bound.
-func measure(b *testing.B, code int, next func() *exec.Cmd) (megabytes float64) {
+func measure(b *testing.B, code int, next func() *exec.Cmd) {
 	var peak int64
 	for b.Loop() {
 		c := next()
@@ -41,17 +43,46 @@ func measure(b *testing.B, code int, next func() *exec.Cmd) (megabytes float64) 
 			peak = max(peak, usage.Maxrss)
 		}
 	}
-	return float64(peak) * 1024 / 1e6
+	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
 }
 
+// lifetime is the time from a process's start to its end. It leaves out os/exec,
+// whose own work would be added to both sides of a ratio and flatter it.
+func lifetime(b *testing.B, args []string, attributes *syscall.ProcAttr) time.Duration {
+	start := time.Now()
+	pid, err := syscall.ForkExec(args[0], args, attributes)
+	var status syscall.WaitStatus
+	if err == nil {
+		_, err = syscall.Wait4(pid, &status, 0, nil)
+	}
+	if err != nil || status != 0 {
+		b.Fatal(args, err, status)
+	}
+	return time.Since(start)
+}
+
+// BenchmarkProcess starts each program in turn with an empty one, as a machine's speed drifts.
 func BenchmarkProcess(b *testing.B) {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = null.Close() })
+	attributes := &syscall.ProcAttr{Dir: sample.Root(), Env: fakeaws.Environment(noAWS), Files: []uintptr{null.Fd(), null.Fd(), null.Fd()}}
+	empty, _ := build(b, "./cmd/udgen/testdata/empty")
 	for _, program := range [][]string{
-		{"empty", "./cmd/udgen/testdata/empty"}, {"library", "./examples/go/render"},
+		{"library", "./examples/go/render"},
 		{"udgen", "./cmd/udgen", "render", "-f", "examples/al2023/gpu.yaml", "-f", "examples/cluster.json"},
 	} {
 		path, size := build(b, program[1])
 		b.Run("program="+program[0], func(b *testing.B) {
-			measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append([]string{path}, program[2:]...)...) })
+			var own, baseline time.Duration
+			for args := append([]string{path}, program[2:]...); b.Loop(); {
+				baseline += lifetime(b, []string{empty}, attributes)
+				own += lifetime(b, args, attributes)
+			}
+			b.ReportMetric(float64(own)/float64(b.N), "ns/op")
+			b.ReportMetric(float64(own)/float64(baseline), "times-empty")
 			b.ReportMetric(size, "disk-MB")
 		})
 	}
@@ -83,8 +114,7 @@ func BenchmarkScale(b *testing.B) {
 			output(b, udgen, "golden", input, "examples/cluster.json", "--dir", goldens, "--update")
 			for _, args := range [][]string{{udgen, "validate"}, {udgen, "golden", "--dir", goldens}} {
 				b.Run(fmt.Sprintf("command=%s/layout=%s/groups=%d", args[1], layout, groups), func(b *testing.B) {
-					peak := measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
-					b.ReportMetric(peak, "peak-MB")
+					measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
 				})
 			}
 		}
@@ -95,12 +125,11 @@ func BenchmarkRefusal(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
 	for _, c := range limitCases() {
 		b.Run(c.name, func(b *testing.B) {
-			peak := measure(b, 1, func() *exec.Cmd {
+			measure(b, 1, func() *exec.Cmd {
 				process := command(b, noAWS, append([]string{udgen}, strings.Fields(c.command)...)...)
 				process.Stdin = c.input()
 				return process
 			})
-			b.ReportMetric(peak, "peak-MB")
 		})
 	}
 }
