@@ -106,7 +106,9 @@ func (i *inspector) checkReadable(content string, found format, layers layers) {
 	if i.node.Size > MaxSize {
 		i.Errorf(i.at, diag.TooLarge, "the user data is %d bytes, and EC2 takes %d", i.node.Size, MaxSize).Hint("gzip it, or fetch large files at boot")
 	}
-	if !i.sawBootstrap && !i.Failed() {
+	if strings.TrimSpace(content) == "" {
+		i.Warnf(i.at, diag.BootstrapMissing, "the user data is empty").Hint("check the file or the command that it came from")
+	} else if !i.sawBootstrap && !i.Failed() {
 		i.Warnf(i.at, diag.BootstrapMissing, "nothing in this user data joins the node to a cluster").
 			Hint("that is right for a fragment that EKS merges, or an image that bootstraps itself")
 	}
