@@ -50,17 +50,20 @@ func Parse(r *diag.Report, at diag.Place, source string) *Script {
 	script := &Script{Source: source, At: at, Statements: make([]*syntax.Stmt, 0, min(strings.Count(source, "\n"), 256))}
 	parser, _ := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
-	for statement, err := range parser.StmtsSeq(&depthGuard{Reader: *strings.NewReader(source)}) {
-		if err != nil {
+	// This iterator may yield an error after it was told to stop, at which a range loop would panic.
+	stopped := false
+	parser.StmtsSeq(&depthGuard{Reader: *strings.NewReader(source)})(func(statement *syntax.Stmt, err error) bool {
+		switch {
+		case stopped:
+		case err != nil:
 			script.syntaxError(r, err)
-			break
+			stopped = true
+		default:
+			script.Statements = append(script.Statements, statement)
+			stopped = commandName(statement) == "exit" // bash reads no further, and installers keep their payload there
 		}
-		script.Statements = append(script.Statements, statement)
-		// Bash reads no further, and installers keep their payload there.
-		if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && literal(call.Args[0]) == "exit" {
-			break
-		}
-	}
+		return !stopped
+	})
 	return script
 }
 
