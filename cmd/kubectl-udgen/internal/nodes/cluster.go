@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -35,8 +36,8 @@ type Cluster struct {
 // Snapshot is what the cluster holds at one time.
 type Snapshot struct {
 	nodes   []*corev1.Node
-	pods    map[string][]*corev1.Pod                   // by node
-	budgets map[string][]*policyv1.PodDisruptionBudget // by namespace, the spent ones only
+	pods    map[string][]*corev1.Pod     // by node
+	budgets map[string][]labels.Selector // by namespace, those of the spent ones only
 	// claims holds the startup taints of each NodeClaim, by provider ID and by node.
 	claims map[string][]corev1.Taint
 	// Forbidden names the kinds that the user may not list.
@@ -44,7 +45,7 @@ type Snapshot struct {
 }
 
 func newSnapshot() *Snapshot {
-	return &Snapshot{pods: map[string][]*corev1.Pod{}, budgets: map[string][]*policyv1.PodDisruptionBudget{}, claims: map[string][]corev1.Taint{}}
+	return &Snapshot{pods: map[string][]*corev1.Pod{}, budgets: map[string][]labels.Selector{}, claims: map[string][]corev1.Taint{}}
 }
 
 func (s *Snapshot) add(object runtime.Object) {
@@ -54,8 +55,11 @@ func (s *Snapshot) add(object runtime.Object) {
 	case *corev1.Pod:
 		s.pods[object.Spec.NodeName] = append(s.pods[object.Spec.NodeName], object)
 	case *policyv1.PodDisruptionBudget:
-		if object.Status.DisruptionsAllowed == 0 {
-			s.budgets[object.Namespace] = append(s.budgets[object.Namespace], object)
+		if object.Status.DisruptionsAllowed != 0 {
+			return
+		}
+		if selector, err := metav1.LabelSelectorAsSelector(object.Spec.Selector); err == nil {
+			s.budgets[object.Namespace] = append(s.budgets[object.Namespace], selector)
 		}
 	case *unstructured.Unstructured:
 		var claim struct {
@@ -96,9 +100,9 @@ type lister[List runtime.Object] interface {
 	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
 }
 
-func sourceOf[List runtime.Object](kind string, example runtime.Object, client lister[List], labels, fields string) source {
+func sourceOf[List runtime.Object](kind string, example runtime.Object, client lister[List], byLabel, byField string) source {
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
-		options.LabelSelector, options.FieldSelector = labels, fields
+		options.LabelSelector, options.FieldSelector = byLabel, byField
 		return options
 	}
 	return source{kind, example, &cache.ListWatch{

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/duration"
 
@@ -74,10 +72,7 @@ func (s *Snapshot) awaited(node *corev1.Node, group *registration.Registration) 
 
 func (s *Snapshot) blocking(node *corev1.Node, now time.Time) (names []string) {
 	for _, pod := range s.pods[node.Name] {
-		covers := func(budget *policyv1.PodDisruptionBudget) bool {
-			selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-			return err == nil && selector.Matches(labels.Set(pod.Labels))
-		}
+		covers := func(budget labels.Selector) bool { return budget.Matches(labels.Set(pod.Labels)) }
 		// The Eviction API asks no budget about a pod that is pending or already ending.
 		budgeted := pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil && !drain.BelongsToNode(pod)
 		if drain.Hold(pod, now) != "" {
