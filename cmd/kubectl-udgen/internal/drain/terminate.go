@@ -21,6 +21,24 @@ import (
 type Terminator struct {
 	// An empty Region means the node's own.
 	Region, Profile string
+
+	clients map[string]*launchtemplate.Client // by region
+}
+
+// client is kept, as each new one would fetch its credentials again.
+func (t *Terminator) client(ctx context.Context, region string) (*launchtemplate.Client, error) {
+	if client := t.clients[region]; client != nil {
+		return client, nil
+	}
+	config, err := awsapi.Load(ctx, region, t.Profile)
+	if err != nil {
+		return nil, err
+	}
+	if t.clients == nil {
+		t.clients = map[string]*launchtemplate.Client{}
+	}
+	t.clients[region] = launchtemplate.NewClient(config)
+	return t.clients[region], nil
 }
 
 // providerID is aws:///<zone>/<instance>. The region is the start of the zone.
@@ -35,11 +53,11 @@ func (t *Terminator) end(ctx context.Context, node *corev1.Node, really bool) (i
 		return "", findings.Refuse(diag.Place{}, diag.NotOwned, "drain it without --terminate",
 			"the node %s has the provider ID %q, which names no EC2 instance", node.Name, node.Spec.ProviderID)
 	}
-	config, err := awsapi.Load(ctx, cmp.Or(t.Region, match[1]), t.Profile)
+	client, err := t.client(ctx, cmp.Or(t.Region, match[1]))
 	if err != nil {
 		return "", err
 	}
-	_, err = launchtemplate.NewClient(config).Terminate(ctx, []string{match[2]}, func([]launchtemplate.Instance) error {
+	_, err = client.Terminate(ctx, []string{match[2]}, func([]launchtemplate.Instance) error {
 		if really {
 			return nil
 		}
