@@ -82,9 +82,6 @@ func (j *job) mergeKubelet() {
 
 // flagged is what the user's flags set. Their faults are reported elsewhere.
 func (j *job) flagged() kubelet.Set {
-	if len(j.own.flags)+len(j.flags) == 0 {
-		return nil
-	}
 	return kubelet.ReadFlags(new(diag.Report), j.allFlags()).Settings
 }
 
