@@ -28,8 +28,9 @@ func TestSchema(t *testing.T) {
 			if group["kind"] != "NodeGroup" {
 				continue
 			}
-			if checked++; schema.Validate(group) != nil {
-				faults = append(faults, schema.Validate(group))
+			checked++
+			if err := schema.Validate(group); err != nil {
+				faults = append(faults, err)
 			}
 		}
 		return faults

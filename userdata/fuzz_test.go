@@ -1,6 +1,7 @@
 package userdata_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/udgen/udgen/internal/convert"
@@ -32,11 +33,7 @@ func FuzzRender(f *testing.F) {
 				continue
 			}
 			node := inspect(t, result.Data)
-			found := false
-			for _, taint := range node.Taints {
-				found = found || taint == config.Taints[0]
-			}
-			if err := node.Findings.Err(); err != nil || !found {
+			if err := node.Findings.Err(); err != nil || !slices.Contains(node.Taints, config.Taints[0]) {
 				t.Errorf("%s: taints %v, error %v in:\n%s", family, node.Taints, err, result.Text)
 			}
 		}

@@ -3,6 +3,7 @@ package fakeaws
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"maps"
 	"net/http"
 	"net/url"
@@ -47,7 +48,7 @@ func echo(values url.Values, prefix string) string {
 			steps[step] = true
 		}
 	}
-	xml := strings.TrimSuffix(strings.TrimPrefix(element("v", values.Get(prefix)), "<v>"), "</v>")
+	xml := html.EscapeString(values.Get(prefix))
 	for _, step := range slices.Sorted(maps.Keys(steps)) {
 		name := step
 		if _, err := strconv.Atoi(step); err == nil {

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 
@@ -99,9 +100,7 @@ func (r Random) kubelet(family userdata.Family) userdata.Kubelet {
 		{"cpuCFSQuota": r.IntN(2) == 0},
 	} {
 		if r.IntN(2) == 0 {
-			for field, value := range group {
-				fields[field] = value
-			}
+			maps.Copy(fields, group)
 		}
 	}
 	if family == userdata.Bottlerocket {
