@@ -67,13 +67,26 @@ func TestSomeoneElsesVersionIsAChange(t *testing.T) {
 func TestForeignThingsAreLeftAlone(t *testing.T) {
 	server, client := start(t)
 	server.AddForeignTemplate(templateName)
-	server.AddForeignInstance("i-0f")
+	server.AddForeignInstance("i-0f", nil)
 	_, err := ensure(t, client, complete())
 	wantRefusal(t, err, "not-owned", templateName)
 	_, err = client.Delete(t.Context(), templateName, nil)
 	wantRefusal(t, err, "not-owned", templateName)
 	_, err = client.Terminate(t.Context(), []string{"i-0f"}, nil)
 	wantRefusal(t, err, "not-owned", "i-0f")
+	equal(t, "writes", nil, server.Writes())
+}
+
+func TestAnInstanceFromOurTemplateIsNotOursToTerminate(t *testing.T) {
+	server, client := start(t)
+	inherited := map[string]string{}
+	for _, tag := range must(client.Build(t.Context(), complete()))(t).Input.LaunchTemplateData.TagSpecifications[0].Tags {
+		inherited[*tag.Key] = *tag.Value
+	}
+	equal(t, "the template's group tag", "web", inherited["udgen/group"])
+	server.AddForeignInstance("i-0a", inherited) // as an Auto Scaling group would launch it
+	_, err := client.Terminate(t.Context(), []string{"i-0a"}, nil)
+	wantRefusal(t, err, "not-owned", "udgen/launch")
 	equal(t, "writes", nil, server.Writes())
 }
 

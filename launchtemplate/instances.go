@@ -108,8 +108,9 @@ func (c *Client) Wait(ctx context.Context, instances []Instance, progress func(r
 	}
 }
 
-// Terminate ends instances. If one of them is unknown or lacks udgen's tags, it
-// ends none. If confirm is not nil, its error stops the termination.
+// Terminate ends instances. If one of them is unknown, or was not made by
+// [Client.Launch], it ends none.
+// If confirm is not nil, its error stops the termination.
 func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Instance) error) ([]Instance, error) {
 	ids = sortedSet(ids)
 	described, err := c.instancesByID(ctx, ids)
@@ -122,8 +123,9 @@ func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Ins
 		instance, found := described[id]
 		if !found {
 			r.Errorf(diag.Place{}, diag.LaunchNoMatch, "EC2 does not know the instance %s", id).Hint("check the ID, and the region")
-		} else if !isOurs(instance.Tags) {
-			r.Errorf(diag.Place{}, diag.NotOwned, "the instance %s lacks the tags %s and %s, so udgen leaves it alone", id, clusterTag, groupTag).Hint("use the tool that launched it")
+		} else if !wasLaunchedByUs(instance.Tags) {
+			r.Errorf(diag.Place{}, diag.NotOwned, "udgen did not launch the instance %s (it lacks the tag %s, %s or %s), and leaves it alone",
+				id, launchTag, clusterTag, groupTag).Hint("use the tool that launched it, such as its Auto Scaling group or managed node group")
 		}
 		instances = append(instances, instanceOf(instance))
 	}

@@ -123,7 +123,7 @@ func TestWaitAndTerminate(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "progress", []int{0, 3}, progress)
-	server.AddForeignInstance("i-0f")
+	server.AddForeignInstance("i-0f", nil)
 	_, err := client.Terminate(t.Context(), server.Instances(), nil)
 	wantRefusal(t, err, "not-owned", "i-0f")
 	equal(t, "instances", 4, len(server.Instances()))

@@ -33,6 +33,10 @@ func isOurs(tags []types.Tag) bool {
 	return tagValue(tags, clusterTag) != "" && tagValue(tags, groupTag) != ""
 }
 
+// wasLaunchedByUs needs the tag that only Launch sets. The other two are in the
+// template, so an Auto Scaling group or a managed node group passes them on too.
+func wasLaunchedByUs(tags []types.Tag) bool { return isOurs(tags) && tagValue(tags, launchTag) != "" }
+
 // tagList is the tags in order, since a repeated request must be the same.
 func tagList(tags map[string]string) []types.Tag {
 	var list []types.Tag

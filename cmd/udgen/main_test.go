@@ -73,7 +73,7 @@ func account(ts *testscript.TestScript, _ bool, args []string) {
 		server.Capacity[args[1]], _ = strconv.Atoi(args[2])
 	case "foreign":
 		server.AddForeignTemplate(args[1])
-		server.AddForeignInstance(args[2])
+		server.AddForeignInstance(args[2], nil)
 	case "deny":
 		server.On(args[1], fakeaws.Answer(fakeaws.Failure(403, "UnauthorizedOperation", "not authorized")))
 	default:

@@ -12,7 +12,7 @@ func (a *app) terminate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "terminate ID...",
 		Short: "Terminate instances that udgen launched",
-		Long: `Terminate instances. If one of them lacks udgen's tags, none is terminated.
+		Long: `Terminate instances. If udgen launch did not make one of them, none is terminated.
 Their pods are not drained: kubectl udgen drain --terminate does that first.`,
 		Example: "  udgen terminate i-0123456789abcdef0 --yes",
 		Args:    cobra.MinimumNArgs(1),

@@ -15,11 +15,11 @@ type instance struct {
 	state string
 }
 
-// AddForeignInstance adds an instance that bears no tags.
-func (s *Server) AddForeignInstance(id string) {
+// AddForeignInstance adds an instance that another tool launched, with the given tags.
+func (s *Server) AddForeignInstance(id string, tags map[string]string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.instances = append(s.instances, &instance{id: id, state: "running"})
+	s.instances = append(s.instances, &instance{id: id, tags: tags, state: "running"})
 }
 
 // Instances returns the IDs of the instances that are not terminated.
