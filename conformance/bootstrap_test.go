@@ -139,7 +139,7 @@ func TestSystemdAcceptsThePostBootstrapUnit(t *testing.T) {
 		}
 		t.Run(r.name, func(t *testing.T) {
 			root, calls := runOnStandIns(t, r.ownScript(), 0)
-			equal(t, "systemctl", []string{"daemon-reload", "start", "--no-block", unit}, calls)
+			equal(t, "systemctl", []string{"daemon-reload", "start", "--no-block", "--job-mode=ignore-requirements", unit}, calls)
 			r.checkPostScripts(t, root)
 			p := command(t, "systemd-analyze", "verify", "--man=no", "./"+unit).in(root + "/etc/systemd/system")
 			equal(t, "complaints", "", p.exits(t, 0)+p.stderr.String())

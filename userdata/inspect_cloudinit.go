@@ -213,7 +213,7 @@ func (i *inspector) readScripts(running []*part) {
 				script.Stage, stage, bootstrapPosition = Bootstrap, AfterBootstrap, p.document
 			}
 		}
-		rest, after := splitPostScripts(parsed)
+		rest, after := i.splitPostScripts(parsed)
 		if rest != "" {
 			script.Content = strings.TrimSuffix(script.Content, code) + rest
 			i.node.Scripts = append(i.node.Scripts, script)
@@ -228,13 +228,18 @@ func (i *inspector) readScripts(running []*part) {
 }
 
 // splitPostScripts takes udgen's own postBootstrap wrapping off a script.
-func splitPostScripts(parsed *shell.Script) (rest string, after []Script) {
+func (i *inspector) splitPostScripts(parsed *shell.Script) (rest string, after []Script) {
 	var contents []string
 	for _, file := range parsed.WrittenFiles(postDirectory + "/") {
 		contents = append(contents, file.Content)
 		after = append(after, Script{file.Path, AfterBootstrap, cloudinit.Script, file.Content, parsed.At.At(file.Line, 0).Line})
 	}
 	if len(after) > 0 && parsed.Source == postUnitScript(contents) {
+		return "", after
+	}
+	if len(after) > 0 && parsed.Source == strings.Replace(postUnitScript(contents), keepRequirements, "", 1) {
+		i.Warnf(parsed.At, diag.Overridden, "starting this postBootstrap unit runs nodeadm-config again, which undoes edits to kubelet's and containerd's files").
+			Hint("render the user data again with this release of udgen")
 		return "", after
 	}
 	if rest, found := strings.CutSuffix(parsed.Source, postLines(contents)); found {

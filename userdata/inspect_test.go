@@ -132,6 +132,15 @@ func TestInspectReportsLosses(t *testing.T) {
 	}
 }
 
+func TestInspectWarnsOfAPostBootstrapUnitThatRerunsNodeadm(t *testing.T) {
+	config := userdata.Config{Family: userdata.AL2023, Cluster: sample.Cluster(), PostBootstrap: sample.Documents("#!/bin/sh\ndate\n")}
+	current := render(t, config).Text
+	wantFaults(t, inspect(t, current).Findings, nil)
+	node := inspect(t, strings.Replace(current, "--job-mode=ignore-requirements ", "", 1))
+	wantFaults(t, node.Findings, []string{"warning setting-overridden:7"}, "nodeadm-config")
+	equal(t, "scripts after", []string{"#!/bin/sh\ndate\n"}, scriptsOf(node, userdata.AfterBootstrap))
+}
+
 func TestInspectDoesNotGuess(t *testing.T) {
 	node := inspect(t, "#!/bin/bash\nZONE=$(cat /etc/zone)\nif true; then PODS=5; fi\n/etc/eks/bootstrap.sh prod --kubelet-extra-args \"--node-labels=zone=$ZONE,a=b --max-pods=$PODS\"\n")
 	equal(t, "labels", map[string]string{"zone": userdata.Unknown, "a": "b"}, node.Labels)

@@ -14,6 +14,8 @@ import (
 const (
 	postDirectory = "/var/lib/udgen/post-bootstrap"
 	postUnit      = "udgen-post-bootstrap.service"
+	// keepRequirements makes systemctl start leave the units that postUnit requires alone.
+	keepRequirements = "--job-mode=ignore-requirements "
 )
 
 // postScripts reads the postBootstrap scripts of a family that runs cloud-init.
@@ -58,6 +60,9 @@ func postLines(scripts []string) string {
 // postUnitScript hands the scripts to systemd. nodeadm starts kubelet only after
 // cloud-init has ended, so the unit is queued and not waited for. It is not
 // enabled, and so runs once.
+//
+// nodeadm's units do not remain active, so without the job mode systemd would run
+// nodeadm-config again, which rewrites the files that the user's scripts edited.
 func postUnitScript(scripts []string) string {
 	var unit strings.Builder
 	unit.WriteString("[Unit]\nDescription=Scripts that run once after the EKS bootstrap\n" +
@@ -66,5 +71,5 @@ func postUnitScript(scripts []string) string {
 		unit.WriteString("ExecStart=" + postPath(i) + "\n")
 	}
 	return "#!/bin/bash -e\n" + installPostScripts(scripts) + shell.WriteFile("/etc/systemd/system/"+postUnit, unit.String()) +
-		"systemctl daemon-reload\nsystemctl start --no-block " + postUnit + "\n"
+		"systemctl daemon-reload\nsystemctl start --no-block " + keepRequirements + postUnit + "\n"
 }

@@ -138,7 +138,7 @@ func (t *table) scripts() {
 	t.clean("script in another language", cloudInit, data("#!/usr/bin/python3\nprint(1) if True else None\n"))
 	t.finds("wait for kubelet", cloudInit, data("#!/bin/bash\nuntil systemctl is-active kubelet; do sleep 1; done\n"), "warning kubelet-early:2", "postBootstrap")
 	post := config{PostBootstrap: Documents("#!/bin/bash\nsleep 600\n")}
-	t.clean("post-bootstrap", al2023, post, "sleep 600", "After=nodeadm-run.service", "systemctl start --no-block")
+	t.clean("post-bootstrap", al2023, post, "sleep 600", "After=nodeadm-run.service", "systemctl start --no-block --job-mode=ignore-requirements")
 	t.clean("post-bootstrap", al2, post, "/etc/eks/bootstrap.sh", "sleep 600")
 	t.finds("post-bootstrap", rocket, post, "error family-unsupported", "Bottlerocket", "postBootstrap")
 }
