@@ -30,7 +30,7 @@ const (
 func formatOf(content string) format {
 	start, _ := text.SkipBlank(content)
 	switch first := text.FirstCode(start); {
-	case cloudinit.Sniff(start) != "":
+	case cloudinit.Intended(start) != "":
 		return formatCloudInit
 	case mime.Is(start):
 		return formatMIME

@@ -26,7 +26,7 @@ func (j *job) karpenterLoses(at diag.Place, what, remedy string) {
 // warnOfKarpenterPart sees a part before udgen has mended it.
 func (j *job) warnOfKarpenterPart(p *mime.Part, inArchive bool) {
 	const wrap = "wrap it in a MIME archive, as a part of its own type"
-	marked, encoded := cloudinit.Sniff(p.Body), p.BodyAt.Pinned
+	marked, encoded := cloudinit.Intended(p.Body), p.BodyAt.Pinned
 	isNodeConfig := marked == "" && nodeconfig.Is(p.Body)
 	switch {
 	case inArchive && j.Family == AL2023 && p.Nested && p.Type == nodeconfig.MediaType:

@@ -145,7 +145,7 @@ func (j *job) settleType(p *part) bool {
 	if strings.TrimSpace(p.Body) == "" || (p.BodyAt.Pinned && !text.Check(&j.Report, p.BodyAt, p.Body)) {
 		return false
 	}
-	marked := cloudinit.Sniff(p.Body)
+	marked := cloudinit.Intended(p.Body)
 	if marked != "" {
 		var skipped int
 		p.Body, skipped = text.SkipBlank(p.Body)

@@ -38,7 +38,7 @@ func (a *app) readArgument(path string, limit int) (string, error) {
 func isManifest(content string) bool {
 	content = text.Decode(content)
 	start, _ := text.SkipBlank(content)
-	return cloudinit.Sniff(start) == "" && !mime.Is(start) && !strings.HasPrefix(start, "<") && golden.Strip(content) == content &&
+	return !cloudinit.IsUserData(start) && !mime.Is(start) && !strings.HasPrefix(start, "<") && golden.Strip(content) == content &&
 		regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(udgen|karpenter\.sh|karpenter\.k8s\.aws)/`).MatchString(content)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -86,4 +87,42 @@ func ScriptName(filename string, position int) string {
 		}
 		return -1
 	}, filename)
+}
+
+// Intended is Sniff for text that a person wrote. cloud-init takes any comment
+// that starts with #include for its marker, but only a list of URLs is meant as one.
+func Intended(body string) string {
+	mediaType := Sniff(body)
+	if mediaType != Include && mediaType != IncludeOnce {
+		return mediaType
+	}
+	body, _ = text.SkipBlank(body)
+	words := strings.Fields(diag.Line(body, 1))
+	first := text.FirstCode(body)
+	if first == "" && len(words) > 1 {
+		first = words[1]
+	}
+	isLocation := !strings.ContainsAny(first, " \t") && (strings.Contains(first, "://") || strings.HasPrefix(first, "/"))
+	if first != "" && !isLocation {
+		return ""
+	}
+	return mediaType
+}
+
+// IsUserData tells a document for cloud-init from a manifest whose first comment
+// only starts like a marker.
+func IsUserData(content string) bool {
+	content, _ = text.SkipBlank(content)
+	if Intended(content) == "" {
+		return false
+	}
+	if interpreter, isScript := strings.CutPrefix(content, "#!"); isScript && strings.HasPrefix(strings.TrimLeft(interpreter, " "), "/") {
+		return true
+	}
+	for line := range strings.Lines(content) {
+		if key, _, _ := strings.Cut(line, ":"); strings.Trim(key, `{"'`) == "apiVersion" {
+			return false
+		}
+	}
+	return true
 }

@@ -68,7 +68,7 @@ func parse(name, content string, readError error) *File {
 		content = ""
 	default:
 		// A cloud-config that lies among the manifests is user data, not input.
-		if content = text.Decode(content); cloudinit.Sniff(content) == "" && text.Check(&r, f.Start(), content) {
+		if content = text.Decode(content); !cloudinit.IsUserData(content) && text.Check(&r, f.Start(), content) {
 			documents, _ := tree.ParseYAMLInParallel(&r, f.Start(), text.EndLine(content)) // or a last block scalar would lack its own
 			f.open(documents)
 		}

@@ -100,6 +100,10 @@ func (t *table) parts() {
 	t.clean("archive that ends on an opening boundary", cloudInit, data(ArchiveHeaders+"\n--B\n"+ScriptPart("", script)+"\n--B\n"), "echo hi", "--//--\n")
 	t.clean("BOM, CRLF and blank lines", cloudInit, data("\ufeff\r\n\r\n#!/bin/bash\r\necho hi\r\n"), "\n\n"+script)
 	t.add("no shebang", cloudInit, data("echo hi\n"), texts{"warning shebang-missing:1"}, nil, script)
+	const comment = "#Includes the GPU nodes\n"
+	t.clean("comment that starts like #include", al2023, data(comment+NodeConfig), "application/node.eks.aws\n\n"+comment)
+	t.clean("comment that starts like #include", rocket, data(comment+"[settings]\nmotd = 'hi'\n"), "motd = 'hi'")
+	t.clean("comment that starts like #include", windows, data(comment+"Write-Output hi"), "Write-Output hi")
 	t.finds("already base64", cloudInit, data(encoded([]byte(script))), "error format-wrong:1", "already base64")
 }
 
