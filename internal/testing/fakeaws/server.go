@@ -78,11 +78,24 @@ func Start() *Server {
 // Config points the SDK at the server, and retries without waiting.
 func (s *Server) Config() aws.Config {
 	return aws.Config{
-		Region: "us-east-1", BaseEndpoint: &s.URL, Credentials: aws.AnonymousCredentials{},
+		Region: "us-east-1", BaseEndpoint: &s.URL, Credentials: aws.AnonymousCredentials{}, HTTPClient: plainBodies{s.Client()},
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = time.Millisecond, ratelimit.None })
 		},
 	}
+}
+
+// plainBodies hides the WriteTo method of the SDK's request bodies. The SDK closes a
+// body once the reply's headers are in, after which WriteTo fails with io.EOF. If
+// net/http is still checking the body for extra bytes then, it drops the connection
+// under the reply. The SDK retries, but a test that counts attempts cannot spare one.
+type plainBodies struct{ client *http.Client }
+
+func (p plainBodies) Do(request *http.Request) (*http.Response, error) {
+	if request.Body != nil && request.Body != http.NoBody {
+		request.Body = struct{ io.ReadCloser }{request.Body}
+	}
+	return p.client.Do(request)
 }
 
 // Environment keeps a process from any AWS but the one at endpoint, and from
