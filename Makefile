@@ -9,7 +9,7 @@ export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
 WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
 FUZZTIME ?= 2m
 
-.PHONY: help build test race lint conformance golden fuzz bench demo dist install-test
+.PHONY: help build test race lint compat conformance golden fuzz bench demo dist install-test
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -33,11 +33,15 @@ lint: ## Type-check and lint every module, the scripts and the workflows (needs 
 	$(WITH_TOOLS) shellcheck .ci/run scripts/*.sh
 	$(WITH_TOOLS) actionlint .github/workflows/*.yml examples/github-actions/*.yml
 
-conformance: ## Hold udgen against the real programs (needs micromamba and Debian 12)
+compat: build ## Check that what was written against the last release still works (needs the git history)
+	scripts/tools.sh release
+	cd conformance && go test -count=1 ./compat
+
+conformance: ## Check udgen against the real programs (needs micromamba and Debian 12)
 	@echo "This needs micromamba and Debian 12's apt-get and python3. It installs its programs in $(UDGEN_TOOLS)."
-	scripts/tools.sh lint moto judges debian
+	scripts/tools.sh lint moto reference debian
 	$(MAKE) build
-	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m ./...
+	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m .
 
 golden: ## Rewrite the golden files; read the diff before you commit it
 	go test ./nodegroup ./cmd/udgen ./examples/go/golden -update

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs the programs that lint and judge udgen, at pinned versions, and links
-# them into $UDGEN_TOOLS/bin. It needs no root, and skips what is there.
+# Installs the linters and the reference programs, at pinned versions, under
+# $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|moto|judges|debian...
+#   scripts/tools.sh lint|moto|reference|debian|node|release...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -36,7 +36,7 @@ wrap() {
 
 # The packages are unpacked, not installed, so that no service of theirs starts.
 debian() {
-  local folder=$tools/debian packages=('cloud-init=22.4.2*' 'systemd=252.*' 'libsystemd-shared=252.*')
+  local folder=$tools/debian packages=('cloud-init=22.4.2*' 'systemd=252.*' 'libsystemd-shared=252.*' 'containerd=1.6.20*' 'runc=1.1.5*')
   local root=$folder/root
   if [ "$(cat "$folder/.installed" 2>/dev/null)" != "${packages[*]}" ]; then
     need apt-get "Debian 12, for its ${packages[*]}"
@@ -57,6 +57,45 @@ debian() {
   wrap systemd-analyze "LD_LIBRARY_PATH='$(IFS=:; echo "${libraries[*]}")' SYSTEMD_UNIT_PATH=\"\$PWD:$root/lib/systemd/system\" exec '$root/usr/bin/systemd-analyze'"
 }
 
+# go_tool NAME PACKAGE MODULE@VERSION [TAGS] builds a program as the tool of an empty
+# module, since go install refuses a module that has replace lines.
+go_tool() {
+  local folder=$tools/$1 wanted="$*"
+  if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$wanted" ]; then
+    echo "building $3 in $folder" >&2
+    rm -rf "$folder"
+    mkdir -p "$folder/bin"
+    go -C "$folder" mod init tool 2>/dev/null
+    go -C "$folder" mod edit -require "$3" -tool "$2"
+    CGO_ENABLED=0 GOFLAGS=-mod=mod go -C "$folder" build -buildvcs=false -tags "${4:-}" -ldflags '-s -w' -o bin/ "$2"
+    echo "$wanted" >"$folder/.installed"
+  fi
+}
+
+# The programs of a node stay out of $UDGEN_TOOLS/bin: they may run only in the boot sandbox.
+node() {
+  for version in 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3; do
+    conda "kubelet-${version%.*}" '' --no-deps "kubernetes-node=$version"
+  done
+  local nodeadm=github.com/awslabs/amazon-eks-ami/nodeadm containerd=github.com/containerd/containerd/v2
+  go_tool nodeadm $nodeadm/cmd/nodeadm $nodeadm@v0.0.0-20251001043626-89ce6578d960
+  go_tool containerd-2 $containerd/cmd/containerd $containerd@v2.1.4 no_btrfs,no_devmapper,no_zfs
+}
+
+# The last release, as source and as programs, for make compat.
+release() {
+  local folder=$tools/release commit=df79d34
+  if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$commit" ]; then
+    git cat-file -e "$commit" || { echo "tools.sh needs the commit $commit: run git fetch --unshallow" >&2; exit 1; }
+    echo "building the release $commit in $folder" >&2
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    git archive "$commit" | tar -x -C "$folder"
+    make --silent -C "$folder" build VERSION="$commit"
+    echo "$commit" >"$folder/.installed"
+  fi
+}
+
 for set in "$@"; do
   case $set in
     lint) conda lint 'golangci-lint shellcheck actionlint' golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 ;;
@@ -64,11 +103,13 @@ for set in "$@"; do
       conda moto moto_server moto=5.1.22 flask flask-cors
       wrap moto-python "exec '$tools/moto/bin/python'"
       ;;
-    judges)
-      conda judges 'etcd kube-apiserver kubectl kubelet tofu' powershell=7.6.6 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 opentofu=1.11.5
-      wrap pwsh "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off exec '$tools/judges/bin/pwsh'"
+    reference)
+      conda reference 'etcd kube-apiserver kubectl kubelet tofu' powershell=7.6.6 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 opentofu=1.11.5
+      wrap pwsh "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off exec '$tools/reference/bin/pwsh'"
       ;;
     debian) debian ;;
+    node) node ;;
+    release) release ;;
     *) echo "tools.sh: unknown set $set" >&2; exit 2 ;;
   esac
 done

@@ -18,6 +18,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: make test
       - run: make lint
+      - run: make compat
       - run: make conformance
       - run: make race
       - run: make install-test
