@@ -3,8 +3,11 @@ run:
   timeout: 15m
 linters:
   default: standard
-  enable: [bodyclose, errorlint, misspell, nilnesserr, nolintlint, predeclared, revive, unconvert, unparam, usestdlibvars, usetesting]
+  enable: [bodyclose, errorlint, lll, misspell, nilnesserr, nolintlint, predeclared, revive, unconvert, unparam, usestdlibvars, usetesting]
   settings:
+    lll:
+      line-length: 140
+      tab-width: 4
     misspell:
       locale: ""
   exclusions:

@@ -19,7 +19,8 @@ func start(t *testing.T) (*fakeaws.Server, *ec2.Client) {
 	return server, ec2.NewFromConfig(server.Config())
 }
 
-func resolve(t *testing.T, server *fakeaws.Server, family userdata.Family, selector string, instanceTypes ...string) (amifamily.Image, error) {
+func resolve(t *testing.T, server *fakeaws.Server, family userdata.Family, selector string, instanceTypes ...string) (amifamily.Image,
+	error) {
 	client := ec2.NewFromConfig(server.Config())
 	return amifamily.Resolve(t.Context(), client, ssm.NewFromConfig(server.Config()), amifamily.Query{
 		Family: family, Selectors: []amifamily.Selector{amifamily.ParseSelector(selector)}, KubernetesVersion: "1.32",
@@ -43,7 +44,8 @@ func TestAliasParameters(t *testing.T) {
 		{"windows2019@latest", "m5.large", "/aws/service/ami-windows-latest/Windows_Server-2019-English-Core-EKS_Optimized-1.32"},
 	} {
 		server, _ := start(t)
-		server.Images, server.Parameters = []fakeaws.Image{{ID: "ami-1", Architecture: "x86_64"}}, map[string]string{c[2] + "/image_id": "ami-1"}
+		server.Images, server.Parameters = []fakeaws.Image{{ID: "ami-1", Architecture: "x86_64"}},
+			map[string]string{c[2] + "/image_id": "ami-1"}
 		if c[1] == "m7g.large" {
 			server.Images[0].Architecture = "arm64"
 		}

@@ -17,8 +17,10 @@ import (
 
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -56,10 +58,11 @@ type Image struct {
 func Resolve(ctx context.Context, images ec2.DescribeImagesAPIClient, parameters SSM, query Query) (Image, error) {
 	r := resolver{query, images, parameters}
 	if len(r.Selectors) == 0 {
-		if r.Family == userdata.Custom {
-			return Image{}, findings.Refuse(atImage, diag.LaunchIncomplete, "set launch.ami or --ami", "the Custom family has no default image")
+		if family.Of(r.Family).PassesThrough() {
+			return Image{}, findings.Refuse(atImage, diag.LaunchIncomplete, "set launch.ami or --ami",
+				"the Custom family has no default image")
 		}
-		r.Selectors = []Selector{{Alias: Alias{r.Family, latest}.String()}}
+		r.Selectors = []Selector{{Alias: Alias{Family: r.Family, Version: launchspec.Latest}.String()}}
 	}
 	if r.InstanceTypes == nil {
 		r.InstanceTypes = func() ([]types.InstanceTypeInfo, error) { return nil, nil }
@@ -92,20 +95,23 @@ type need struct {
 
 // need reports instance types that no one image serves. Where the family is not
 // known, neither is whether accelerators matter.
-func (r resolver) need(family userdata.Family) (need, error) {
+func (r resolver) need(name userdata.Family) (need, error) {
 	infos, err := r.InstanceTypes()
 	all := need{architecture: r.Architecture}
 	for i, info := range infos {
 		one := need{architecture: ArchitectureOf(info)}
-		if family != "" {
-			one.variant = variantOf(family, info)
+		if name != "" {
+			one.variant = variantOf(name, info)
 		}
 		if i > 0 && one != all {
 			return all, findings.Refuse(atInstanceTypes, diag.ImageMismatch, "give each kind a group of its own",
 				"%s (%s) and %s (%s) need different images", infos[0].InstanceType, all, info.InstanceType, one)
 		}
-		if all = one; family == userdata.AL2023 && strings.HasPrefix(string(info.InstanceType), "a1.") {
-			return all, findings.Refuse(atInstanceTypes, diag.ImageMismatch, "use a later Graviton type", "AL2023 does not run on %s", info.InstanceType)
+		all = one
+		if instanceFamily, _, _ := strings.Cut(string(info.InstanceType), "."); slices.Contains(imagesOf[name].unsupported,
+			instanceFamily) {
+			return all, findings.Refuse(atInstanceTypes, diag.ImageMismatch, "use a later instance type", "%s does not run on %s", name,
+				info.InstanceType)
 		}
 	}
 	return all, err
@@ -127,7 +133,8 @@ func (r resolver) find(ctx context.Context, selector Selector) ([]types.Image, e
 		return nil, err
 	}
 	input := &ec2.DescribeImagesInput{IncludeDeprecated: aws.Bool(true), MaxResults: aws.Int32(1000)}
-	if input.Filters = []types.Filter{awsapi.Filter("state", "available")}; selector.ID != "" {
+	input.Filters = []types.Filter{awsapi.Filter("state", "available")}
+	if selector.ID != "" {
 		input.Filters = append(input.Filters, awsapi.Filter("image-id", selector.ID))
 	} else {
 		input.Filters = append(input.Filters, awsapi.TagFilters(selector.Tags)...)
@@ -139,7 +146,9 @@ func (r resolver) find(ctx context.Context, selector Selector) ([]types.Image, e
 			input.Owners = []string{selector.Owner}
 		}
 	}
-	return awsapi.All(ctx, ec2.NewDescribeImagesPaginator(r.images, input), func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
+	return awsapi.All(ctx, ec2.NewDescribeImagesPaginator(r.images, input), func(page *ec2.DescribeImagesOutput) []types.Image {
+		return page.Images
+	})
 }
 
 func (r resolver) aliasParameter(s string) (string, error) {
@@ -152,15 +161,17 @@ func (r resolver) aliasParameter(s string) (string, error) {
 	}
 	minor, known := kubelet.Minor(r.KubernetesVersion)
 	if !known {
-		return "", findings.Refuse(atImage, diag.LaunchIncomplete, "set cluster.kubernetesVersion", "the alias %s needs the Kubernetes version", alias)
+		return "", findings.Refuse(atImage, diag.LaunchIncomplete, "set cluster.kubernetesVersion",
+			"the alias %s needs the Kubernetes version", alias)
 	}
 	n, err := r.need(alias.Family)
 	if err != nil {
 		return "", err
 	}
-	path := rowOf(alias.Family).parameter(alias, "1."+strconv.Itoa(minor), cmp.Or(n.architecture, X8664), cmp.Or(n.variant, standard))
+	path := imagesOf[alias.Family].parameter(alias, "1."+strconv.Itoa(minor), cmp.Or(n.architecture, X8664), cmp.Or(n.variant, standard))
 	if path == "" {
-		return "", findings.Refuse(atImage, diag.ImageMismatch, "use other instance types, or another family", "EKS has no %s image for %s", alias.Family, n)
+		return "", findings.Refuse(atImage, diag.ImageMismatch, "use other instance types, or another family", "EKS has no %s image for %s",
+			alias.Family, n)
 	}
 	return path, nil
 }
@@ -169,11 +180,13 @@ func (r resolver) readParameter(ctx context.Context, path string) (string, error
 	output, err := r.parameters.GetParameter(ctx, &ssm.GetParameterInput{Name: &path})
 	switch {
 	case awsapi.Code(err) == "ParameterNotFound":
-		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "check the release, the Kubernetes version and the region", "there is no SSM parameter %s", path)
+		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "check the release, the Kubernetes version and the region",
+			"there is no SSM parameter %s", path)
 	case err != nil:
 		return "", awsapi.Explain(err)
 	case output.Parameter == nil || !strings.HasPrefix(aws.ToString(output.Parameter.Value), "ami-"):
-		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "EKS's parameters end in /image_id", "the SSM parameter %s holds no image ID", path)
+		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "EKS's parameters end in /image_id",
+			"the SSM parameter %s holds no image ID", path)
 	}
 	return *output.Parameter.Value, nil
 }
@@ -184,9 +197,9 @@ type misfit struct {
 	tolerable bool
 }
 
-func (r resolver) judge(image types.Image) (misfit, error) {
+func (r resolver) misfitOf(image types.Image) (misfit, error) {
 	name := parseImageName(aws.ToString(image.Name))
-	if name.family != "" && r.Family != userdata.Custom && name.family != r.Family {
+	if name.family != "" && !family.Of(r.Family).PassesThrough() && name.family != r.Family {
 		return misfit{why: fmt.Sprintf("is of the family %s, and the user data is for %s", name.family, r.Family)}, nil
 	}
 	n, err := r.need(name.family)
@@ -196,7 +209,9 @@ func (r resolver) judge(image types.Image) (misfit, error) {
 		return misfit{why: fmt.Sprintf("is for %s, not %s", architecture, cmp.Or(n.architecture, X8664))}, err
 	case name.family != "" && minor != 0 && name.minor != minor:
 		const kubeletSkew = 3
-		return misfit{fmt.Sprintf("is for Kubernetes 1.%d, not 1.%d", name.minor, minor), name.minor < minor && name.minor >= minor-kubeletSkew}, err
+		return misfit{
+			fmt.Sprintf("is for Kubernetes 1.%d, not 1.%d", name.minor, minor), name.minor < minor && name.minor >= minor-kubeletSkew,
+		}, err
 	case n.variant != "" && n.variant != name.variant:
 		return misfit{fmt.Sprintf("is the %s build, and the instance types call for %s", name.variant, n.variant), true}, err
 	}
@@ -205,7 +220,8 @@ func (r resolver) judge(image types.Image) (misfit, error) {
 
 func (r resolver) choose(images []types.Image) (Image, error) {
 	if len(images) == 0 {
-		return Image{}, findings.Refuse(atImage, diag.LaunchNoMatch, "check the ID or selector, its owner, and the region", "no available image matches")
+		return Image{}, findings.Refuse(atImage, diag.LaunchNoMatch, "check the ID or selector, its owner, and the region",
+			"no available image matches")
 	}
 	now := time.Now()
 	isDeprecated := func(image types.Image) bool {
@@ -219,16 +235,16 @@ func (r resolver) choose(images []types.Image) (Image, error) {
 	}
 	// An image that the user names outright is taken with a warning if it can work.
 	outright := !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return s.ID+s.SSMParameter+s.Alias == "" })
-	open, _ := r.need(userdata.AL2023)
+	open, _ := r.need(family.Default)
 	var candidates []candidate
 	for _, image := range images {
-		fault, err := r.judge(image)
+		unfit, err := r.misfitOf(image)
 		if err != nil {
 			return Image{}, err
 		}
-		fault.tolerable = fault.why == "" || (fault.tolerable && outright)
-		candidates = append(candidates, candidate{image, fault, []bool{
-			!fault.tolerable, fault.why != "",
+		unfit.tolerable = unfit.why == "" || (unfit.tolerable && outright)
+		candidates = append(candidates, candidate{image, unfit, []bool{
+			!unfit.tolerable, unfit.why != "",
 			open.architecture == "" && Architecture(image.Architecture) != X8664,
 			open.variant == "" && parseImageName(aws.ToString(image.Name)).variant != standard,
 			isDeprecated(image),
@@ -249,7 +265,8 @@ func (r resolver) choose(images []types.Image) (Image, error) {
 		report.Warnf(atImage, diag.ImageMismatch, "the image %s %s", chosen.ID, best.why).Hint(hint)
 	}
 	if chosen.Deprecated {
-		report.Warnf(atImage, diag.ImageDeprecated, "the image %s is deprecated", chosen.ID).Hint("it still launches, but gets no fixes: move to a newer one")
+		report.Warnf(atImage, diag.ImageDeprecated, "the image %s is deprecated", chosen.ID).
+			Hint("it still launches, but gets no fixes: move to a newer one")
 	}
 	chosen.Findings = findings.Of(&report)
 	return chosen, nil

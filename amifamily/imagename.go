@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -17,17 +19,8 @@ type imageName struct {
 	minor   int
 }
 
-// Each pattern's group is the Kubernetes minor version.
 var namePatterns = sync.OnceValue(func() map[userdata.Family]*regexp.Regexp {
-	patterns := map[userdata.Family]*regexp.Regexp{
-		userdata.AL2:          regexp.MustCompile(`^amazon-eks-(?:arm64-|gpu-)?node-1\.(\d+)`),
-		userdata.AL2023:       regexp.MustCompile(`^amazon-eks-node-al2023-(?:x86_64|arm64)-[a-z0-9-]+?-1\.(\d+)`),
-		userdata.Bottlerocket: regexp.MustCompile(`^bottlerocket-aws-k8s-1\.(\d+)`),
-	}
-	for _, family := range []userdata.Family{userdata.Windows2019, userdata.Windows2022, userdata.Windows2025} {
-		patterns[family] = regexp.MustCompile(`^Windows_Server-` + strings.TrimPrefix(string(family), "Windows") + `-English-(?:Core|Full)-EKS_Optimized-1\.(\d+)`)
-	}
-	return patterns
+	return lo.MapValues(imagesOf, func(row images, _ userdata.Family) *regexp.Regexp { return regexp.MustCompile(row.name) })
 })
 
 func parseImageName(name string) imageName {

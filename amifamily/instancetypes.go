@@ -60,33 +60,25 @@ func variantOf(family userdata.Family, info types.InstanceTypeInfo) variant {
 	} else if info.GpuInfo != nil {
 		v = nvidia
 	}
-	if shared, ok := rowOf(family).sharing[v]; ok {
+	if shared, ok := imagesOf[family].sharing[v]; ok {
 		return shared
 	}
 	return v
 }
 
-// CNI is the way in which the VPC CNI gives pods their addresses.
-type CNI string
-
-// The modes. Empty means CNIDefault.
-const (
-	CNIDefault          CNI = "default"
-	CNIPrefixDelegation CNI = "prefix-delegation"
-	CNICustomNetworking CNI = "custom-networking"
-)
-
 // MaxPods is the number of pods that every one of the instance types can hold,
 // capped at 110, or 250 above 30 vCPUs, as AWS's calculator does.
 func MaxPods(family userdata.Family, cni CNI, infos []types.InstanceTypeInfo) (int, error) {
 	if len(infos) == 0 {
-		return 0, findings.Refuse(diag.Setting("kubelet", "maxPods"), diag.MaxPodsAuto, "name them with --instance-type, or give a number", "maxPods: auto needs instance types")
+		return 0, findings.Refuse(diag.Setting("kubelet", "maxPods"), diag.MaxPodsAuto, "name them with --instance-type, or give a number",
+			"maxPods: auto needs instance types")
 	}
 	fewest := math.MaxInt
 	for _, info := range infos {
 		pods := podAddresses(family, cni, info)
 		if pods <= 0 {
-			return 0, findings.Refuse(atInstanceTypes, diag.MaxPodsAuto, "give maxPods as a number", "EC2 reports no addresses for pods on %s", info.InstanceType)
+			return 0, findings.Refuse(atInstanceTypes, diag.MaxPodsAuto, "give maxPods as a number",
+				"EC2 reports no addresses for pods on %s", info.InstanceType)
 		}
 		limit := 110
 		if info.VCpuInfo != nil && aws.ToInt32(info.VCpuInfo.DefaultVCpus) > 30 {

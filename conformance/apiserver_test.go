@@ -32,13 +32,18 @@ func startCluster(t *testing.T) *cluster {
 	folder := t.TempDir()
 	clients, _ := freeAddress(t)
 	peers, _ := freeAddress(t)
-	command(t, "etcd", "--data-dir", folder+"/etcd", "--unsafe-no-fsync", "--listen-client-urls", "http://"+clients, "--advertise-client-urls", "http://"+clients,
-		"--listen-peer-urls", "http://"+peers, "--initial-advertise-peer-urls", "http://"+peers, "--initial-cluster", "default=http://"+peers).start(t)
-	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048))(t))})
+	command(t, "etcd", "--data-dir", folder+"/etcd", "--unsafe-no-fsync", "--listen-client-urls", "http://"+clients,
+		"--advertise-client-urls", "http://"+clients,
+		"--listen-peer-urls", "http://"+peers, "--initial-advertise-peer-urls", "http://"+peers, "--initial-cluster",
+		"default=http://"+peers).start(t)
+	key := pem.EncodeToMemory(&pem.Block{
+		Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048))(t)),
+	})
 	keyFile, token := write(t, folder+"/key.pem", string(key)), rand.Text()
 	address, port := freeAddress(t)
 	server := command(t, "kube-apiserver", "--etcd-servers", "http://"+clients, "--cert-dir", folder, "--secure-port", port,
-		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.100.0.0/16",
+		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none",
+		"--service-cluster-ip-range", "10.100.0.0/16",
 		"--service-account-issuer", "test", "--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile,
 		"--token-auth-file", write(t, folder+"/tokens", token+",admin,1,system:masters\n"), "--authorization-mode", "RBAC",
 		"--disable-admission-plugins", "ServiceAccount").start(t)
@@ -48,14 +53,16 @@ func startCluster(t *testing.T) *cluster {
 	eventually(t, &server.stderr, func() bool { return c.RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error() == nil })
 
 	target := must(url.Parse(config.Host))(t)
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: must(rest.TransportFor(config))(t), FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
-		c.requests.Add(1)
-		r.SetURL(target)
-	}})
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: must(rest.TransportFor(config))(t), FlushInterval: -1,
+		Rewrite: func(r *httputil.ProxyRequest) {
+			c.requests.Add(1)
+			r.SetURL(target)
+		}})
 	t.Cleanup(proxy.Close)
 	t.Setenv("KUBECACHEDIR", folder)
 	t.Setenv("KUBECONFIG", write(t, folder+"/kubeconfig", fmt.Sprintf(
-		"{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: c, context: {cluster: c}}]}", proxy.URL)))
+		"{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: c, context: "+
+			"{cluster: c}}]}", proxy.URL)))
 	return c
 }
 
@@ -103,13 +110,18 @@ func (c *cluster) run(t *testing.T, node, name string, changes ...func(*corev1.P
 	pods := c.CoreV1().Pods("default")
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"app": name}},
-		Spec:       corev1.PodSpec{NodeName: node, TerminationGracePeriodSeconds: new(int64), Containers: []corev1.Container{{Name: "main", Image: "none"}}},
+		Spec: corev1.PodSpec{
+			NodeName: node, TerminationGracePeriodSeconds: new(int64), Containers: []corev1.Container{{Name: "main", Image: "none"}},
+		},
 	}
 	for _, change := range changes {
 		change(pod)
 	}
 	pod = must(pods.Create(t.Context(), pod, metav1.CreateOptions{}))(t)
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, StartTime: new(metav1.Now()), Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
+	pod.Status = corev1.PodStatus{
+		Phase: corev1.PodRunning, StartTime: new(metav1.Now()),
+		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+	}
 	must(pods.UpdateStatus(t.Context(), pod, metav1.UpdateOptions{}))(t)
 }
 
@@ -119,7 +131,8 @@ func annotated(key, value string) func(*corev1.Pod) {
 
 // podsOn names the pods on a node that nobody has evicted.
 func (c *cluster) podsOn(t *testing.T, node string) (names []string) {
-	for _, pod := range must(c.CoreV1().Pods("default").List(t.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName=" + node}))(t).Items {
+	for _, pod := range must(c.CoreV1().Pods("default").List(t.Context(),
+		metav1.ListOptions{FieldSelector: "spec.nodeName=" + node}))(t).Items {
 		if pod.DeletionTimestamp == nil {
 			names = append(names, pod.Name)
 		}
@@ -133,6 +146,8 @@ func (c *cluster) endPod(t *testing.T, name string) {
 
 // allow gives an app a disruption budget, and sets its status as the controller would.
 func allow(t *testing.T, app string, disruptions int) {
-	apply(t, fmt.Sprintf("apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: %s}\nspec: {minAvailable: 1, selector: {matchLabels: {app: %[1]s}}}", app))
-	kubectl(t, fmt.Sprintf(`patch pdb %s --subresource status --type merge -p {"status":{"observedGeneration":1,"disruptionsAllowed":%d,"currentHealthy":1,"desiredHealthy":1}}`, app, disruptions))
+	apply(t, fmt.Sprintf("apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: %s}\nspec: {minAvailable: 1, selector: "+
+		"{matchLabels: {app: %[1]s}}}", app))
+	status := fmt.Sprintf(`{"status":{"observedGeneration":1,"disruptionsAllowed":%d,"currentHealthy":1,"desiredHealthy":1}}`, disruptions)
+	kubectl(t, "patch pdb "+app+" --subresource status --type merge -p "+status)
 }

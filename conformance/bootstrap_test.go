@@ -53,7 +53,8 @@ func (r rendered) checkKubeletArgs(t *testing.T, line string) {
 	}
 	for field, value := range r.Kubelet {
 		flag := flagOf[field]
-		if want[flag] = fmt.Sprint(value); strings.HasPrefix(want[flag], "map[") {
+		want[flag] = fmt.Sprint(value)
+		if strings.HasPrefix(want[flag], "map[") {
 			want[flag], got[flag] = strings.ReplaceAll(want[flag], ":1m]", ":1m0s]"), fmt.Sprint(pairs(got[flag]))
 		}
 	}
@@ -75,12 +76,14 @@ func runOnStandIns(t *testing.T, script string, code int) (root string, argument
 	root = t.TempDir()
 	recorder := "#!/bin/bash\nprintf '%s\\0' \"$@\" >>" + root + "/calls\n[ \"$1\" != failing ]\n"
 	for name, content := range map[string]string{
-		"etc/eks/bootstrap.sh": recorder, "bin/systemctl": recorder, "bin/logger": "#!/bin/sh\nexec cat >/dev/null\n", "bin/sleep": "#!/bin/sh\n",
+		"etc/eks/bootstrap.sh": recorder, "bin/systemctl": recorder, "bin/logger": "#!/bin/sh\nexec cat >/dev/null\n",
+		"bin/sleep":             "#!/bin/sh\n",
 		"var/log/user-data.log": "", "etc/systemd/system/nodeadm-run.service": "[Service]\nExecStart=/bin/true\n",
 	} {
 		write(t, filepath.Join(root, name), content)
 	}
-	moved := strings.NewReplacer("/etc/eks/", root+"/etc/eks/", "/etc/systemd/", root+"/etc/systemd/", "/var/l", root+"/var/l", "/dev/console", "/dev/null").Replace(script)
+	moved := strings.NewReplacer("/etc/eks/", root+"/etc/eks/", "/etc/systemd/", root+"/etc/systemd/", "/var/l", root+"/var/l",
+		"/dev/console", "/dev/null").Replace(script)
 	p := command(t, write(t, root+"/script", moved)).in(root)
 	p.Env = []string{"PATH=" + root + "/bin:/usr/bin:/bin"}
 	p.exits(t, code)
@@ -89,7 +92,8 @@ func runOnStandIns(t *testing.T, script string, code int) (root string, argument
 
 func (r rendered) checkPostScripts(t *testing.T, root string) {
 	for i, document := range r.PostBootstrap {
-		equal(t, "postBootstrap", document.Content, string(must(os.ReadFile(fmt.Sprintf("%s/var/lib/udgen/post-bootstrap/%02d", root, i+1)))(t)))
+		equal(t, "postBootstrap", document.Content,
+			string(must(os.ReadFile(fmt.Sprintf("%s/var/lib/udgen/post-bootstrap/%02d", root, i+1)))(t)))
 	}
 }
 
@@ -105,7 +109,8 @@ func TestBashPassesTheIntendedArguments(t *testing.T) {
 			} else {
 				want = append(want, "--service-ipv4-cidr", cidr)
 			}
-			if want = append(want, "--dns-cluster-ip", r.wantDNS()); r.Kubelet["maxPods"] != nil {
+			want = append(want, "--dns-cluster-ip", r.wantDNS())
+			if r.Kubelet["maxPods"] != nil {
 				want = append(want, "--use-max-pods", "false")
 			}
 			if r.InstanceStore != "" {
@@ -122,7 +127,9 @@ func TestBashPassesTheIntendedArguments(t *testing.T) {
 
 func TestPostBootstrapRunsOnlyAfterASuccess(t *testing.T) {
 	for name, code := range map[string]int{"prod": 0, "failing": 1} {
-		config := userdata.Config{Family: userdata.AL2, Cluster: sample.Cluster(), PostBootstrap: sample.Documents("#!/bin/sh\nsystemctl later\n")}
+		config := userdata.Config{
+			Family: userdata.AL2, Cluster: sample.Cluster(), PostBootstrap: sample.Documents("#!/bin/sh\nsystemctl later\n"),
+		}
 		config.Cluster.Name = name
 		_, calls := runOnStandIns(t, rendered{Config: config, Result: must(userdata.Render(config))(t)}.ownScript(), code)
 		equal(t, "AL2 ran it", code == 0, calls[len(calls)-1] == "later")
@@ -186,7 +193,8 @@ func TestPowerShellPassesTheIntendedArguments(t *testing.T) {
 		t.Run(all[i].name, func(t *testing.T) {
 			r := all[i]
 			want := []string{
-				"-EKSClusterName", r.Cluster.Name, "-APIServerEndpoint", r.Cluster.Endpoint, "-Base64ClusterCA", r.Cluster.CertificateAuthority,
+				"-EKSClusterName", r.Cluster.Name, "-APIServerEndpoint", r.Cluster.Endpoint, "-Base64ClusterCA",
+				r.Cluster.CertificateAuthority,
 				"-DNSClusterIP", r.wantDNS(), "-ServiceCIDR", r.Cluster.ServiceCIDR,
 			}
 			for _, argument := range r.BootstrapArgs {
@@ -199,7 +207,8 @@ func TestPowerShellPassesTheIntendedArguments(t *testing.T) {
 			r.checkKubeletArgs(t, line)
 			if tags := slices.DeleteFunc(slices.Clone(written), func(s string) bool { return !scriptTag.MatchString(s) }); len(tags) > 0 {
 				before := slices.IndexFunc(written[end:], scriptTag.MatchString)
-				if len(tags) != len(r.UserData)+len(r.PostBootstrap) || !slices.IsSortedFunc(tags, cmp.Compare) || (before >= 0) != (len(r.PostBootstrap) > 0) {
+				if len(tags) != len(r.UserData)+len(r.PostBootstrap) || !slices.IsSortedFunc(tags, cmp.Compare) ||
+					(before >= 0) != (len(r.PostBootstrap) > 0) {
 					t.Errorf("the scripts ran as %v", written)
 				}
 			}

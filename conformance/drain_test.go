@@ -24,7 +24,9 @@ func TestDrain(t *testing.T) {
 		c.run(t, "a", "a-slow", func(pod *corev1.Pod) { pod.Spec.TerminationGracePeriodSeconds = new(int64(600)) })
 		c.run(t, "a", "a-mirror", annotated(corev1.MirrorPodAnnotationKey, "x"))
 		c.run(t, "a", "a-agent", func(pod *corev1.Pod) {
-			pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Name: "agent", UID: "1", Controller: new(true)}}
+			pod.OwnerReferences = []metav1.OwnerReference{
+				{APIVersion: "apps/v1", Kind: "DaemonSet", Name: "agent", UID: "1", Controller: new(true)},
+			}
 		})
 		says(t, plugin(t, "drain", "a", "--dry-run").exits(t, 0), "would wait for pod default/a-job", "evicting pod default/a-dns")
 		equal(t, "the node after a dry run", corev1.NodeSpec{}, c.node(t, "a").Spec)
@@ -49,7 +51,8 @@ func TestDrain(t *testing.T) {
 		c.run(t, "b", "b-expired", annotated("karpenter.sh/do-not-disrupt", "1ns"))
 		kubectl(t, "annotate node b karpenter.sh/do-not-disrupt=true")
 		drain := plugin(t, "drain", "b").start(t)
-		drain.stderr.await(t, "waits for the node's annotation karpenter.sh/do-not-disrupt, pod default/b-young (karpenter.sh/do-not-disrupt)\n")
+		drain.stderr.await(t, "waits for the node's annotation karpenter.sh/do-not-disrupt, "+
+			"pod default/b-young (karpenter.sh/do-not-disrupt)\n")
 		c.endPod(t, "b-young")
 		drain.stderr.await(t, "waits for the node's annotation karpenter.sh/do-not-disrupt\n")
 		equal(t, "pods", []string{"b-expired"}, c.podsOn(t, "b"))
@@ -73,7 +76,8 @@ func TestDrain(t *testing.T) {
 		equal(t, "taints", 1, len(c.node(t, "c").Spec.Taints))
 
 		allow(t, "c-db", 1)
-		says(t, plugin(t, "drain", "c", "--terminate").exits(t, 0), "evicting pod default/c-db", "instance "+id+" terminated", "node/c deleted")
+		says(t, plugin(t, "drain", "c", "--terminate").exits(t, 0), "evicting pod default/c-db", "instance "+id+" terminated",
+			"node/c deleted")
 		equal(t, "state", "terminated", moto.instance(t, id).State.Name)
 		equal(t, "the Node", "", kubectl(t, "get node c --ignore-not-found"))
 		plugin(t, "drain", "c", "--terminate").exits(t, 0)

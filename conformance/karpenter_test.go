@@ -21,7 +21,8 @@ import (
 
 // karpenterFile is a path in Karpenter's module, which is read where Go keeps it.
 func karpenterFile(t *testing.T, path string) string {
-	return filepath.Join(strings.TrimSpace(command(t, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/aws/karpenter-provider-aws").in(".").exits(t, 0)), path)
+	return filepath.Join(strings.TrimSpace(command(t, "go", "list", "-m", "-f", "{{.Dir}}",
+		"github.com/aws/karpenter-provider-aws").in(".").exits(t, 0)), path)
 }
 
 var (
@@ -74,7 +75,8 @@ func TestKarpentersGoldenFiles(t *testing.T) {
 		path := filepath.Join(folder, name+".golden")
 		unread = slices.DeleteFunc(unread, func(other string) bool { return other == path })
 		// Invalid values get valid ones, on both sides.
-		content := strings.NewReplacer("Y2EtYnVuZGxlCg==", ca, ": cluster-ca", ": "+ca, "me:Schedule", "me:NoSchedule").Replace(string(must(os.ReadFile(path))(t)))
+		content := strings.NewReplacer("Y2EtYnVuZGxlCg==", ca, ": cluster-ca", ": "+ca, "me:Schedule",
+			"me:NoSchedule").Replace(string(must(os.ReadFile(path))(t)))
 		return fmt.Sprintf(content, slots[:strings.Count(content, "%s")]...)
 	}
 	for _, c := range []struct {
@@ -97,8 +99,10 @@ func TestKarpentersGoldenFiles(t *testing.T) {
 		t.Run(c.input+">"+c.output, func(t *testing.T) {
 			want := read(c.output, "class", "karpenter.sh/nodepool", "pool")
 			config := forKarpenter(userdata.Config{
-				Family:  c.family,
-				Cluster: userdata.Cluster{Name: "test-cluster", Endpoint: "https://test-cluster", CertificateAuthority: ca, DNS: []string{"10.0.100.10"}},
+				Family: c.family,
+				Cluster: userdata.Cluster{
+					Name: "test-cluster", Endpoint: "https://test-cluster", CertificateAuthority: ca, DNS: []string{"10.0.100.10"},
+				},
 				Labels: map[string]string{
 					"karpenter.k8s.aws/ec2nodeclass": "class", "karpenter.sh/nodepool": "pool", "testing/cluster": "unspecified",
 					"karpenter.sh/capacity-type": map[bool]string{false: "on-demand", true: "spot"}[c.family.IsWindows()],
@@ -119,7 +123,8 @@ func TestKarpentersGoldenFiles(t *testing.T) {
 			equal(t, "the golden file", strings.ReplaceAll(file, "\n", ""), strings.ReplaceAll(want, "\n", ""))
 			if c.input == "br_userdata_input" {
 				// udgen keeps three things of the user's that Karpenter drops: two unknown keys and a taint.
-				want = strings.NewReplacer("[settings.kubernetes]\n", "[settings.kubernetes]\nunknown-setting = 'unknown'\nlabels.replace = 'me'\n",
+				want = strings.NewReplacer("[settings.kubernetes]\n",
+					"[settings.kubernetes]\nunknown-setting = 'unknown'\nlabels.replace = 'me'\n",
 					"node-taints]\n", "node-taints]\nreplace = ['me:NoSchedule']\n").Replace(want)
 			}
 			got := must(userdata.Render(config))(t).Text
@@ -142,7 +147,8 @@ func TestRandomConfigurationsMatchKarpenter(t *testing.T) {
 				equal(t, "text", withoutIntended(t, family, theirs), withoutIntended(t, family, ours))
 				node := must(userdata.Inspect(theirs))(t)
 				equal(t, "errors in Karpenter's output", nil, node.Findings.Err())
-				if equal(t, "what Inspect reads", registration(t, ours), registration(t, theirs)); t.Failed() {
+				equal(t, "what Inspect reads", registration(t, ours), registration(t, theirs))
+				if t.Failed() {
 					t.Fatalf("seed %d", seed)
 				}
 			}
@@ -155,7 +161,8 @@ func registration(t *testing.T, text string) string {
 	node := must(userdata.Inspect(text))(t)
 	slices.SortFunc(node.Taints, func(a, b userdata.Taint) int { return strings.Compare(a.String(), b.String()) })
 	c := node.Cluster
-	return fmt.Sprintln(node.Family, c.Name, c.Endpoint, c.CertificateAuthority, c.DNS, node.Labels, node.Taints, node.InstanceStore, string(must(json.Marshal(node.Kubelet))(t)))
+	return fmt.Sprintln(node.Family, c.Name, c.Endpoint, c.CertificateAuthority, c.DNS, node.Labels, node.Taints, node.InstanceStore,
+		string(must(json.Marshal(node.Kubelet))(t)))
 }
 
 func TestKarpentersExamples(t *testing.T) {
@@ -168,10 +175,13 @@ func TestKarpentersExamples(t *testing.T) {
 		t.Fatalf("only %d examples", len(paths))
 	}
 	for _, path := range paths {
-		input := must(nodegroup.Load([]string{path}, nodegroup.Options{Override: func(g *nodegroup.Group) { g.Config.AllowPlaceholders = true }}))(t)
+		input := must(nodegroup.Load([]string{path}, nodegroup.Options{
+			Override: func(g *nodegroup.Group) { g.Config.AllowPlaceholders = true },
+		}))(t)
 		for _, group := range input.Groups {
 			_, err := group.Render()
-			if fault, faulty := realFaults[filepath.Base(path)]; faulty != (err != nil) || (faulty && !strings.Contains(err.Error(), fault)) {
+			if fault, faulty := realFaults[filepath.Base(path)]; faulty != (err != nil) ||
+				(faulty && !strings.Contains(err.Error(), fault)) {
 				t.Errorf("%s: %v", filepath.Base(path), err)
 			}
 		}

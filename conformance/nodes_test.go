@@ -34,7 +34,9 @@ func TestNodes(t *testing.T) {
 	})
 
 	t.Run("every spelling of a disruption", func(t *testing.T) {
-		for i, taint := range []string{"karpenter.sh/disrupted", "karpenter.sh/disruption=disrupting", "ToBeDeletedByClusterAutoscaler=1", "udgen/draining"} {
+		for i, taint := range []string{
+			"karpenter.sh/disrupted", "karpenter.sh/disruption=disrupting", "ToBeDeletedByClusterAutoscaler=1", "udgen/draining",
+		} {
 			name := fmt.Sprint("disrupted-", i)
 			c.join(t, name, nil, coreTaints(sample.Taints(taint+":NoSchedule"))...)
 			equal(t, taint, "Ready,Disrupting", row(t, name)[1])
@@ -42,7 +44,8 @@ func TestNodes(t *testing.T) {
 	})
 
 	t.Run("startup taints from a NodeClaim, unless -f names them", func(t *testing.T) {
-		c.join(t, "claimed", nil, coreTaints(sample.Taints("example.com/warming:NoSchedule", "ebs.csi.aws.com/agent-not-ready:NoExecute", "own:NoSchedule"))...)
+		c.join(t, "claimed", nil,
+			coreTaints(sample.Taints("example.com/warming:NoSchedule", "ebs.csi.aws.com/agent-not-ready:NoExecute", "own:NoSchedule"))...)
 		says(t, row(t, "claimed")[1], "Starting(ebs.csi.aws.com/agent-not-ready;")
 		kubectl(t, "create -f "+karpenterFile(t, "pkg/apis/crds/karpenter.sh_nodeclaims.yaml"))
 		kubectl(t, "wait --for condition=established crd/nodeclaims.karpenter.sh")
@@ -55,7 +58,8 @@ spec:
   startupTaints: [{key: example.com/warming, effect: NoSchedule}]`)
 		kubectl(t, `patch nodeclaim claim --subresource status --type merge -p {"status":{"nodeName":"claimed"}}`)
 		says(t, row(t, "claimed")[1], "Starting(example.com/warming;")
-		group := write(t, t.TempDir()+"/group.yaml", "{apiVersion: udgen/v1, kind: NodeGroup, family: AL2023, startupTaints: ['own:NoSchedule']}")
+		group := write(t, t.TempDir()+"/group.yaml",
+			"{apiVersion: udgen/v1, kind: NodeGroup, family: AL2023, startupTaints: ['own:NoSchedule']}")
 		says(t, row(t, "claimed", "-f", group)[1], "Starting(own;")
 	})
 
@@ -79,7 +83,8 @@ spec:
 		c.join(t, "as-meant", team, gpu...)
 		equal(t, "output", "", plugin(t, compare...).exits(t, 0))
 		c.join(t, "untainted", team)
-		c.join(t, "relabelled", map[string]string{"team": "web", "extra": ""}, append(gpu, corev1.Taint{Key: "old", Effect: "NoSchedule"})...)
+		c.join(t, "relabelled", map[string]string{"team": "web", "extra": ""},
+			append(gpu, corev1.Taint{Key: "old", Effect: "NoSchedule"})...)
 		shown := plugin(t, compare...).exits(t, 1)
 		says(t, shown, "lacks taint nvidia.com/gpu:NoSchedule", "has label team=web, not ml; has extra taint old:NoSchedule")
 		equal(t, "lines", 3, strings.Count(shown, "\n"))
@@ -87,8 +92,10 @@ spec:
 
 	t.Run("output forms", func(t *testing.T) {
 		for args, want := range map[string]string{
-			"-o name -l team=web": "node/relabelled\n", "-o json": `"kind": "List"`, "busy -o yaml": "udgen/status: Ready", "-o wide": "nvidia.com/gpu:NoSchedule",
-			"busy -o jsonpath={.kind}": "Node", "-o custom-columns=N:.metadata.name": "N\nas-meant\n", "-L team": " TEAM\n", "-l team=web --show-labels": "extra=,team=web",
+			"-o name -l team=web": "node/relabelled\n", "-o json": `"kind": "List"`, "busy -o yaml": "udgen/status: Ready",
+			"-o wide":                  "nvidia.com/gpu:NoSchedule",
+			"busy -o jsonpath={.kind}": "Node", "-o custom-columns=N:.metadata.name": "N\nas-meant\n", "-L team": " TEAM\n",
+			"-l team=web --show-labels":                        "extra=,team=web",
 			"-l extra -o name --sort-by .metadata.labels.team": "node/untainted\nnode/relabelled\n",
 		} {
 			says(t, plugin(t, append([]string{"nodes"}, strings.Fields(args)...)...).exits(t, 0), want)

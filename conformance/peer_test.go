@@ -30,7 +30,9 @@ func coreTaints(taints []userdata.Taint) (converted []corev1.Taint) {
 // peer is the encoder that Karpenter's own resolver sets up for the same input,
 // on an instance type that holds 110 pods.
 func peer(tb testing.TB, c userdata.Config) bootstrap.Bootstrapper {
-	class := &awsv1.EC2NodeClass{Spec: awsv1.EC2NodeClassSpec{AMIFamily: new(string(c.Family))}, Status: awsv1.EC2NodeClassStatus{AMIs: []awsv1.AMI{{ID: "ami-1"}}}}
+	class := &awsv1.EC2NodeClass{
+		Spec: awsv1.EC2NodeClassSpec{AMIFamily: new(string(c.Family))}, Status: awsv1.EC2NodeClassStatus{AMIs: []awsv1.AMI{{ID: "ami-1"}}},
+	}
 	check(tb, json.Unmarshal(must(json.Marshal(c.Kubelet))(tb), &class.Spec.Kubelet))
 	if len(c.UserData) > 0 {
 		class.Spec.UserData = &c.UserData[0].Content
@@ -40,12 +42,16 @@ func peer(tb testing.TB, c userdata.Config) bootstrap.Bootstrapper {
 	}
 	r := rendered{Config: c}
 	options := &amifamily.Options{
-		ClusterName: c.Cluster.Name, ClusterEndpoint: c.Cluster.Endpoint, CABundle: &c.Cluster.CertificateAuthority, ClusterCIDR: &c.Cluster.ServiceCIDR,
-		KubeDNSIP: net.ParseIP(r.wantDNS()), Labels: r.wantLabels(), InstanceStorePolicy: class.Spec.InstanceStorePolicy,
+		ClusterName: c.Cluster.Name, ClusterEndpoint: c.Cluster.Endpoint, CABundle: &c.Cluster.CertificateAuthority,
+		ClusterCIDR: &c.Cluster.ServiceCIDR,
+		KubeDNSIP:   net.ParseIP(r.wantDNS()), Labels: r.wantLabels(), InstanceStorePolicy: class.Spec.InstanceStorePolicy,
 	}
 	claim := &karpv1.NodeClaim{Spec: karpv1.NodeClaimSpec{Taints: coreTaints(c.Taints), StartupTaints: coreTaints(c.StartupTaints)}}
-	instanceType := &cloudprovider.InstanceType{Requirements: scheduling.NewRequirements(), Capacity: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("110")}}
-	return must(amifamily.NewDefaultResolver("us-east-1").Resolve(class, claim, []*cloudprovider.InstanceType{instanceType}, "on-demand", "default", options, "", 0))(tb)[0].UserData
+	instanceType := &cloudprovider.InstanceType{
+		Requirements: scheduling.NewRequirements(), Capacity: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("110")},
+	}
+	return must(amifamily.NewDefaultResolver("us-east-1").Resolve(class, claim, []*cloudprovider.InstanceType{instanceType}, "on-demand",
+		"default", options, "", 0))(tb)[0].UserData
 }
 
 func peerText(t *testing.T, c userdata.Config) (string, error) {

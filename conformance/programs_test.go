@@ -27,7 +27,8 @@ import (
 // TestMain puts the checkout's own programs first on PATH, and keeps every
 // program that a test starts away from real AWS.
 func TestMain(m *testing.M) {
-	for _, setting := range append(fakeaws.Environment("http://127.0.0.1:1"), "PATH="+filepath.Join(sample.Root(), "bin")+":"+os.Getenv("PATH")) {
+	for _, setting := range append(fakeaws.Environment("http://127.0.0.1:1"),
+		"PATH="+filepath.Join(sample.Root(), "bin")+":"+os.Getenv("PATH")) {
 		name, value, _ := strings.Cut(setting, "=")
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
@@ -197,11 +198,13 @@ func corpus(t *testing.T, prefix string) (all []rendered) {
 			random := sample.NewRandom(seed)
 			config := random.Config(family)
 			random.Scripts(&config)
-			if config.Kubelet["providerID"] = random.Hostile(); userdata.Validate(config).Err() != nil {
+			config.Kubelet["providerID"] = random.Hostile()
+			if userdata.Validate(config).Err() != nil {
 				delete(config.Kubelet, "providerID")
 			}
 			option := map[bool]string{false: "--containerd-config-file", true: "-KubeProxyExtraArgs"}[family.IsWindows()]
-			if config.BootstrapArgs = []string{option, random.Hostile()}; userdata.Validate(config).Err() != nil {
+			config.BootstrapArgs = []string{option, random.Hostile()}
+			if userdata.Validate(config).Err() != nil {
 				config.BootstrapArgs = nil
 			}
 			add(fmt.Sprint(family, "-seed-", seed), config)

@@ -15,7 +15,7 @@ import (
 	kubeletapis "k8s.io/kubelet/pkg/apis"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/internal/tolerations"
 	"github.com/udgen/udgen/userdata"
@@ -40,12 +40,14 @@ func agree(t *testing.T, judge func(sample.Random) (value any, theirs, ours bool
 }
 
 func randomName(r sample.Random) string {
-	return sample.Pick(r, "role", "os", "zone", "instance-type", "a"+r.Text(3, "a", "Z", "0", "-", "_", ".", " ", "é", "/", strings.Repeat("b", 31)), r.Text(2, "a", "-", "."))
+	return sample.Pick(r, "role", "os", "zone", "instance-type",
+		"a"+r.Text(3, "a", "Z", "0", "-", "_", ".", " ", "é", "/", strings.Repeat("b", 31)), r.Text(2, "a", "-", "."))
 }
 
 func randomKey(r sample.Random) string {
 	domain := sample.Pick(r, "example.com/", "kubernetes.io/", "k8s.io/", "node.kubernetes.io/", "kubelet.kubernetes.io/", "/")
-	return sample.Pick(r, "", domain, r.Text(4, "a.", "x-", "topology.", "beta.", "A", ".", "-.", "_", strings.Repeat("c", 120))+domain) + randomName(r)
+	return sample.Pick(r, "", domain, r.Text(4, "a.", "x-", "topology.", "beta.", "A", ".", "-.", "_", strings.Repeat("c", 120))+domain) +
+		randomName(r)
 }
 
 func validPair(key, value string) bool {
@@ -58,7 +60,8 @@ func TestLabelsAgreeWithKubernetes(t *testing.T) {
 		prefix, _, hasPrefix := strings.Cut(key, "/")
 		reserved := hasPrefix && (strings.HasSuffix("."+prefix, ".kubernetes.io") || strings.HasSuffix("."+prefix, ".k8s.io"))
 		config := userdata.Config{Family: userdata.AL2, AllowPlaceholders: true, Labels: map[string]string{key: value}}
-		return key + "=" + value, validPair(key, value) && (!reserved || kubeletapis.IsKubeletLabel(key)), userdata.Validate(config).Err() == nil
+		return key + "=" + value, validPair(key, value) &&
+			(!reserved || kubeletapis.IsKubeletLabel(key)), userdata.Validate(config).Err() == nil
 	})
 }
 
@@ -74,7 +77,8 @@ func TestTaintsAgreeWithKubernetes(t *testing.T) {
 
 func TestQuantitiesAgreeWithKubernetes(t *testing.T) {
 	agree(t, func(r sample.Random) (any, bool, bool) {
-		text := r.Text(1, "-", "+") + r.Text(3, "0", "1", "25", ".") + r.Text(2, "m", "k", "K", "M", "G", "i", "Mi", "Pi", "Ei", "e", "E", "e3", "e-12", "-", "n", "u", " ", "B")
+		text := r.Text(1, "-", "+") + r.Text(3, "0", "1", "25", ".") +
+			r.Text(2, "m", "k", "K", "M", "G", "i", "Mi", "Pi", "Ei", "e", "E", "e3", "e-12", "-", "n", "u", " ", "B")
 		quantity, err := resource.ParseQuantity(text)
 		sign, ok := kubelet.QuantitySign(text)
 		if ok && err == nil && sign != quantity.Sign() {
@@ -91,8 +95,12 @@ func TestTolerationsAgreeWithKubernetes(t *testing.T) {
 			Key: sample.Pick(r, "", "a", "b"), Value: sample.Pick(r, "", "1", "2"), Effect: sample.Pick(r, append(effects, "")...),
 			Operator: sample.Pick[corev1.TolerationOperator](r, "", "Equal", "Exists", "Gt", "exists"),
 		}
-		ours := tolerations.Toleration{Key: theirs.Key, Operator: string(theirs.Operator), Value: theirs.Value, Effect: string(theirs.Effect)}
-		return fmt.Sprint(ours, taint), theirs.ToleratesTaint(klog.Logger{}, &taint, false), ours.Tolerates(userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)})
+		ours := tolerations.Toleration{
+			Key: theirs.Key, Operator: string(theirs.Operator), Value: theirs.Value, Effect: string(theirs.Effect),
+		}
+		return fmt.Sprint(ours, taint), theirs.ToleratesTaint(klog.Logger{}, &taint, false), ours.Tolerates(userdata.Taint{
+			Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect),
+		})
 	})
 }
 
@@ -105,7 +113,8 @@ func addFields(fields map[string]kubelet.Type, prefix string, parent reflect.Typ
 		}
 		kind, isLeaf := map[string]kubelet.Type{
 			"Duration": kubelet.Duration, "TimeOrMetaDuration": kubelet.Duration, "QuantityValue": kubelet.String,
-			"map[string]string": kubelet.StringMap, "map[string]bool": kubelet.BoolMap, "map[string][]string": kubelet.StringsMap, "[]string": kubelet.Strings,
+			"map[string]string": kubelet.StringMap, "map[string]bool": kubelet.BoolMap, "map[string][]string": kubelet.StringsMap,
+			"[]string": kubelet.Strings,
 		}[strings.TrimPrefix(strings.TrimPrefix(typed.String(), "v1."), "resource.")]
 		if !isLeaf {
 			kind, isLeaf = map[reflect.Kind]kubelet.Type{
@@ -153,9 +162,9 @@ func TestFlagsAndGatesAreKubelets(t *testing.T) {
 	node := kubelet.Node{Minor: 34}
 	node.CheckRemoved(&report, kubelet.ParseFlags(&report, words))
 	node.Check(&report, gates)
-	for _, problem := range report.Problems {
-		if problem.Severity == diag.Error || problem.Code == diag.KubeletUnknown {
-			t.Errorf("kubelet 1.34 has it, and udgen says: %s", problem.Message)
+	for _, finding := range report.Findings {
+		if finding.Severity == diag.Error || finding.Code == diag.KubeletUnknown {
+			t.Errorf("kubelet 1.34 has it, and udgen says: %s", finding.Message)
 		}
 	}
 	if len(words) < 100 || len(gates) < 100 {

@@ -20,7 +20,8 @@ import (
 // wantLabels are the settings' labels and udgen's own.
 func (r rendered) wantLabels() map[string]string {
 	labels := map[string]string{}
-	if maps.Copy(labels, r.Labels); r.Target != userdata.EKSFragment {
+	maps.Copy(labels, r.Labels)
+	if r.Target != userdata.EKSFragment {
 		labels["karpenter.sh/do-not-sync-taints"] = "true"
 	}
 	return labels
@@ -61,8 +62,11 @@ func TestNodeadmAndKubeletDecodeTheNodeConfig(t *testing.T) {
 			decoder.DisallowUnknownFields()
 			check(t, decoder.Decode(&kubelet))
 			if cluster := config.Spec.Cluster; r.Target != userdata.EKSFragment {
-				equal(t, "cluster", []string{r.Cluster.Name, r.Cluster.Endpoint, r.Cluster.CertificateAuthority, r.Cluster.ServiceCIDR, r.wantDNS()},
-					append([]string{cluster.Name, cluster.APIServerEndpoint, base64.StdEncoding.EncodeToString(cluster.CertificateAuthority), cluster.CIDR}, kubelet.ClusterDNS...))
+				equal(t, "cluster", []string{
+					r.Cluster.Name, r.Cluster.Endpoint, r.Cluster.CertificateAuthority, r.Cluster.ServiceCIDR, r.wantDNS(),
+				},
+					append([]string{cluster.Name, cluster.APIServerEndpoint,
+						base64.StdEncoding.EncodeToString(cluster.CertificateAuthority), cluster.CIDR}, kubelet.ClusterDNS...))
 			}
 			for _, want := range r.wantTaints() {
 				if !slices.ContainsFunc(kubelet.RegisterWithTaints, func(taint corev1.Taint) bool { return taint.ToString() == want }) {
@@ -112,5 +116,6 @@ func TestTomllibReadsTheSettings(t *testing.T) {
 }
 
 func tomllib[Document any](t *testing.T, texts ...string) []Document {
-	return ask[Document](t, texts, "cloud-init-python", "-c", "import json, sys, tomllib; json.dump([tomllib.loads(text) for text in json.load(sys.stdin)], sys.stdout)")
+	return ask[Document](t, texts, "cloud-init-python", "-c",
+		"import json, sys, tomllib; json.dump([tomllib.loads(text) for text in json.load(sys.stdin)], sys.stdout)")
 }

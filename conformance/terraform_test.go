@@ -22,7 +22,8 @@ func TestTerraformExamples(t *testing.T) {
 		program := regexp.MustCompile(`(?s)program = (\[.*?),\n  \]`).FindStringSubmatch(source)[1] + "]"
 		for reference, value := range map[string]string{
 			"name": cluster.Name, "endpoint": cluster.Endpoint, "version": "1.33",
-			"certificate_authority[0].data": cluster.CertificateAuthority, "kubernetes_network_config[0].service_ipv4_cidr": cluster.ServiceCIDR,
+			"certificate_authority[0].data":                  cluster.CertificateAuthority,
+			"kubernetes_network_config[0].service_ipv4_cidr": cluster.ServiceCIDR,
 		} {
 			program = strings.ReplaceAll(program, "data.aws_eks_cluster.this."+reference, `"`+value+`"`)
 		}

@@ -16,28 +16,10 @@ import (
 	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/userdata"
 )
-
-// Request is a group of nodes to make a template for.
-type Request struct {
-	Group  string // empty means "default"
-	Config userdata.Config
-	Spec   Spec
-	// TemplateName replaces udgen/<cluster>/<group>.
-	TemplateName string
-	// Discover reads the cluster from EKS even if the input lacks nothing.
-	Discover bool
-	// TrustIDs takes IDs as they are, so that a complete input needs no network.
-	TrustIDs bool
-}
-
-// Name is the name of the request's template.
-func (r Request) Name() string {
-	return cmp.Or(r.TemplateName, "udgen/"+r.Config.Cluster.Name+"/"+cmp.Or(r.Group, "default"))
-}
 
 // Template is a launch template that is ready to be created. After an error
 // only Findings is set.
@@ -51,6 +33,8 @@ type Template struct {
 func (c *Client) Build(ctx context.Context, request Request) (Template, error) {
 	return (&builder{client: c, Request: request}).build(ctx)
 }
+
+func at(path ...string) diag.Place { return diag.Setting(append([]string{"launch"}, path...)...) }
 
 // builder is the state of one Build.
 type builder struct {
@@ -91,7 +75,8 @@ func (b *builder) build(ctx context.Context) (Template, error) {
 	}
 	rendered, _ := userdata.Render(b.Config)
 	b.earlier = append(b.earlier, rendered.Findings...)
-	if access := b.cluster; access != nil && access.AccessConfig != nil && access.AccessConfig.AuthenticationMode == ekstypes.AuthenticationModeApi &&
+	if access := b.cluster; access != nil && access.AccessConfig != nil &&
+		access.AccessConfig.AuthenticationMode == ekstypes.AuthenticationModeApi &&
 		b.Spec.Role+b.Spec.InstanceProfile != "" {
 		b.checkAccessEntry(ctx)
 	}
@@ -114,7 +99,8 @@ func (b *builder) adapt() {
 	config.ImageFamily = cmp.Or(config.ImageFamily, amifamily.FamilyOf(spec.AMI))
 	for _, key := range []string{karpenter.PoolLabel, karpenter.ClassLabel} {
 		if _, set := config.Labels[key]; set {
-			b.Warnf(diag.Setting("labels", key), diag.LaunchLeftOut, "the label %s is left out: it marks a node as Karpenter's", key).Hint("remove the label")
+			b.Warnf(diag.Setting("labels", key), diag.LaunchLeftOut, "the label %s is left out: it marks a node as Karpenter's", key).
+				Hint("remove the label")
 			config.Labels = maps.Clone(config.Labels)
 			delete(config.Labels, key)
 		}
@@ -124,7 +110,8 @@ func (b *builder) adapt() {
 	}
 	leaveOut := func(field string, set bool) {
 		if set {
-			b.Notef(at(field), diag.LaunchLeftOut, "%s is left out, as the template of a managed node group may not have it", field).Hint("set it on the node group")
+			b.Notef(at(field), diag.LaunchLeftOut, "%s is left out, as the template of a managed node group may not have it", field).
+				Hint("set it on the node group")
 		}
 	}
 	leaveOut("instanceProfile", spec.InstanceProfile != "")
@@ -133,7 +120,8 @@ func (b *builder) adapt() {
 	leaveOut("capacityType", spec.CapacityType == Spot)
 	spec.InstanceProfile, spec.Role, spec.Subnets = "", "", nil
 	if config.Target == userdata.EKSFragment && len(spec.AMI) > 0 {
-		b.Notef(at("ami"), diag.LaunchLeftOut, "the image is left out: with one, EKS would not add its bootstrap").Hint("set the node group's amiType, or use the target eks-managed")
+		b.Notef(at("ami"), diag.LaunchLeftOut, "the image is left out: with one, EKS would not add its bootstrap").
+			Hint("set the node group's amiType, or use the target eks-managed")
 		spec.AMI = nil
 	}
 }
@@ -142,16 +130,19 @@ func (b *builder) adapt() {
 // whether the cluster's details must be looked up.
 func (b *builder) checkOffline() (lacksDetails bool) {
 	if b.Config.Target == userdata.Karpenter || (b.launching != nil && b.isForEKS()) {
-		b.Errorf(diag.Setting("target"), diag.TargetUnsupported, "with the target %s, the nodes are not udgen's to launch", b.Config.Target).
+		b.Errorf(diag.Setting("target"), diag.TargetUnsupported, "with the target %s, the nodes are not udgen's to launch",
+			b.Config.Target).
 			Hint("use the target self-managed; only Karpenter removes its taint, and EKS launches the nodes of a managed group")
 	}
 	if name := b.Name(); b.Config.Cluster.Name == "" {
 		b.Errorf(atClusterName, diag.ClusterIncomplete, "the template needs the cluster's name").Hint("set cluster.name or --cluster-name")
 	} else if len(name) < 3 || len(name) > 128 || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789-_./()") != "" {
-		b.Errorf(diag.Setting("name"), diag.LaunchInvalid, "%q cannot be the name of a launch template", name).Hint("pass --template-name with 3 to 128 letters, digits and -_./()")
+		b.Errorf(diag.Setting("name"), diag.LaunchInvalid, "%q cannot be the name of a launch template", name).
+			Hint("pass --template-name with 3 to 128 letters, digits and -_./()")
 	}
 	if terms := b.Spec.CapacityReservationSelectorTerms; len(terms) > 1 || (len(terms) == 1 && terms[0].ID == "") {
-		b.Errorf(at("capacityReservationSelectorTerms"), diag.LaunchUnsupported, "udgen supports capacityReservationSelectorTerms only as one term with an id").
+		b.Errorf(at("capacityReservationSelectorTerms"), diag.LaunchUnsupported,
+			"udgen supports capacityReservationSelectorTerms only as one term with an id").
 			Hint("a template can target one reservation: name it")
 	}
 	if b.launching != nil {
@@ -161,16 +152,16 @@ func (b *builder) checkOffline() (lacksDetails bool) {
 	}
 	b.earlier = b.Spec.Check(b.Config)
 	b.checkExpanded()
-	var faults userdata.Findings
+	var reported userdata.Findings
 	for _, finding := range userdata.Validate(b.Config) {
 		if finding.Code == diag.ClusterIncomplete {
 			lacksDetails = true
 		} else if finding.Code != diag.MaxPodsAuto {
-			faults = append(faults, finding)
+			reported = append(reported, finding)
 		}
 	}
-	if faults.Err() != nil { // otherwise the real rendering repeats them
-		b.earlier = append(b.earlier, faults...)
+	if reported.Err() != nil { // otherwise the real rendering repeats them
+		b.earlier = append(b.earlier, reported...)
 	}
 	return lacksDetails
 }

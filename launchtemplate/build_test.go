@@ -18,13 +18,18 @@ func TestDiscovery(t *testing.T) {
 	server, client := start(t)
 	server.HasAccessEntry = false
 	request := launchtemplate.Request{
-		Config: userdata.Config{Family: userdata.AL2023, Cluster: userdata.Cluster{Name: "prod"}, Kubelet: userdata.Kubelet{"maxPods": "auto"}},
-		Spec:   launchtemplate.Spec{Role: "eks-nodes", InstanceTypes: []string{"m5.large", "t3.medium"}},
+		Config: userdata.Config{
+			Family: userdata.AL2023, Cluster: userdata.Cluster{Name: "prod"}, Kubelet: userdata.Kubelet{"maxPods": "auto"},
+		},
+		Spec: launchtemplate.Spec{Role: "eks-nodes", InstanceTypes: []string{"m5.large", "t3.medium"}},
 	}
 	template := must(client.Build(t.Context(), request))(t)
 	data := template.Input.LaunchTemplateData
-	want := must(userdata.Render(userdata.Config{Family: userdata.AL2023, Cluster: sample.Cluster(), Kubelet: userdata.Kubelet{"maxPods": 17}}))(t)
-	equal(t, "found", []string{want.Base64, "ami-a2023", "nodes", "sg-c1"}, append([]string{*data.UserData, *data.ImageId, *data.IamInstanceProfile.Name}, data.SecurityGroupIds...))
+	want := must(userdata.Render(userdata.Config{
+		Family: userdata.AL2023, Cluster: sample.Cluster(), Kubelet: userdata.Kubelet{"maxPods": 17},
+	}))(t)
+	equal(t, "found", []string{want.Base64, "ami-a2023", "nodes", "sg-c1"},
+		append([]string{*data.UserData, *data.ImageId, *data.IamInstanceProfile.Name}, data.SecurityGroupIds...))
 	wantFinding(t, template.Findings, "access-entry", "role/eks-nodes")
 	_, err := client.Plan(t.Context(), request, launchtemplate.LaunchOptions{Count: 1})
 	wantRefusal(t, err, "launch-incomplete", "subnets") // the cluster's own are never used
@@ -33,7 +38,9 @@ func TestDiscovery(t *testing.T) {
 func TestKarpenterMarksNeverReachEC2(t *testing.T) {
 	server, _ := start(t)
 	group := must(must(nodegroup.Load([]string{"../examples/karpenter"}, nodegroup.Options{}))(t).Only())(t)
-	group.Config.Cluster.Name, group.Launch.Tags = "prod", map[string]string{"karpenter.sh/nodepool": "x", "eks:eks-cluster-name": "prod", "team": "ml"}
+	group.Config.Cluster.Name, group.Launch.Tags = "prod", map[string]string{
+		"karpenter.sh/nodepool": "x", "eks:eks-cluster-name": "prod", "team": "ml",
+	}
 	request, findings := group.Request()
 	wantFinding(t, findings, "target-changed", "self-managed")
 	must(launch(t.Context(), t, server, request, 3))(t)
@@ -44,7 +51,9 @@ func TestKarpenterMarksNeverReachEC2(t *testing.T) {
 			t.Errorf("%s carries a mark of Karpenter's: %s", call.Action, sent)
 		}
 	}
-	equal(t, "instance tags", map[string]string{"kubernetes.io/cluster/prod": "owned", "udgen/cluster": "prod", "udgen/group": "general", "team": "ml"},
+	equal(t, "instance tags", map[string]string{
+		"kubernetes.io/cluster/prod": "owned", "udgen/cluster": "prod", "udgen/group": "general", "team": "ml",
+	},
 		server.Writes()[0].Tags("LaunchTemplateData.TagSpecification", "instance"))
 }
 
@@ -68,17 +77,21 @@ func TestRefusalsComeBeforeAnyWrite(t *testing.T) {
 		code, says string
 	}{
 		"image of another family": {func(r request) { r.Spec.AMI[0].ID = "ami-b0" }, "image-mismatch", "Bottlerocket"},
-		"two architectures":       {func(r request) { r.Spec.InstanceTypes = []string{"m5.large", "m7g.large"} }, "image-mismatch", "different images"},
-		"with and without a GPU":  {func(r request) { r.Spec.InstanceTypes = []string{"m5.large", "g5.xlarge"} }, "image-mismatch", "different images"},
-		"unknown type":            {func(r request) { r.Spec.InstanceTypes = []string{"m5.lagre"} }, "launch-no-match", "m5.lagre"},
-		"unknown subnet":          {func(r request) { r.Spec.Subnets[1].ID = "subnet-0ff" }, "launch-no-match", "subnet-0ff"},
-		"unknown role":            {func(r request) { r.Spec.InstanceProfile, r.Spec.Role = "", "nobody" }, "launch-no-match", "nobody"},
-		"unknown release":         {func(r request) { r.Spec.AMI = []amifamily.Selector{{Alias: "al2023@v1"}} }, "launch-no-match", "standard-1.32-v1"},
-		"no profile":              {func(r request) { r.Spec.InstanceProfile = "" }, "launch-incomplete", "instance profile"},
-		"target karpenter":        {func(r request) { r.Config.Target = userdata.Karpenter }, "target-unsupported", "karpenter"},
-		"target eks-managed":      {func(r request) { r.Config.Target = userdata.EKSManaged }, "target-unsupported", "eks-managed"},
-		"unexpanded variable":     {func(r request) { r.Spec.InstanceProfile = "${PROFILE}" }, "template-unexpanded", "${PROFILE}"},
-		"restricted label":        {func(r request) { r.Config.Labels = map[string]string{"kubernetes.io/role": "a"} }, "label-restricted", "kubernetes.io/role"},
+		"two architectures": {func(r request) { r.Spec.InstanceTypes = []string{"m5.large", "m7g.large"} }, "image-mismatch",
+			"different images"},
+		"with and without a GPU": {func(r request) { r.Spec.InstanceTypes = []string{"m5.large", "g5.xlarge"} }, "image-mismatch",
+			"different images"},
+		"unknown type":   {func(r request) { r.Spec.InstanceTypes = []string{"m5.lagre"} }, "launch-no-match", "m5.lagre"},
+		"unknown subnet": {func(r request) { r.Spec.Subnets[1].ID = "subnet-0ff" }, "launch-no-match", "subnet-0ff"},
+		"unknown role":   {func(r request) { r.Spec.InstanceProfile, r.Spec.Role = "", "nobody" }, "launch-no-match", "nobody"},
+		"unknown release": {func(r request) { r.Spec.AMI = []amifamily.Selector{{Alias: "al2023@v1"}} }, "launch-no-match",
+			"standard-1.32-v1"},
+		"no profile":          {func(r request) { r.Spec.InstanceProfile = "" }, "launch-incomplete", "instance profile"},
+		"target karpenter":    {func(r request) { r.Config.Target = userdata.Karpenter }, "target-unsupported", "karpenter"},
+		"target eks-managed":  {func(r request) { r.Config.Target = userdata.EKSManaged }, "target-unsupported", "eks-managed"},
+		"unexpanded variable": {func(r request) { r.Spec.InstanceProfile = "${PROFILE}" }, "template-unexpanded", "${PROFILE}"},
+		"restricted label": {func(r request) { r.Config.Labels = map[string]string{"kubernetes.io/role": "a"} }, "label-restricted",
+			"kubernetes.io/role"},
 		"reservations by tag": {func(r request) {
 			r.Spec.CapacityReservationSelectorTerms = []launchtemplate.ReservationSelector{{Tags: map[string]string{"a": "b"}}}
 		}, "launch-unsupported", "capacityReservationSelectorTerms"},

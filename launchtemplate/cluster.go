@@ -15,7 +15,7 @@ import (
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -32,7 +32,8 @@ func (c *Client) DescribeCluster(ctx context.Context, name string) (userdata.Clu
 
 func (c *Client) describeCluster(ctx context.Context, name string) (*ekstypes.Cluster, error) {
 	if name == "" {
-		return nil, findings.Refuse(atClusterName, diag.ClusterIncomplete, "set cluster.name or --cluster-name", "cannot look the cluster up without its name")
+		return nil, findings.Refuse(atClusterName, diag.ClusterIncomplete, "set cluster.name or --cluster-name",
+			"cannot look the cluster up without its name")
 	}
 	output, err := c.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
 	switch {
@@ -54,7 +55,8 @@ func detailsOf(cluster *ekstypes.Cluster) userdata.Cluster {
 		CertificateAuthority: aws.ToString(cluster.CertificateAuthority.Data), Discovered: true,
 	}
 	if network := cluster.KubernetesNetworkConfig; network != nil {
-		if details.ServiceCIDR = aws.ToString(network.ServiceIpv4Cidr); network.IpFamily == ekstypes.IpFamilyIpv6 || details.ServiceCIDR == "" {
+		details.ServiceCIDR = aws.ToString(network.ServiceIpv4Cidr)
+		if network.IpFamily == ekstypes.IpFamilyIpv6 || details.ServiceCIDR == "" {
 			details.ServiceCIDR = aws.ToString(network.ServiceIpv6Cidr)
 		}
 	}

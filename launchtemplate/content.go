@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/packing"
 )
 
 func digest(parts ...string) string {
@@ -22,8 +22,8 @@ func digest(parts ...string) string {
 
 // plainUserData undoes base64 and gzip, whose bytes vary between Go versions.
 func plainUserData(encoded *string) string {
-	data, _ := text.FromBase64(aws.ToString(encoded))
-	if plain, err := text.Gunzip(data); err == nil {
+	data, _ := packing.FromBase64(aws.ToString(encoded))
+	if plain, err := packing.Gunzip(data); err == nil {
 		return plain
 	}
 	return data

@@ -12,6 +12,7 @@ import (
 
 	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -38,13 +39,15 @@ func (b *builder) input(rendered userdata.Result) *ec2.CreateLaunchTemplateInput
 		},
 	}
 	// EC2 takes the security groups in the interfaces or beside them, never both.
-	if data.NetworkInterfaces = b.interfaces(); data.NetworkInterfaces == nil {
+	data.NetworkInterfaces = b.interfaces()
+	if data.NetworkInterfaces == nil {
 		data.SecurityGroupIds = b.securityGroups
 	}
 	if len(b.instanceTypes) == 1 {
 		data.InstanceType = types.InstanceType(b.instanceTypes[0])
 	} else if len(b.instanceTypes) > 1 && b.launching == nil {
-		b.Notef(at("instanceTypes"), diag.LaunchLeftOut, "a template holds one instance type, so it names none of these %d", len(b.instanceTypes)).
+		b.Notef(at("instanceTypes"), diag.LaunchLeftOut, "a template holds one instance type, so it names none of these %d",
+			len(b.instanceTypes)).
 			Hint("udgen launch passes them to the fleet; a node group or Auto Scaling group takes its own list")
 	}
 	if group := spec.PlacementGroupSelector; group != (PlacementGroup{}) {
@@ -95,7 +98,7 @@ func (b *builder) disks() []types.LaunchTemplateBlockDeviceMappingRequest {
 			KmsKeyId: optional(given.KMSKeyID), SnapshotId: optional(given.SnapshotID),
 			VolumeInitializationRate: given.VolumeInitializationRate, VolumeType: types.VolumeType(given.VolumeType),
 		}
-		if size, ok := gibibytes(given.VolumeSize); ok {
+		if size, ok := given.GiB(); ok {
 			ebs.VolumeSize = &size
 		}
 		mappings = append(mappings, types.LaunchTemplateBlockDeviceMappingRequest{DeviceName: &device.DeviceName, Ebs: ebs})
@@ -129,7 +132,7 @@ func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpe
 	spec, tracks := b.Spec, b.Spec.ConnectionTracking != ConnectionTracking{}
 	wanted := spec.NetworkInterfaces
 	if len(wanted) == 0 && (spec.AssociatePublicIPAddress != nil || spec.IPPrefixCount != nil || tracks || b.isIPv6()) {
-		wanted = []NetworkInterface{primaryInterface}
+		wanted = []NetworkInterface{NetworkInterface{InterfaceType: launchspec.Interface}}
 	}
 	var all []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
 	for _, given := range wanted {
@@ -137,19 +140,20 @@ func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpe
 			NetworkCardIndex: &given.NetworkCardIndex, DeviceIndex: &given.DeviceIndex, InterfaceType: optional(given.InterfaceType),
 			Groups: b.securityGroups, DeleteOnTermination: aws.Bool(true),
 		}
-		if given == primaryInterface {
+		if given == (NetworkInterface{InterfaceType: launchspec.Interface}) {
 			one.AssociatePublicIpAddress = spec.AssociatePublicIPAddress
 		}
 		switch {
-		case given.InterfaceType == efaOnly:
+		case given.InterfaceType == launchspec.EFAOnly:
 		case b.isIPv6():
 			one.Ipv6AddressCount, one.PrimaryIpv6, one.Ipv6PrefixCount = aws.Int32(1), aws.Bool(true), spec.IPPrefixCount
 		default:
 			one.Ipv4PrefixCount = spec.IPPrefixCount
 		}
-		if timeouts := spec.ConnectionTracking; tracks && given.InterfaceType != efaOnly {
+		if timeouts := spec.ConnectionTracking; tracks && given.InterfaceType != launchspec.EFAOnly {
 			one.ConnectionTrackingSpecification = &types.ConnectionTrackingSpecificationRequest{
-				TcpEstablishedTimeout: timeouts.TCPEstablishedTimeout, UdpStreamTimeout: timeouts.UDPStreamTimeout, UdpTimeout: timeouts.UDPTimeout,
+				TcpEstablishedTimeout: timeouts.TCPEstablishedTimeout, UdpStreamTimeout: timeouts.UDPStreamTimeout,
+				UdpTimeout: timeouts.UDPTimeout,
 			}
 		}
 		all = append(all, one)

@@ -52,7 +52,8 @@ func (c *Client) Ensure(ctx context.Context, template Template) (Version, error)
 		code := awsapi.Code(err)
 		// Someone else has won a race, and their work is not visible yet.
 		created = created || code == "InvalidLaunchTemplateName.AlreadyExistsException"
-		behind := errors.Is(err, errNotYet) || isTemplateMissing(code) || code == "IdempotentParameterMismatch" || strings.Contains(code, "AlreadyExists")
+		behind := errors.Is(err, errNotYet) || isTemplateMissing(code) || code == "IdempotentParameterMismatch" ||
+			strings.Contains(code, "AlreadyExists")
 		if !behind || attempt == consistencyAttempts {
 			return version, awsapi.Explain(err)
 		}
@@ -86,9 +87,11 @@ func (c *Client) ensure(ctx context.Context, input *ec2.CreateLaunchTemplateInpu
 		return versionOf(existing, number, false, nil), nil
 	}
 	output, err := c.Templates.CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
-		LaunchTemplateId: existing.LaunchTemplateId, LaunchTemplateData: input.LaunchTemplateData, VersionDescription: input.VersionDescription,
+		LaunchTemplateId: existing.LaunchTemplateId, LaunchTemplateData: input.LaunchTemplateData,
+		VersionDescription: input.VersionDescription,
 		// Processes that make the same change at once send the same token, and get one version.
-		ClientToken: aws.String(digest(aws.ToString(existing.LaunchTemplateId), strconv.FormatInt(number, 10), aws.ToString(input.VersionDescription))),
+		ClientToken: aws.String(digest(aws.ToString(existing.LaunchTemplateId), strconv.FormatInt(number, 10),
+			aws.ToString(input.VersionDescription))),
 	})
 	if err != nil {
 		return Version{}, err
@@ -107,8 +110,9 @@ func versionOf(template *types.LaunchTemplate, number int64, changed bool, warni
 	}
 	if warning != nil {
 		var r diag.Report
-		for _, fault := range warning.Errors {
-			r.Warnf(at(), diag.EC2Warning, "EC2 took the template, but warns: %s: %s", aws.ToString(fault.Code), aws.ToString(fault.Message)).Hint("a launch from it may fail")
+		for _, failure := range warning.Errors {
+			r.Warnf(at(), diag.EC2Warning, "EC2 took the template, but warns: %s: %s", aws.ToString(failure.Code),
+				aws.ToString(failure.Message)).Hint("a launch from it may fail")
 		}
 		version.Findings = findings.Of(&r)
 	}

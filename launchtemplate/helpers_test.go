@@ -37,7 +37,8 @@ func complete() launchtemplate.Request {
 		Group: "web", Config: userdata.Config{Family: userdata.AL2023, Cluster: sample.Cluster()},
 		Spec: launchtemplate.Spec{
 			AMI: []amifamily.Selector{{ID: "ami-a2023"}}, InstanceTypes: []string{"m5.large", "m6i.large"}, InstanceProfile: "nodes",
-			Subnets: []launchtemplate.Selector{{ID: "subnet-0a1"}, {ID: "subnet-0b1"}}, SecurityGroups: []launchtemplate.Selector{{ID: "sg-01"}},
+			Subnets:        []launchtemplate.Selector{{ID: "subnet-0a1"}, {ID: "subnet-0b1"}},
+			SecurityGroups: []launchtemplate.Selector{{ID: "sg-01"}},
 		},
 	}
 }

@@ -124,12 +124,15 @@ func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Ins
 		if !found {
 			r.Errorf(diag.Place{}, diag.LaunchNoMatch, "EC2 does not know the instance %s", id).Hint("check the ID, and the region")
 		} else if !wasLaunchedByUs(instance.Tags) {
-			r.Errorf(diag.Place{}, diag.NotOwned, "udgen did not launch the instance %s (it lacks the tag %s, %s or %s), and leaves it alone",
-				id, launchTag, clusterTag, groupTag).Hint("use the tool that launched it, such as its Auto Scaling group or managed node group")
+			r.Errorf(diag.Place{}, diag.NotOwned,
+				"udgen did not launch the instance %s (it lacks the tag %s, %s or %s), and leaves it alone",
+				id, launchTag, clusterTag, groupTag).
+				Hint("use the tool that launched it, such as its Auto Scaling group or managed node group")
 		}
 		instances = append(instances, instanceOf(instance))
 	}
-	if err = findings.Of(&r).Err(); err == nil && confirm != nil {
+	err = findings.Of(&r).Err()
+	if err == nil && confirm != nil {
 		err = confirm(instances)
 	}
 	if err != nil {
@@ -147,7 +150,9 @@ func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Ins
 
 // InstanceUserData returns the base64 user data of any instance.
 func (c *Client) InstanceUserData(ctx context.Context, id string) (string, error) {
-	output, err := c.Instances.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{InstanceId: &id, Attribute: types.InstanceAttributeNameUserData})
+	output, err := c.Instances.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{
+		InstanceId: &id, Attribute: types.InstanceAttributeNameUserData,
+	})
 	if err != nil || output.UserData == nil {
 		return "", awsapi.Explain(err)
 	}

@@ -49,9 +49,14 @@ func (c *Client) Launch(ctx context.Context, plan Plan) (Outcome, error) {
 	if plan.Fleet == nil {
 		return Outcome{}, errors.New("launchtemplate: Launch needs the result of a successful Plan")
 	}
-	l := launch{client: c, plan: plan, Outcome: Outcome{Instances: []Instance{}, Errors: []FleetError{}, ClientToken: aws.ToString(plan.Fleet.ClientToken)}}
+	l := launch{
+		client: c, plan: plan, Outcome: Outcome{
+			Instances: []Instance{}, Errors: []FleetError{}, ClientToken: aws.ToString(plan.Fleet.ClientToken),
+		},
+	}
 	var err error
-	if l.Template, err = c.Ensure(ctx, plan.Template); err == nil {
+	l.Template, err = c.Ensure(ctx, plan.Template)
+	if err == nil {
 		err = l.run(ctx)
 		l.fillZones(ctx)
 	}
@@ -80,7 +85,9 @@ func (l *launch) run(ctx context.Context) error {
 		}
 		reply, err := l.send(ctx, fleetFor(base, capacity, wanted-len(l.Instances), token))
 		if code := awsapi.Code(err); awsapi.IsScarcity(code) { // EC2 says this in an error or in a reply
-			reply, err = &ec2.CreateFleetOutput{Errors: []types.CreateFleetError{{ErrorCode: &code, ErrorMessage: aws.String(awsapi.Message(err))}}}, nil
+			reply, err = &ec2.CreateFleetOutput{
+				Errors: []types.CreateFleetError{{ErrorCode: &code, ErrorMessage: aws.String(awsapi.Message(err))}},
+			}, nil
 		}
 		if err != nil {
 			if !isPassing(awsapi.Code(err), awsapi.Message(err)) || attempt >= consistencyAttempts {
@@ -90,7 +97,8 @@ func (l *launch) run(ctx context.Context) error {
 			_ = l.client.pause(ctx, attempt)
 			continue
 		}
-		if l.record(reply, capacity); len(l.Instances) >= wanted {
+		l.record(reply, capacity)
+		if len(l.Instances) >= wanted {
 			return nil
 		}
 		// An attempt that EC2 has worked on uses up its token, whatever it launched.
@@ -113,9 +121,9 @@ func isPassing(code, message string) bool {
 }
 
 // isLasting is false for throttling too, since the SDK does not look inside a reply.
-func isLasting(fault types.CreateFleetError) bool {
-	code := aws.ToString(fault.ErrorCode)
-	return !isPassing(code, aws.ToString(fault.ErrorMessage)) && code != "RequestLimitExceeded" && code != "InternalError"
+func isLasting(failure types.CreateFleetError) bool {
+	code := aws.ToString(failure.ErrorCode)
+	return !isPassing(code, aws.ToString(failure.ErrorMessage)) && code != "RequestLimitExceeded" && code != "InternalError"
 }
 
 func (l *launch) send(ctx context.Context, input *ec2.CreateFleetInput) (*ec2.CreateFleetOutput, error) {
@@ -145,7 +153,8 @@ func (l *launch) salvage(ctx context.Context, failure error) error {
 	if refused && (err != nil || len(l.Instances) == 0) {
 		return explained
 	}
-	return awsapi.Errorf("%w\n  instances may have been launched: to get them all and none twice, run the same command with --client-token %s", explained, l.ClientToken)
+	return awsapi.Errorf("%w\n  instances may have been launched: to get them all and none twice, "+
+		"run the same command with --client-token %s", explained, l.ClientToken)
 }
 
 // fillZones asks for the zones that the fleet's reply left out. They are only
@@ -170,7 +179,8 @@ func (l *launch) choice(chosen *types.LaunchTemplateAndOverridesResponse) (insta
 	if chosen == nil || chosen.Overrides == nil {
 		return "", ""
 	}
-	return string(chosen.Overrides.InstanceType), cmp.Or(aws.ToString(chosen.Overrides.AvailabilityZone), l.plan.zones[aws.ToString(chosen.Overrides.SubnetId)])
+	return string(chosen.Overrides.InstanceType),
+		cmp.Or(aws.ToString(chosen.Overrides.AvailabilityZone), l.plan.zones[aws.ToString(chosen.Overrides.SubnetId)])
 }
 
 func (l *launch) record(reply *ec2.CreateFleetOutput, capacity CapacityType) {
@@ -180,16 +190,17 @@ func (l *launch) record(reply *ec2.CreateFleetOutput, capacity CapacityType) {
 			l.add(Instance{ID: id, Type: cmp.Or(string(launched.InstanceType), instanceType), CapacityType: capacity, Zone: zone})
 		}
 	}
-	for _, fault := range reply.Errors {
-		code, message := aws.ToString(fault.ErrorCode), aws.ToString(fault.ErrorMessage)
+	for _, failure := range reply.Errors {
+		code, message := aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage)
 		i := slices.IndexFunc(l.Errors, func(known FleetError) bool { return known.Code == code })
 		if i < 0 {
 			i, l.Errors = len(l.Errors), append(l.Errors, FleetError{Code: code, Hint: awsapi.Remedy(code, message, "ec2:RunInstances")})
 		}
 		group := &l.Errors[i]
 		group.Message = cmp.Or(group.Message, message)
-		instanceType, zone := l.choice(fault.LaunchTemplateAndOverrides)
-		if choice := strings.TrimSuffix(fmt.Sprintf("%s %s in %s", capacity, instanceType, zone), " in "); instanceType != "" && !slices.Contains(group.Choices, choice) {
+		instanceType, zone := l.choice(failure.LaunchTemplateAndOverrides)
+		if choice := strings.TrimSuffix(fmt.Sprintf("%s %s in %s", capacity, instanceType, zone), " in "); instanceType != "" &&
+			!slices.Contains(group.Choices, choice) {
 			group.Choices = append(group.Choices, choice)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 // launch asks for three instances, and holds what is reported against what exists.
-func launch(ctx context.Context, t *testing.T, server *fakeaws.Server, request launchtemplate.Request, want int) (launchtemplate.Outcome, error) {
+func launch(ctx context.Context, t *testing.T, server *fakeaws.Server, request launchtemplate.Request, want int) (launchtemplate.Outcome,
+	error) {
 	t.Helper()
 	client := clientOf(server)
 	outcome, err := client.Launch(ctx, must(client.Plan(ctx, request, launchtemplate.LaunchOptions{Count: 3, ClientToken: "deploy-1"}))(t))
@@ -61,7 +62,8 @@ func TestShortfall(t *testing.T) {
 			t.Fatalf("%v, with the reasons %+v", err, outcome.Errors)
 		}
 		equal(t, "choices", []string{
-			"on-demand m5.large in us-east-1a", "on-demand m6i.large in us-east-1a", "on-demand m5.large in us-east-1b", "on-demand m6i.large in us-east-1b",
+			"on-demand m5.large in us-east-1a", "on-demand m6i.large in us-east-1a", "on-demand m5.large in us-east-1b",
+			"on-demand m6i.large in us-east-1b",
 		}, outcome.Errors[0].Choices)
 	}
 }
@@ -78,8 +80,12 @@ func TestSpotFallsBackOnceForTheShortfall(t *testing.T) {
 	}, outcome.Instances[:2])
 	spot, onDemand := server.Calls("CreateFleet")[0], server.Calls("CreateFleet")[1]
 	equal(t, "spot request", []string{"instant", "price-capacity-optimized", "1"},
-		[]string{spot.Get("Type"), spot.Get("SpotOptions.AllocationStrategy"), spot.Get("LaunchTemplateConfigs.1.LaunchTemplateSpecification.Version")})
-	if count := onDemand.Get("TargetCapacitySpecification.TotalTargetCapacity"); count != "2" || onDemand.Get("ClientToken") == spot.Get("ClientToken") {
+		[]string{
+			spot.Get("Type"), spot.Get("SpotOptions.AllocationStrategy"),
+			spot.Get("LaunchTemplateConfigs.1.LaunchTemplateSpecification.Version"),
+		})
+	if count := onDemand.Get("TargetCapacitySpecification.TotalTargetCapacity"); count != "2" ||
+		onDemand.Get("ClientToken") == spot.Get("ClientToken") {
 		t.Errorf("the fallback asks for %s, or reuses the token", count)
 	}
 	must(launch(t.Context(), t, server, request, 3))(t) // a repeat launches nothing
@@ -109,7 +115,8 @@ func TestSelectorsOverEmptyAndSeveralPages(t *testing.T) {
 	must(launch(t.Context(), t, server, request, 3))(t)
 	equal(t, "groups", []string{"sg-01", "sg-02"}, server.Calls("CreateLaunchTemplate")[0].List("LaunchTemplateData.SecurityGroupId"))
 	var subnets []string
-	for _, override := range must(clientOf(server).Plan(t.Context(), request, launchtemplate.LaunchOptions{Count: 1}))(t).Fleet.LaunchTemplateConfigs[0].Overrides {
+	for _, override := range must(clientOf(server).Plan(t.Context(), request,
+		launchtemplate.LaunchOptions{Count: 1}))(t).Fleet.LaunchTemplateConfigs[0].Overrides {
 		subnets = append(subnets, *override.SubnetId)
 	}
 	equal(t, "the roomiest subnet of each zone", []string{"subnet-0a2", "subnet-0a2", "subnet-0b1", "subnet-0b1"}, subnets)
@@ -133,7 +140,8 @@ func TestWaitAndTerminate(t *testing.T) {
 
 func TestDeniedActionIsNamed(t *testing.T) {
 	server, _ := start(t)
-	server.On("CreateFleet", fakeaws.Answer(fakeaws.Failure(http.StatusForbidden, "UnauthorizedOperation", "User: ci is not authorized to perform: iam:PassRole on resource: x")))
+	server.On("CreateFleet", fakeaws.Answer(fakeaws.Failure(http.StatusForbidden, "UnauthorizedOperation",
+		"User: ci is not authorized to perform: iam:PassRole on resource: x")))
 	_, err := launch(t.Context(), t, server, complete(), 0)
 	wantError(t, err, "allow the IAM action iam:PassRole")
 }

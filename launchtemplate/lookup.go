@@ -37,7 +37,8 @@ func selectAll[T any](field, idFilter string, selectors []Selector, describe fun
 			}
 			found[i], err = describe(filters)
 			if name := cmp.Or(selector.ID, selector.Name); err == nil && len(found[i]) == 0 && name != "" {
-				return findings.Refuse(at(field, strconv.Itoa(i)), diag.LaunchNoMatch, "check it, and the region", "EC2 does not know %s", name)
+				return findings.Refuse(at(field, strconv.Itoa(i)), diag.LaunchNoMatch, "check it, and the region", "EC2 does not know %s",
+					name)
 			}
 			return err
 		})
@@ -48,7 +49,8 @@ func selectAll[T any](field, idFilter string, selectors []Selector, describe fun
 	if all := slices.Concat(found...); len(all) > 0 {
 		return all, nil
 	}
-	return nil, findings.Refuse(at(field), diag.LaunchNoMatch, "check the tags, and the region", "nothing matches the selectors of %s", field)
+	return nil, findings.Refuse(at(field), diag.LaunchNoMatch, "check the tags, and the region", "nothing matches the selectors of %s",
+		field)
 }
 
 // idsOf returns the IDs, if every selector is one.
@@ -70,7 +72,8 @@ func (c *Client) securityGroups(ctx context.Context, selectors []Selector) ([]st
 		return ids, nil
 	}
 	groups, err := selectAll("securityGroups", "group-id", selectors, func(filters []types.Filter) ([]types.SecurityGroup, error) {
-		pager := ec2.NewDescribeSecurityGroupsPaginator(c.Lookups, &ec2.DescribeSecurityGroupsInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
+		pager := ec2.NewDescribeSecurityGroupsPaginator(c.Lookups,
+			&ec2.DescribeSecurityGroupsInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
 		return awsapi.All(ctx, pager, func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
 	})
 	var ids []string
@@ -92,19 +95,22 @@ func (c *Client) subnets(ctx context.Context, spec Spec, repeatable bool) ([]typ
 	}
 	subnets = slices.DeleteFunc(subnets, func(subnet types.Subnet) bool {
 		isIn := func(zones []string) bool {
-			return slices.Contains(zones, aws.ToString(subnet.AvailabilityZone)) || slices.Contains(zones, aws.ToString(subnet.AvailabilityZoneId))
+			return slices.Contains(zones, aws.ToString(subnet.AvailabilityZone)) ||
+				slices.Contains(zones, aws.ToString(subnet.AvailabilityZoneId))
 		}
 		return isIn(spec.ExcludedZones) || (len(spec.Zones) > 0 && !isIn(spec.Zones))
 	})
 	if len(subnets) == 0 {
-		return nil, findings.Refuse(at("subnets"), diag.LaunchNoMatch, "widen the zones, or pass --subnet", "none of the subnets is in an allowed zone")
+		return nil, findings.Refuse(at("subnets"), diag.LaunchNoMatch, "widen the zones, or pass --subnet",
+			"none of the subnets is in an allowed zone")
 	}
 	slices.SortFunc(subnets, func(a, b types.Subnet) int {
 		roomier := cmp.Compare(aws.ToInt32(b.AvailableIpAddressCount), aws.ToInt32(a.AvailableIpAddressCount))
 		if repeatable {
 			roomier = 0
 		}
-		return cmp.Or(cmp.Compare(aws.ToString(a.AvailabilityZone), aws.ToString(b.AvailabilityZone)), roomier, cmp.Compare(aws.ToString(a.SubnetId), aws.ToString(b.SubnetId)))
+		return cmp.Or(cmp.Compare(aws.ToString(a.AvailabilityZone), aws.ToString(b.AvailabilityZone)), roomier,
+			cmp.Compare(aws.ToString(a.SubnetId), aws.ToString(b.SubnetId)))
 	})
 	return slices.CompactFunc(subnets, func(a, b types.Subnet) bool {
 		return aws.ToString(a.AvailabilityZone) == aws.ToString(b.AvailabilityZone)
@@ -125,7 +131,8 @@ func (c *Client) profileOfRole(ctx context.Context, role string) (*iamtypes.Inst
 	case err != nil:
 		return nil, err
 	case len(profiles) == 0:
-		return nil, findings.Refuse(at("role"), diag.LaunchNoMatch, "udgen creates nothing in IAM: run aws iam create-instance-profile and add-role-to-instance-profile",
+		return nil, findings.Refuse(at("role"), diag.LaunchNoMatch,
+			"udgen creates nothing in IAM: run aws iam create-instance-profile and add-role-to-instance-profile",
 			"the role %q has no instance profile", role)
 	}
 	// Karpenter and EKS delete the profiles that they made, so any other goes first.
@@ -146,11 +153,14 @@ func (b *builder) checkAccessEntry(ctx context.Context) {
 	place, profile := at("role"), b.profile
 	unchecked := func(err error) {
 		reason, _, _ := strings.Cut(awsapi.Explain(err).Error(), "\n")
-		b.Notef(place, diag.AccessEntry, "cannot check that the nodes' role has an access entry: %s", reason).Hint("without one, the nodes cannot join")
+		b.Notef(place, diag.AccessEntry, "cannot check that the nodes' role has an access entry: %s", reason).
+			Hint("without one, the nodes cannot join")
 	}
 	if profile == nil {
 		place = at("instanceProfile")
-		output, err := b.client.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: aws.String(nameOf(b.Spec.InstanceProfile))})
+		output, err := b.client.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{
+			InstanceProfileName: aws.String(nameOf(b.Spec.InstanceProfile)),
+		})
 		if err != nil {
 			unchecked(err)
 			return
@@ -158,7 +168,8 @@ func (b *builder) checkAccessEntry(ctx context.Context) {
 		profile = output.InstanceProfile
 	}
 	if profile == nil || len(profile.Roles) == 0 {
-		b.Warnf(place, diag.AccessEntry, "the instance profile has no role, so the nodes cannot join").Hint("run aws iam add-role-to-instance-profile")
+		b.Warnf(place, diag.AccessEntry, "the instance profile has no role, so the nodes cannot join").
+			Hint("run aws iam add-role-to-instance-profile")
 		return
 	}
 	role, cluster, entryType := aws.ToString(profile.Roles[0].Arn), b.Config.Cluster.Name, "EC2_LINUX"
@@ -170,10 +181,12 @@ func (b *builder) checkAccessEntry(ctx context.Context) {
 	const create = "aws eks create-access-entry --cluster-name %s --principal-arn %s --type %s"
 	switch {
 	case awsapi.Code(err) == "ResourceNotFoundException":
-		b.Warnf(place, diag.AccessEntry, "the cluster uses access entries only and has none for %s, so the nodes cannot join", role).Hint(create, cluster, role, entryType)
+		b.Warnf(place, diag.AccessEntry, "the cluster uses access entries only and has none for %s, so the nodes cannot join", role).
+			Hint(create, cluster, role, entryType)
 	case err != nil:
 		unchecked(err)
 	case output.AccessEntry != nil && aws.ToString(output.AccessEntry.Type) == "STANDARD":
-		b.Warnf(place, diag.AccessEntry, "the access entry of %s has the type STANDARD, which is not for nodes", role).Hint("delete it, then: "+create, cluster, role, entryType)
+		b.Warnf(place, diag.AccessEntry, "the access entry of %s has the type STANDARD, which is not for nodes", role).
+			Hint("delete it, then: "+create, cluster, role, entryType)
 	}
 }

@@ -42,17 +42,23 @@ func (c *Client) Plan(ctx context.Context, request Request, options LaunchOption
 	}
 	plan := Plan{Template: template, fallback: b.Spec.FallbackOnDemand, zones: map[string]string{}}
 	config := types.FleetLaunchTemplateConfigRequest{
-		LaunchTemplateSpecification: &types.FleetLaunchTemplateSpecificationRequest{LaunchTemplateName: template.Input.LaunchTemplateName, Version: aws.String("$Latest")},
+		LaunchTemplateSpecification: &types.FleetLaunchTemplateSpecificationRequest{
+			LaunchTemplateName: template.Input.LaunchTemplateName, Version: aws.String("$Latest"),
+		},
 	}
 	for _, subnet := range b.subnets {
 		plan.zones[aws.ToString(subnet.SubnetId)] = aws.ToString(subnet.AvailabilityZone)
 		for _, name := range b.instanceTypes {
-			config.Overrides = append(config.Overrides, types.FleetLaunchTemplateOverridesRequest{InstanceType: types.InstanceType(name), SubnetId: subnet.SubnetId})
+			config.Overrides = append(config.Overrides, types.FleetLaunchTemplateOverridesRequest{
+				InstanceType: types.InstanceType(name), SubnetId: subnet.SubnetId,
+			})
 		}
 	}
 	token := cmp.Or(options.ClientToken, "udgen-"+rand.Text())
 	// With this tag, instances can be found even if EC2's reply never arrives.
-	instanceTags := append(slices.Clone(template.Input.LaunchTemplateData.TagSpecifications[0].Tags), types.Tag{Key: aws.String(launchTag), Value: aws.String(digest(token))})
+	instanceTags := append(slices.Clone(template.Input.LaunchTemplateData.TagSpecifications[0].Tags), types.Tag{
+		Key: aws.String(launchTag), Value: aws.String(digest(token)),
+	})
 	plan.Fleet = fleetFor(ec2.CreateFleetInput{
 		Type:                  types.FleetTypeInstant, // the default, maintain, would replace instances for ever
 		LaunchTemplateConfigs: []types.FleetLaunchTemplateConfigRequest{config},
@@ -91,19 +97,24 @@ func (b *builder) checkLaunch() {
 		{"instanceTypes", "instance types", "--instance-type", len(spec.InstanceTypes) == 0},
 	} {
 		if need.missing && !b.isForEKS() {
-			b.Errorf(at(need.field), diag.LaunchIncomplete, "a launch needs %s", need.what).Hint("set launch.%s, or pass %s", need.field, need.flags)
+			b.Errorf(at(need.field), diag.LaunchIncomplete, "a launch needs %s", need.what).
+				Hint("set launch.%s, or pass %s", need.field, need.flags)
 		}
 	}
 	if count := b.launching.Count; count < 1 || count > mostInstances {
 		b.Errorf(diag.Place{}, diag.LaunchInvalid, "cannot launch %d instances", count).Hint("ask for 1 to %d", mostInstances)
 	}
-	if token := b.launching.ClientToken; len(token) > longestToken || !text.IsASCII(token) || text.HasControl(token) || strings.TrimSpace(token) != token {
-		b.Errorf(diag.Place{}, diag.LaunchInvalid, "EC2 refuses the client token %q", text.Short(token)).Hint("use up to %d ASCII characters", longestToken)
+	if token := b.launching.ClientToken; len(token) > longestToken || !text.IsASCII(token) || text.HasControl(token) ||
+		strings.TrimSpace(token) != token {
+		b.Errorf(diag.Place{}, diag.LaunchInvalid, "EC2 refuses the client token %q", diag.Short(token)).
+			Hint("use up to %d ASCII characters", longestToken)
 	}
 	if len(spec.InstanceTypes) > mostTypes {
-		b.Warnf(at("instanceTypes"), diag.LaunchInvalid, "EC2 may refuse a fleet with more than %d instance types", mostTypes).Hint("keep the best %d", mostTypes)
+		b.Warnf(at("instanceTypes"), diag.LaunchInvalid, "EC2 may refuse a fleet with more than %d instance types", mostTypes).
+			Hint("keep the best %d", mostTypes)
 	}
 	if len(spec.CapacityReservationSelectorTerms) > 0 && spec.CapacityType == Spot {
-		b.Errorf(at("capacityType"), diag.LaunchInvalid, "spot instances cannot use a capacity reservation").Hint("pass --capacity-type on-demand")
+		b.Errorf(at("capacityType"), diag.LaunchInvalid, "spot instances cannot use a capacity reservation").
+			Hint("pass --capacity-type on-demand")
 	}
 }

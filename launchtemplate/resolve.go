@@ -27,7 +27,8 @@ func (b *builder) lookUp(ctx context.Context, lacksDetails bool) error {
 	instanceTypes := c.instanceTypes(ctx, spec)
 	lookups := []func() error{
 		func() (err error) {
-			if b.Config, err = withMaxPods(given, spec, instanceTypes); err != nil || (!lacksDetails && !b.Discover) {
+			b.Config, err = withMaxPods(given, spec, instanceTypes)
+			if err != nil || (!lacksDetails && !b.Discover) {
 				return err
 			}
 			described, err := cluster()
@@ -55,8 +56,8 @@ func (b *builder) lookUp(ctx context.Context, lacksDetails bool) error {
 	running.Wait()
 	b.earlier = append(b.earlier, b.image.Findings...)
 	for _, err := range failures {
-		if faults, inInput := errors.AsType[userdata.Findings](err); inInput {
-			b.earlier = append(b.earlier, faults...)
+		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
+			b.earlier = append(b.earlier, reported...)
 		} else if err != nil {
 			return err
 		}
@@ -69,7 +70,8 @@ func (b *builder) lookUp(ctx context.Context, lacksDetails bool) error {
 
 type clusterLookup = func() (*ekstypes.Cluster, error)
 
-func (b *builder) findImage(ctx context.Context, config userdata.Config, cluster clusterLookup, instanceTypes func() ([]types.InstanceTypeInfo, error)) (err error) {
+func (b *builder) findImage(ctx context.Context, config userdata.Config, cluster clusterLookup,
+	instanceTypes func() ([]types.InstanceTypeInfo, error)) (err error) {
 	selectors := b.Spec.AMI
 	if config.Target == userdata.EKSFragment {
 		return nil
@@ -88,7 +90,8 @@ func (b *builder) findImage(ctx context.Context, config userdata.Config, cluster
 		version = aws.ToString(described.Version)
 	}
 	b.image, err = amifamily.Resolve(ctx, b.client.Lookups, b.client.SSM, amifamily.Query{
-		Family: config.Family, Selectors: selectors, KubernetesVersion: version, InstanceTypes: instanceTypes, Architecture: b.Spec.Architecture,
+		Family: config.Family, Selectors: selectors, KubernetesVersion: version, InstanceTypes: instanceTypes,
+		Architecture: b.Spec.Architecture,
 	})
 	return err
 }
@@ -107,7 +110,8 @@ func (b *builder) findSecurityGroups(ctx context.Context, target userdata.Target
 		b.securityGroups = []string{*vpc.ClusterSecurityGroupId}
 		return nil
 	}
-	return findings.Refuse(at("securityGroups"), diag.LaunchIncomplete, "set launch.securityGroups or --security-group", "no security group is given, and EKS names none for the cluster")
+	return findings.Refuse(at("securityGroups"), diag.LaunchIncomplete, "set launch.securityGroups or --security-group",
+		"no security group is given, and EKS names none for the cluster")
 }
 
 func (b *builder) findInstanceTypes(instanceTypes func() ([]types.InstanceTypeInfo, error)) error {

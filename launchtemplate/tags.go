@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/kubelet"
 )
 
 // The tags by which udgen knows its own work. They are stored in users'
@@ -54,7 +54,8 @@ func (b *builder) tags() (common, instance map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(b.Spec.Tags)) {
 		switch value := b.Spec.Tags[key]; {
 		case key == "eks:eks-cluster-name" || kubelet.InDomain(key, karpenter.Domains...):
-			b.Warnf(at("tags", key), diag.LaunchLeftOut, "the tag %s is left out: Karpenter deletes what bears its tags and is not its own", key).Hint("remove the tag")
+			b.Warnf(at("tags", key), diag.LaunchLeftOut, "the tag %s is left out: Karpenter deletes what has its tags and is not its own",
+				key).Hint("remove the tag")
 		case strings.HasPrefix(key, "udgen/") || (key == ownership && value != "owned"):
 			b.Warnf(at("tags", key), diag.LaunchLeftOut, "the tag %s is left out: udgen sets it", key).Hint("remove the tag")
 		default:

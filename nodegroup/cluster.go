@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/manifest"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -19,12 +19,19 @@ type description struct {
 	nodes map[string]*tree.Node
 }
 
-// readDescription also takes the inner object, as --query cluster prints it.
-func readDescription(file *manifest.File, root *tree.Node) (description, bool) {
-	cluster := cmp.Or(root.Get("cluster"), root.Get("Cluster"), root)
-	if cluster.Get("certificateAuthority", "data") == nil && (cluster.Get("name") == nil || cmp.Or(cluster.Get("arn"), cluster.Get("status")) == nil) {
-		return description{}, false
-	}
+// describedCluster also takes the inner object, as --query cluster prints it.
+func describedCluster(o *object) *tree.Node {
+	return cmp.Or(o.root.Get("cluster"), o.root.Get("Cluster"), o.root)
+}
+
+func isDescription(o *object) bool {
+	cluster := describedCluster(o)
+	isNamed := cluster.Get("name") != nil && cmp.Or(cluster.Get("arn"), cluster.Get("status")) != nil
+	return o.apiVersion()+o.kind() == "" && (isNamed || cluster.Get("certificateAuthority", "data") != nil)
+}
+
+func (l *loader) readDescription(_ *diag.Report, o *object) {
+	cluster := describedCluster(o)
 	network := cluster.Get("kubernetesNetworkConfig")
 	cidr := network.Get("serviceIpv4Cidr")
 	if network.Get("ipFamily").String() == "ipv6" || cidr.IsEmpty() {
@@ -34,10 +41,10 @@ func readDescription(file *manifest.File, root *tree.Node) (description, bool) {
 		"name": cluster.Get("name"), "endpoint": cluster.Get("endpoint"), "kubernetesVersion": cluster.Get("version"),
 		"certificateAuthority": cluster.Get("certificateAuthority", "data"), "serviceCIDR": cidr,
 	}
-	return description{file: file, nodes: nodes, Cluster: userdata.Cluster{
+	l.descriptions = append(l.descriptions, description{file: o.file, nodes: nodes, Cluster: userdata.Cluster{
 		Name: nodes["name"].String(), Endpoint: nodes["endpoint"].String(), KubernetesVersion: nodes["kubernetesVersion"].String(),
 		CertificateAuthority: nodes["certificateAuthority"].String(), ServiceCIDR: cidr.String(),
-	}}, true
+	}})
 }
 
 // fillCluster supplies the details that the group leaves out.
@@ -50,7 +57,8 @@ func (g *Group) fillCluster(descriptions []description) {
 	case given.Name == "" && !slices.ContainsFunc(descriptions, func(d description) bool { return d.Name != descriptions[0].Name }):
 		i = 0
 	case given.Name == "":
-		g.fail([]string{"cluster"}, diag.Error, diag.Ambiguous, "set cluster.name or --cluster-name", "the input describes several clusters, and the group names none")
+		g.fail([]string{"cluster"}, diag.Error, diag.Ambiguous, "set cluster.name or --cluster-name",
+			"the input describes several clusters, and the group names none")
 		return
 	case i < 0:
 		if given.Endpoint == "" {

@@ -8,18 +8,16 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/manifest"
-	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/tree"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
 // decoder fills a struct from a tree by its json tags. Unlike a YAML library it
-// keeps each scalar's text as typed, goes on after a fault, and places each fault.
+// keeps each scalar's text as typed, goes on after an error, and places each error.
 type decoder struct {
 	file *manifest.File
 	diag.Report
@@ -27,9 +25,9 @@ type decoder struct {
 	foreign bool
 	// alsoKnown are fields that another pass decodes, to be offered for a misspelt one.
 	alsoKnown []string
-	// unexpanded are typed values that hold a ${VAR}; unknown are the fields passed over.
+	// unexpanded are typed values that hold a ${VAR}; skipped are the fields that were skipped.
 	unexpanded diag.Report
-	unknown    []*tree.Node
+	skipped    []*tree.Node
 }
 
 // fromText reads the types that may be written as one string.
@@ -39,10 +37,10 @@ func fromText(target reflect.Type, s string) (value any, ok bool) {
 		// Render says what is wrong with it, so the list keeps its indexes.
 		taint := kubelet.CutTaint(s)
 		return userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)}, true
-	case reflect.TypeFor[amifamily.Selector]():
-		return amifamily.ParseSelector(s), true
-	case reflect.TypeFor[launchtemplate.Selector]():
-		return launchtemplate.ParseSelector(s), true
+	case reflect.TypeFor[launchspec.ImageSelector]():
+		return launchspec.ParseImageSelector(s), true
+	case reflect.TypeFor[launchspec.Selector]():
+		return launchspec.ParseSelector(s), true
 	case reflect.TypeFor[documentSource]():
 		return documentSource{Content: s}, true
 	}
@@ -81,16 +79,18 @@ func (d *decoder) decode(path string, n *tree.Node, into reflect.Value) {
 
 func (d *decoder) wrong(path string, n *tree.Node, want string) {
 	report := &d.Report
-	if diag.TemplateTool(n.Text) != "" && (d.foreign || strings.HasPrefix(path, "launch.")) && !strings.Contains(path, "kubelet") && !strings.Contains(path, "template.") {
+	if diag.TemplateTool(n.Text) != "" && (d.foreign || strings.HasPrefix(path, "launch.")) && !strings.Contains(path, "kubelet") &&
+		!strings.Contains(path, "template.") {
 		report = &d.unexpanded
 	}
 	found := n.Kind.String()
 	if n.IsScalar() {
-		found = strconv.Quote(text.Short(n.Text))
+		found = strconv.Quote(diag.Short(n.Text))
 	}
-	problem := report.Errorf(d.file.At(n), diag.ValueInvalid, "%s must be %s, not %s", path, want, found)
-	if problem.Hint("write %s", want); n.Kind == tree.Map && want == "a string" {
-		problem.Hint(`quote a value that holds ": "`)
+	finding := report.Errorf(d.file.At(n), diag.ValueInvalid, "%s must be %s, not %s", path, want, found)
+	finding.Hint("write %s", want)
+	if n.Kind == tree.Map && want == "a string" {
+		finding.Hint(`quote a value that holds ": "`)
 	}
 }
 
@@ -98,14 +98,17 @@ func (d *decoder) scalar(path string, n *tree.Node, into reflect.Value) {
 	switch into.Kind() {
 	case reflect.Bool:
 		value, ok := tree.ParseBool(n.String())
-		if into.SetBool(value); !ok {
+		into.SetBool(value)
+		if !ok {
 			d.wrong(path, n, "true or false")
 		}
 	case reflect.String:
-		if into.SetString(n.String()); !n.IsScalar() {
+		into.SetString(n.String())
+		if !n.IsScalar() {
 			d.wrong(path, n, "a string")
 		} else if d.foreign && n.Kind != tree.String {
-			d.Warnf(d.file.At(n), diag.ValueInvalid, "%s must be a string for Kubernetes to accept the manifest", path).Hint("quote it: %q", n.Text)
+			d.Warnf(d.file.At(n), diag.ValueInvalid, "%s must be a string for Kubernetes to accept the manifest", path).
+				Hint("quote it: %q", n.Text)
 		}
 	default:
 		if value, ok := n.Integer(); ok && !into.OverflowInt(value) {
@@ -128,7 +131,8 @@ func (d *decoder) entries(path string, n *tree.Node, into reflect.Value) {
 		below := strings.TrimPrefix(path+"."+entry.Key, ".")
 		if into.Kind() == reflect.Map {
 			value := reflect.New(into.Type().Elem()).Elem()
-			if d.decode(below, entry, value); entry.IsEmpty() && value.Kind() == reflect.String && entry.Text != "~" {
+			d.decode(below, entry, value)
+			if entry.IsEmpty() && value.Kind() == reflect.String && entry.Text != "~" {
 				value.SetString(entry.Text) // a label may well be "null"
 			}
 			into.SetMapIndex(reflect.ValueOf(entry.Key), value)
@@ -143,11 +147,11 @@ func (d *decoder) entries(path string, n *tree.Node, into reflect.Value) {
 func (d *decoder) unknownField(path string, entry *tree.Node, parent reflect.Type) {
 	severity := diag.Error
 	if d.foreign {
-		severity, d.unknown = diag.Warning, append(d.unknown, entry)
+		severity, d.skipped = diag.Warning, append(d.skipped, entry)
 	}
 	known := append(slices.Sorted(maps.Keys(fieldsOf(parent))), d.alsoKnown...)
-	d.Add(severity, d.file.At(entry), diag.FieldUnknown, "unknown field %s", text.Short(path)).
-		Hint("%s", text.Suggest(entry.Key, known, "the fields here are "+strings.Join(known, ", ")))
+	d.Add(severity, d.file.At(entry), diag.FieldUnknown, "unknown field %s", diag.Short(path)).
+		Hint("%s", diag.Suggest(entry.Key, known, "the fields here are "+strings.Join(known, ", ")))
 }
 
 var fieldCache sync.Map // reflect.Type -> map[string][]int

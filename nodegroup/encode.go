@@ -9,7 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -34,7 +34,7 @@ func (g *Group) Encode() ([]byte, error) {
 	var r diag.Report
 	documents, ok := tree.ParseYAML(&r, diag.Place{}, string(encoded), tree.Dialect{})
 	if !ok {
-		return nil, fmt.Errorf("cannot encode the group %s: %s", g.Name, r.Problems[0].Message)
+		return nil, fmt.Errorf("cannot encode the group %s: %s", g.Name, r.Findings[0].Message)
 	}
 	root := documents[0]
 	for key, taints := range map[string][]userdata.Taint{"taints": c.Taints, "startupTaints": c.StartupTaints} {
@@ -74,7 +74,8 @@ func yamlNode(n *tree.Node) *yaml.Node {
 	case tree.String:
 		node.Tag = "!!str"
 		// yaml.v3 writes some blocks that start with white space so that they cannot be read back.
-		if _, isBool := tree.ParseBool(n.Text); isBool || strings.TrimLeft(n.Text, " \t\n") != n.Text || strings.ContainsAny(n.Text, "\u0085\u2028\u2029\ufeff") {
+		if _, isBool := tree.ParseBool(n.Text); isBool || strings.TrimLeft(n.Text, " \t\n") != n.Text ||
+			strings.ContainsAny(n.Text, "\u0085\u2028\u2029\ufeff") {
 			node.Style = yaml.DoubleQuotedStyle
 		}
 	}

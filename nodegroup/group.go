@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -18,7 +19,7 @@ type Group struct {
 	// File is where it was read from; it is empty for a group made of flags.
 	File   string
 	Config userdata.Config
-	Launch launchtemplate.Spec
+	Launch launchspec.Spec
 
 	sharesName bool
 	origins    []origin
@@ -38,7 +39,8 @@ func (g *Group) ID() string {
 // SetTarget changes the target. Leaving Karpenter also drops the labels that
 // mark a node as Karpenter's.
 func (g *Group) SetTarget(target userdata.Target) {
-	if g.Config.Target = target; g.karpenter != nil && !isKarpenter(target) {
+	g.Config.Target = target
+	if g.karpenter != nil && !isKarpenter(target) {
 		g.Config.Labels = maps.Clone(g.Config.Labels)
 		maps.DeleteFunc(g.Config.Labels, func(key, _ string) bool { return slices.Contains(g.karpenter.marks, key) })
 	}
@@ -72,7 +74,7 @@ func (g *Group) Validate() userdata.Findings {
 func (g *Group) render() userdata.Result {
 	config := g.Config
 	if g.lacksClass() && config.Family == "" {
-		config.Family = userdata.AL2023 // so that the pool's labels and taints are still checked
+		config.Family = family.Default // so that the pool's labels and taints are still checked
 	}
 	result, _ := userdata.Render(config)
 	launch := slices.DeleteFunc(g.Launch.Check(config), func(f userdata.Finding) bool { return f.Code == diag.TemplateUnexpanded })
@@ -85,7 +87,7 @@ func (g *Group) lacksClass() bool { return g.karpenter != nil && g.karpenter.cla
 // Request is the group as the package launchtemplate takes it, with the findings
 // of reading it. Karpenter's kinds become self-managed: a node that Karpenter
 // did not launch would keep its taint for good.
-func (g *Group) Request() (launchtemplate.Request, userdata.Findings) {
+func (g *Group) Request() (launchspec.Request, userdata.Findings) {
 	own := *g
 	all := slices.Concat(g.read, g.atLaunch)
 	if g.karpenter != nil && !g.karpenter.retargeted {
@@ -98,5 +100,5 @@ func (g *Group) Request() (launchtemplate.Request, userdata.Findings) {
 			Hint:    "udgen render --target self-managed shows their user data",
 		}})...)
 	}
-	return launchtemplate.Request{Group: g.Name, Config: own.Config, Spec: g.Launch}, all
+	return launchspec.Request{Group: g.Name, Config: own.Config, Spec: g.Launch}, all
 }

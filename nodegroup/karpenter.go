@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/internal/manifest"
-	"github.com/udgen/udgen/internal/tree"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -26,14 +25,6 @@ type karpenterSource struct {
 	marks        []string // the labels that only Karpenter's own nodes get
 	retargeted   bool
 }
-
-// object is one of Karpenter's documents.
-type object struct {
-	file *manifest.File
-	root *tree.Node
-}
-
-func (o *object) name() string { return o.root.Get("metadata", "name").String() }
 
 type poolSpec struct {
 	Template struct {
@@ -67,18 +58,19 @@ type requirement struct {
 }
 
 type classSpec struct {
-	AMIFamily           userdata.Family           `json:"amiFamily"`
-	AMI                 []amifamily.Selector      `json:"amiSelectorTerms"`
-	Subnets             []launchtemplate.Selector `json:"subnetSelectorTerms"`
-	SecurityGroups      []launchtemplate.Selector `json:"securityGroupSelectorTerms"`
-	UserData            string                    `json:"userData"`
-	Kubelet             userdata.Kubelet          `json:"kubelet"`
-	InstanceStorePolicy userdata.InstanceStore    `json:"instanceStorePolicy"`
+	AMIFamily           userdata.Family            `json:"amiFamily"`
+	AMI                 []launchspec.ImageSelector `json:"amiSelectorTerms"`
+	Subnets             []launchspec.Selector      `json:"subnetSelectorTerms"`
+	SecurityGroups      []launchspec.Selector      `json:"securityGroupSelectorTerms"`
+	UserData            string                     `json:"userData"`
+	Kubelet             userdata.Kubelet           `json:"kubelet"`
+	InstanceStorePolicy userdata.InstanceStore     `json:"instanceStorePolicy"`
 }
 
-// sharedFields have the same name and meaning in a class and in launchtemplate.Spec.
+// sharedFields have the same name and meaning in a class and in launchspec.Spec.
 var sharedFields = []string{
-	"role", "instanceProfile", "tags", "blockDeviceMappings", "metadataOptions", "networkInterfaces", "associatePublicIPAddress", "ipPrefixCount",
+	"role", "instanceProfile", "tags", "blockDeviceMappings", "metadataOptions", "networkInterfaces", "associatePublicIPAddress",
+	"ipPrefixCount",
 	"connectionTracking", "capacityReservationSelectorTerms", "placementGroupSelector", "cpuOptions", "detailedMonitoring", "context",
 }
 
@@ -110,7 +102,8 @@ func (g *Group) mark(key, value string, file *manifest.File, node *tree.Node) {
 
 func (g *Group) setLabel(key, value string, file *manifest.File, node *tree.Node) {
 	if own, set := g.Config.Labels[key]; set && own != value {
-		g.fail([]string{"labels", key}, diag.Error, diag.LabelConflict, "remove the label", "Karpenter gives the label "+key+" the value "+value+", not "+own)
+		g.fail([]string{"labels", key}, diag.Error, diag.LabelConflict, "remove the label",
+			"Karpenter gives the label "+key+" the value "+value+", not "+own)
 	}
 	g.Config.Labels[key] = value
 	g.from(file, node, "labels", key)
@@ -148,7 +141,7 @@ func (g *Group) readClass(class *object) {
 	}
 	d := &decoder{file: class.file, foreign: true, alsoKnown: sharedFields}
 	stored := decodeInto[classSpec](d, "spec", own)
-	g.Launch = decodeInto[launchtemplate.Spec](d, "spec", shared)
+	g.Launch = decodeInto[launchspec.Spec](d, "spec", shared)
 	g.Launch.AMI, g.Launch.Subnets, g.Launch.SecurityGroups = stored.AMI, stored.Subnets, stored.SecurityGroups
 	g.Config.Family, g.Config.Kubelet, g.Config.InstanceStore = stored.AMIFamily, stored.Kubelet, stored.InstanceStorePolicy
 	if stored.UserData != "" {
@@ -159,12 +152,14 @@ func (g *Group) readClass(class *object) {
 	}
 	for field, path := range map[string][]string{
 		"amiFamily": {"family"}, "kubelet": {"kubelet"}, "userData": {"userData"}, "instanceStorePolicy": {"instanceStore"},
-		"amiSelectorTerms": {"launch", "ami"}, "subnetSelectorTerms": {"launch", "subnets"}, "securityGroupSelectorTerms": {"launch", "securityGroups"},
+		"amiSelectorTerms": {"launch", "ami"}, "subnetSelectorTerms": {"launch", "subnets"},
+		"securityGroupSelectorTerms": {"launch", "securityGroups"},
 	} {
 		g.from(class.file, spec.Get(field), path...)
 	}
-	for _, field := range d.unknown {
-		d.unexpanded.Errorf(class.file.At(field), diag.LaunchUnsupported, "udgen does not support the field %s, and will not launch without it", field.Key).Hint("remove it, or correct its name")
+	for _, field := range d.skipped {
+		d.unexpanded.Errorf(class.file.At(field), diag.LaunchUnsupported,
+			"udgen does not support the field %s, and will not launch without it", field.Key).Hint("remove it, or correct its name")
 	}
 	g.read = append(g.read, class.file.Report(&d.Report)...)
 	g.atLaunch = append(g.atLaunch, class.file.Report(&d.unexpanded)...)
@@ -183,7 +178,9 @@ func (g *Group) KarpenterFields() map[string]string {
 		flattenAsSets("NodePool.spec.template", pool.root.Get("spec", "template"), fields)
 	}
 	if class := g.karpenter.class; class != nil {
-		for key, value := range map[string]string{"httpEndpoint": "enabled", "httpProtocolIPv6": "disabled", "httpPutResponseHopLimit": "1", "httpTokens": "required"} {
+		for key, value := range map[string]string{
+			"httpEndpoint": "enabled", "httpProtocolIPv6": "disabled", "httpPutResponseHopLimit": "1", "httpTokens": "required",
+		} {
 			fields["EC2NodeClass.spec.metadataOptions."+key] = value
 		}
 		flattenAsSets("EC2NodeClass.spec", class.root.Get("spec"), fields)
@@ -201,7 +198,8 @@ func flattenAsSets(prefix string, n *tree.Node, fields map[string]string) {
 	var sortLists func(*tree.Node)
 	sortLists = func(n *tree.Node) {
 		for _, child := range slices.Clone(n.Children) {
-			if sortLists(child); child.Kind == tree.List && len(child.Children) == 0 {
+			sortLists(child)
+			if child.Kind == tree.List && len(child.Children) == 0 {
 				n.Delete(child.Key)
 			}
 		}

@@ -56,9 +56,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"BOM": "\ufeff" + clean, "CRLF": crlf, "UTF-16": string(wide), "no final newline": strings.TrimSuffix(clean, "\n"),
 		"comments and empty documents": "# top\n---\n---\n" + clean + "---\n# nothing\n",
 		"anchors and merge keys":       "x-shared: &shared {a: b}\n" + strings.Replace(clean, "{a: b,", "{<<: *shared,", 1),
-		"JSON":                         `{"apiVersion": "udgen/v1", "kind": "NodeGroup", "family": "AL2", "labels": {"a": "b", "c": "d"}, "userData": "#!/bin/bash\ndate\n"}`,
-		"among other kinds":            "apiVersion: v1\nkind: ConfigMap\n---\n" + clean,
-		"unused variable":              clean + "launch: {role: '${ROLE}', subnets: ['${SUBNET}']}\n",
+		"JSON": `{"apiVersion": "udgen/v1", "kind": "NodeGroup", "family": "AL2", ` +
+			`"labels": {"a": "b", "c": "d"}, "userData": "#!/bin/bash\ndate\n"}`,
+		"among other kinds": "apiVersion: v1\nkind: ConfigMap\n---\n" + clean,
+		"unused variable":   clean + "launch: {role: '${ROLE}', subnets: ['${SUBNET}']}\n",
 	} {
 		if got := textOf(t, load(content)); got != want {
 			t.Errorf("%s: %s", name, cmp.Diff(want, got))
@@ -69,7 +70,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestUnquotedValuesKeepTheirText(t *testing.T) {
 	for _, family := range sample.Families {
 		for _, value := range []string{"yes", "on", "1e3", "0755", "1.20", "0x10"} {
-			text := textOf(t, load(fmt.Sprintf("%sfamily: %s\nlabels: {a: %s}\ntaints: [{key: b, value: %[3]s, effect: NoSchedule}]\n", header, family, value)))
+			text := textOf(t, load(fmt.Sprintf("%sfamily: %s\nlabels: {a: %s}\ntaints: [{key: b, value: %[3]s, effect: NoSchedule}]\n",
+				header, family, value)))
 			if node, _ := userdata.Inspect(text); node.Labels["a"] != value || node.Taints[0].Value != value {
 				t.Errorf("%s: %s became %q and %q", family, value, node.Labels["a"], node.Taints[0].Value)
 			}
@@ -78,7 +80,8 @@ func TestUnquotedValuesKeepTheirText(t *testing.T) {
 }
 
 func pool(name, class string) string {
-	return fmt.Sprintf("apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: %s}\nspec: {template: {spec: {nodeClassRef: {kind: EC2NodeClass, name: %s}}}}\n---\n", name, class)
+	return fmt.Sprintf("apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: %s}\nspec: {template: {spec: {nodeClassRef: "+
+		"{kind: EC2NodeClass, name: %s}}}}\n---\n", name, class)
 }
 
 func class(name, spec string) string {
@@ -118,7 +121,8 @@ func TestFindingsHaveTheirPlace(t *testing.T) {
 func TestAPoolTakesTheNearestClass(t *testing.T) {
 	inFolder(t, map[string]string{
 		"a/both.yaml": pool("in-file", "x") + class("x", "amiFamily: AL2"), "b/pool.yml": pool("in-folder", "x") + pool("anywhere", "y"),
-		"b/class.yaml": class("x", "amiFamily: AL2023"), "c/class.yaml": class("y", "amiFamily: Bottlerocket") + class("in-file", "amiFamily: Windows2022"),
+		"b/class.yaml": class("x", "amiFamily: AL2023"),
+		"c/class.yaml": class("y", "amiFamily: Bottlerocket") + class("in-file", "amiFamily: Windows2022"),
 	})
 	input, err := nodegroup.Load([]string{"."}, nodegroup.Options{})
 	var got []string

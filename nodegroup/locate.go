@@ -1,15 +1,12 @@
 package nodegroup
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/manifest"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -55,26 +52,35 @@ func (g *Group) originOf(path []string) origin {
 // Locate gives findings about the group's settings their place in its files.
 func (g *Group) Locate(all userdata.Findings) userdata.Findings {
 	located := slices.Clone(all)
-	for i := range located {
-		f := &located[i]
-		f.Message = g.placeMentions(f.Message)
-		switch o := g.originOf(f.Path); {
-		case len(f.Path) == 0:
-		case f.File != "":
-			if o.file != nil && o.file.Name == f.File {
-				indentExcerpt(f, o.file)
-			}
-		case o.file == nil && o.name != "":
-			f.Message = o.name + ": " + f.Message
-		case o.file != nil:
-			placeAt(f, o)
+	for i, f := range located {
+		at := g.locate(userdata.Related{Message: f.Message, File: f.File, Line: f.Line, Column: f.Column, Path: f.Path, Excerpt: f.Excerpt})
+		f.Message, f.File, f.Line, f.Column, f.Excerpt = at.Message, at.File, at.Line, at.Column, at.Excerpt
+		f.Related = slices.Clone(f.Related)
+		for n, other := range f.Related {
+			f.Related[n] = g.locate(other)
 		}
+		located[i] = f
 	}
 	return located
 }
 
+func (g *Group) locate(place userdata.Related) userdata.Related {
+	switch o := g.originOf(place.Path); {
+	case len(place.Path) == 0:
+	case place.File != "":
+		if o.file != nil && o.file.Name == place.File {
+			indentExcerpt(&place, o.file)
+		}
+	case o.file == nil && o.name != "":
+		place.Message = o.name + ": " + place.Message
+	case o.file != nil:
+		placeAt(&place, o)
+	}
+	return place
+}
+
 // indentExcerpt moves a finding inside a literal block to the file's own column.
-func indentExcerpt(f *userdata.Finding, file *manifest.File) {
+func indentExcerpt(f *userdata.Related, file *manifest.File) {
 	line := file.Line(f.Line)
 	if f.Column > 0 && strings.HasSuffix(line, f.Excerpt) {
 		f.Column += len(line) - len(f.Excerpt)
@@ -82,7 +88,7 @@ func indentExcerpt(f *userdata.Finding, file *manifest.File) {
 	f.Excerpt = line
 }
 
-func placeAt(f *userdata.Finding, o origin) {
+func placeAt(f *userdata.Related, o origin) {
 	inText, faulty := f.Line > 0, strings.TrimSpace(f.Excerpt)
 	node := o.node
 	if content := node.Get("content"); inText && content != nil {
@@ -90,7 +96,8 @@ func placeAt(f *userdata.Finding, o origin) {
 	}
 	f.File, f.Line, f.Column = o.file.Name, int(node.Line), int(node.Column)
 	// The lines of a folded or quoted text are not the file's, so look for the faulty one.
-	if faulty = faulty[:min(len(faulty), 24)]; inText && faulty != "" {
+	faulty = faulty[:min(len(faulty), 24)]
+	if inText && faulty != "" {
 		for n, left := int(node.ValueLine), len(node.Text); left >= 0; n++ {
 			line := o.file.Line(n)
 			if column := strings.Index(line, faulty); column >= 0 {
@@ -101,27 +108,6 @@ func placeAt(f *userdata.Finding, o origin) {
 		}
 	}
 	f.Excerpt = o.file.Line(f.Line)
-}
-
-var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:in|from) (?:(taints|startupTaints|kubeletFlags)\[(\d+)\]|(labels|kubelet|cluster)\.([^\s,]+))`)
-})
-
-// placeMentions adds a position to each setting that a message names as a source.
-func (g *Group) placeMentions(message string) string {
-	if !strings.Contains(message, `" in `) && !strings.Contains(message, " from ") {
-		return message
-	}
-	return mentionPattern().ReplaceAllStringFunc(message, func(mention string) string {
-		match := mentionPattern().FindStringSubmatch(mention)
-		switch o := g.originOf([]string{match[1] + match[3], match[2] + match[4]}); {
-		case o.file != nil:
-			return mention + " (" + o.file.Name + ":" + strconv.Itoa(int(o.node.Line)) + ")"
-		case o.name != "":
-			return mention + " (" + o.name + ")"
-		}
-		return mention
-	})
 }
 
 // embedded makes a document of a string in a file. The lines of a literal block
@@ -135,5 +121,7 @@ func embedded(file *manifest.File, node *tree.Node) userdata.Document {
 }
 
 func (g *Group) fail(path []string, severity diag.Severity, code diag.Code, hint, message string) {
-	g.read = append(g.read, g.Locate(userdata.Findings{{Severity: userdata.Severity(severity), Code: code, Message: message, Hint: hint, Path: path}})...)
+	g.read = append(g.read, g.Locate(userdata.Findings{
+		{Severity: userdata.Severity(severity), Code: code, Message: message, Hint: hint, Path: path},
+	})...)
 }

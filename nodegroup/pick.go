@@ -20,7 +20,8 @@ func (in Input) Pick(name string) Input {
 	in.Groups = slices.DeleteFunc(slices.Clone(all), func(g *Group) bool { return !g.AnswersTo(name) })
 	if len(in.Groups) == 0 && len(all) > 0 {
 		in.Findings = append(slices.Clip(in.Findings), userdata.Finding{
-			Severity: userdata.Error, Code: diag.NoGroup, Message: fmt.Sprintf("there is no group called %q", name), Hint: "the groups are " + namesOf(all),
+			Severity: userdata.Error, Code: diag.NoGroup, Message: fmt.Sprintf("there is no group called %q", name),
+			Hint: "the groups are " + namesOf(all),
 		})
 	}
 	return in

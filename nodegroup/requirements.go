@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -77,30 +76,33 @@ func (g *Group) readRequirements(pool *object) {
 			}
 			g.from(pool.file, node, "launch", "capacityType")
 			if !g.chooseCapacity() {
-				note(userdata.Error, "capacityType", "udgen launches spot and on-demand instances, and this allows neither", "pass --capacity-type")
+				note(userdata.Error, "capacityType", "udgen launches spot and on-demand instances, and this allows neither",
+					"pass --capacity-type")
 			}
 		case isSet && r.Key == typeLabel:
 			g.Launch.InstanceTypes = values
 			g.from(pool.file, node, "launch", "instanceTypes")
 		case isSet && r.Key == archLabel:
 			if architectures := g.allowed(archLabel, "amd64", "arm64"); len(architectures) == 1 {
-				g.Launch.Architecture = map[string]amifamily.Architecture{"amd64": amifamily.X8664, "arm64": amifamily.ARM64}[architectures[0]]
+				g.Launch.Architecture = map[string]launchspec.Architecture{"amd64": launchspec.X8664,
+					"arm64": launchspec.ARM64}[architectures[0]]
 			}
 		case r.Operator == "NotIn" && slices.Contains(zoneLabels, r.Key):
 			g.Launch.ExcludedZones = append(g.Launch.ExcludedZones, r.Values...)
 		case r.Operator == "In" && slices.Contains(zoneLabels, r.Key):
 			g.Launch.Zones = append(g.Launch.Zones, values...)
 		case r.Key != "kubernetes.io/os": // which the family decides
-			note(userdata.Warning, "requirements", fmt.Sprintf("udgen does not apply the requirement on %s", r.Key), "choose the instances with --instance-type, and set a label with --label")
+			note(userdata.Warning, "requirements", fmt.Sprintf("udgen does not apply the requirement on %s", r.Key),
+				"choose the instances with --instance-type, and set a label with --label")
 		}
 	}
 }
 
 // chooseCapacity prefers spot, and falls back if it may, as Karpenter does.
 func (g *Group) chooseCapacity() bool {
-	types := g.allowed(karpenter.CapacityLabel, string(launchtemplate.Spot), string(launchtemplate.OnDemand))
+	types := g.allowed(karpenter.CapacityLabel, string(launchspec.Spot), string(launchspec.OnDemand))
 	if len(types) > 0 {
-		g.Launch.CapacityType, g.Launch.FallbackOnDemand = launchtemplate.CapacityType(types[0]), len(types) > 1
+		g.Launch.CapacityType, g.Launch.FallbackOnDemand = launchspec.CapacityType(types[0]), len(types) > 1
 	}
 	return len(types) > 0
 }

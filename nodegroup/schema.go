@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/udgen/udgen/amifamily"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -85,19 +87,20 @@ func enumOf[T ~string](values ...T) *schema { return anyCase(values...).AnyOf[0]
 func schemaOf(t reflect.Type) *schema {
 	switch t {
 	case reflect.TypeFor[userdata.Family]():
-		return anyCase(userdata.AL2, userdata.AL2023, userdata.Bottlerocket, "Windows", userdata.Windows2019, userdata.Windows2022, userdata.Windows2025, userdata.Custom)
+		return anyCase(lo.Compact(lo.FlatMap(family.All,
+			func(f *family.Family, _ int) []string { return []string{f.ShortName, f.Name} }))...)
 	case reflect.TypeFor[userdata.Target]():
-		return anyCase(userdata.SelfManaged, userdata.Karpenter, userdata.EKSManaged, userdata.EKSFragment)
+		return anyCase(family.Targets...)
 	case reflect.TypeFor[userdata.InstanceStore]():
-		return anyCase(userdata.RAID0, userdata.RAID10, userdata.Mount)
+		return anyCase(family.InstanceStores...)
 	case reflect.TypeFor[userdata.Effect]():
 		return enumOf(userdata.NoSchedule, userdata.PreferNoSchedule, userdata.NoExecute, "NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE")
-	case reflect.TypeFor[launchtemplate.CapacityType]():
-		return enumOf(launchtemplate.OnDemand, launchtemplate.Spot)
-	case reflect.TypeFor[amifamily.Architecture]():
-		return enumOf(amifamily.X8664, amifamily.ARM64)
-	case reflect.TypeFor[amifamily.CNI]():
-		return enumOf(amifamily.CNIDefault, amifamily.CNIPrefixDelegation, amifamily.CNICustomNetworking)
+	case reflect.TypeFor[launchspec.CapacityType]():
+		return enumOf(launchspec.OnDemand, launchspec.Spot)
+	case reflect.TypeFor[launchspec.Architecture]():
+		return enumOf(launchspec.X8664, launchspec.ARM64)
+	case reflect.TypeFor[launchspec.CNI]():
+		return enumOf(launchspec.CNIDefault, launchspec.CNIPrefixDelegation, launchspec.CNICustomNetworking)
 	case reflect.TypeFor[userdata.Kubelet]():
 		return kubeletSchema()
 	}

@@ -50,7 +50,9 @@ func TestSchema(t *testing.T) {
 	if checked < 40 {
 		t.Errorf("only %d groups were found", checked)
 	}
-	for _, wrong := range []string{"label: {}", "family: AL3", "taints: [{key: a, effect: Never}]", "launch: {subnet: a}", "kubelet: {maxPods: [1]}"} {
+	for _, wrong := range []string{
+		"label: {}", "family: AL3", "taints: [{key: a, effect: Never}]", "launch: {subnet: a}", "kubelet: {maxPods: [1]}",
+	} {
 		if faultsOf(header+wrong) == nil {
 			t.Errorf("the schema takes %s", wrong)
 		}

@@ -8,30 +8,11 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/internal/unknown"
 )
-
-// detail is a value and where it was set.
-type detail struct {
-	value string
-	at    diag.Place
-}
-
-// take replaces d with a scalar from a document, unless that is empty.
-func (d *detail) take(node *tree.Node, base diag.Place) {
-	if node.String() != "" {
-		*d = detail{node.Text, node.In(base)}
-	}
-}
-
-// cluster is the details that reach the node.
-type cluster struct {
-	name, endpoint, ca, cidr detail
-	network                  netip.Prefix // cidr, once it is known to be valid
-	placeholders             bool
-}
 
 const (
 	placeholderName     = "placeholder"
@@ -47,76 +28,67 @@ var (
 	atCA, atCIDR       = diag.Setting("cluster", "certificateAuthority"), diag.Setting("cluster", "serviceCIDR")
 )
 
-func givenCluster(c Cluster) cluster {
-	return cluster{
-		name: detail{strings.TrimSpace(c.Name), atName}, endpoint: detail{strings.TrimSpace(c.Endpoint), atEndpoint},
-		ca: detail{normalCA(c.CertificateAuthority), atCA}, cidr: detail{strings.TrimSpace(c.ServiceCIDR), atCIDR},
+func givenCluster(c Cluster) family.Cluster {
+	return family.Cluster{
+		Name:     diag.Value{Text: strings.TrimSpace(c.Name), At: atName},
+		Endpoint: diag.Value{Text: strings.TrimSpace(c.Endpoint), At: atEndpoint},
+		CA:       diag.Value{Text: family.NormalCA(c.CertificateAuthority), At: atCA},
+		CIDR:     diag.Value{Text: strings.TrimSpace(c.ServiceCIDR), At: atCIDR},
 	}
 }
 
-// normalCA turns PEM, or base64 wrapped over lines, into one line of base64.
-func normalCA(ca string) string {
-	if ca = text.Decode(ca); strings.Contains(ca, "-----") {
-		var pem strings.Builder
-		for line := range strings.Lines(ca) {
-			pem.WriteString(text.EndLine(strings.TrimSpace(line)))
-		}
-		return base64.StdEncoding.EncodeToString([]byte(pem.String()))
-	}
-	if diag.TemplateTool(ca) == "" && (strings.Contains(ca, "\n") || strings.Contains(ca, " ") || strings.Contains(ca, "\t")) {
-		return strings.Join(strings.Fields(ca), "")
-	}
-	return strings.TrimSpace(ca)
-}
-
-func (j *job) checkVersion() {
-	version := j.Cluster.KubernetesVersion
+func (m *merger) checkVersion() {
+	version := m.Cluster.KubernetesVersion
 	if version == "" {
 		return
 	}
 	at := diag.Setting("cluster", "kubernetesVersion")
 	minor, ok := kubelet.Minor(version)
-	switch j.node.Minor = minor; {
+	m.plan.Minor = minor
+	switch {
 	case !ok:
-		j.Errorf(at, diag.ClusterInvalid, "%q is not a Kubernetes version", text.Short(version)).Hint(`write it as "1.33"`)
-	case minor < j.can.firstMinor:
-		j.Errorf(at, diag.FamilyUnsupported, "%s needs Kubernetes 1.%d or later", j.Family, j.can.firstMinor).Hint("use an earlier release of the family")
-	case j.can.lastMinor > 0 && minor > j.can.lastMinor:
-		j.Warnf(at, diag.FamilyUnsupported, "EKS has no %s images after Kubernetes 1.%d", j.Family, j.can.lastMinor).Hint("move on with udgen convert --to AL2023")
+		m.Errorf(at, diag.ClusterInvalid, "%q is not a Kubernetes version", diag.Short(version)).Hint(`write it as "1.33"`)
+	case minor < m.plan.Family.FirstMinor:
+		m.Errorf(at, diag.FamilyUnsupported, "%s needs Kubernetes 1.%d or later", m.Family, m.plan.Family.FirstMinor).
+			Hint("use an earlier release of the family")
+	case m.plan.Family.LastMinor > 0 && minor > m.plan.Family.LastMinor:
+		m.Warnf(at, diag.FamilyUnsupported, "EKS has no %s images after Kubernetes 1.%d", m.Family, m.plan.Family.LastMinor).
+			Hint("move on with udgen convert --to AL2023")
 	}
 }
 
-func (j *job) mergeCluster() {
-	c := &j.cluster
-	if *c = givenCluster(j.Cluster); j.Target == EKSFragment {
-		c.check(&j.Report, j.Cluster.Discovered)
-		*c = cluster{network: c.network}
+func (m *merger) mergeCluster() {
+	c := &m.plan.Cluster
+	*c = givenCluster(m.Cluster)
+	if m.Target == EKSFragment {
+		checkCluster(&m.Report, c, m.Cluster.Discovered)
+		*c = family.Cluster{Network: c.Network}
 		return
 	}
 	for _, pair := range []struct {
 		what  string
-		given *detail
-		own   detail
+		given *diag.Value
+		own   diag.Value
 	}{
-		{"the cluster's name", &c.name, j.own.name}, {"the cluster's endpoint", &c.endpoint, j.own.endpoint},
-		{"the cluster's CA", &c.ca, j.own.ca}, {"the service CIDR", &c.cidr, j.own.cidr},
+		{"the cluster's name", &c.Name, m.declared.Cluster.Name}, {"the cluster's endpoint", &c.Endpoint, m.declared.Cluster.Endpoint},
+		{"the cluster's CA", &c.CA, m.declared.Cluster.CA}, {"the service CIDR", &c.CIDR, m.declared.Cluster.CIDR},
 	} {
-		if pair.given.value == "" && pair.own.value != "" {
+		if pair.given.Text == "" && pair.own.Text != "" {
 			*pair.given = pair.own
-		} else if pair.own.value != "" {
-			j.overridden(pair.what, pair.own.value, pair.own.at, pair.given.value, pair.given.at)
+		} else if pair.own.Text != "" {
+			m.Overridden(pair.what, pair.own, *pair.given)
 		}
 	}
-	c.check(&j.Report, j.Cluster.Discovered)
-	if c.network.Addr().Is6() && !j.can.ipv6 {
-		j.unsupported(c.cidr.at, "an IPv6 service CIDR").Hint("its nodes cannot join IPv6 clusters")
+	checkCluster(&m.Report, c, m.Cluster.Discovered)
+	if c.Network.Addr().Is6() && !m.plan.Family.IPv6 {
+		m.unsupported(c.CIDR.At, "an IPv6 service CIDR").Hint("its nodes cannot join IPv6 clusters")
 	}
-	j.completeCluster()
+	m.completeCluster()
 }
 
 // givenDNS is the DNS address that the user set, wherever they set it.
-func (j *job) givenDNS() (address netip.Addr, given bool) {
-	for _, set := range []kubelet.Set{j.settings, j.flagged(), j.own.config} {
+func (m *merger) givenDNS() (address netip.Addr, given bool) {
+	for _, set := range []kubelet.Set{m.settings, m.flagged(), m.declared.Config} {
 		if dns := set.Get(kubelet.ClusterDNS); dns != nil && len(dns.Value.Items()) > 0 {
 			address, _ = netip.ParseAddr(dns.Value.Children[0].Text)
 			return address, true
@@ -125,74 +97,80 @@ func (j *job) givenDNS() (address netip.Addr, given bool) {
 	return address, false
 }
 
-func (j *job) completeCluster() {
-	c := &j.cluster
-	dns, hasDNS := j.givenDNS()
-	if dns.Is6() && c.cidr.value == "" && !j.can.ipv6 {
-		j.unsupported(diag.Setting("cluster", "dns"), "an IPv6 DNS address").Hint("its nodes cannot join IPv6 clusters")
-	} else if dns.IsValid() && c.network.IsValid() && dns.Is6() != c.network.Addr().Is6() {
-		j.Warnf(c.cidr.at, diag.ClusterInvalid, "the DNS address %s and the service CIDR %s are of different IP families", dns, c.network).Hint("correct one of the two")
+func (m *merger) completeCluster() {
+	c := &m.plan.Cluster
+	dns, hasDNS := m.givenDNS()
+	if dns.Is6() && c.CIDR.Text == "" && !m.plan.Family.IPv6 {
+		m.unsupported(diag.Setting("cluster", "dns"), "an IPv6 DNS address").Hint("its nodes cannot join IPv6 clusters")
+	} else if dns.IsValid() && c.Network.IsValid() && dns.Is6() != c.Network.Addr().Is6() {
+		m.Warnf(c.CIDR.At, diag.ClusterInvalid, "the DNS address %s and the service CIDR %s are of different IP families", dns, c.Network).
+			Hint("correct one of the two")
 	}
-	if j.AllowPlaceholders && c.endpoint.value == "" && c.ca.value == "" && c.cidr.value == "" && len(j.Cluster.DNS) == 0 {
-		j.usePlaceholders(dns.Is6())
+	if m.AllowPlaceholders && c.Endpoint.Text == "" && c.CA.Text == "" && c.CIDR.Text == "" && len(m.Cluster.DNS) == 0 {
+		m.usePlaceholders(dns.Is6())
 		return
 	}
 	var missing []string
-	// Bottlerocket alone takes the IP family from the DNS address.
-	dnsSuffices := hasDNS && !j.can.needsCIDR && (!dns.Is6() || j.can.route == bySettings || !j.can.ipv6)
+	// An IPv6 address alone leaves a node on IPv4, unless it takes the IP family from the address.
+	dnsSuffices := hasDNS && !m.plan.Family.NeedsCIDR && (!dns.Is6() || m.plan.Family.LacksCIDR || !m.plan.Family.IPv6)
 	for _, need := range []struct {
 		name string
 		met  bool
 	}{
-		{"name", c.name.value != ""}, {"endpoint", c.endpoint.value != ""},
-		{"certificateAuthority", c.ca.value != ""}, {"serviceCIDR", c.cidr.value != "" || dnsSuffices},
+		{"name", c.Name.Text != ""}, {"endpoint", c.Endpoint.Text != ""},
+		{"certificateAuthority", c.CA.Text != ""}, {"serviceCIDR", c.CIDR.Text != "" || dnsSuffices},
 	} {
 		if !need.met {
 			missing = append(missing, need.name)
 		}
 	}
 	if len(missing) > 0 {
-		j.Errorf(diag.Setting("cluster"), diag.ClusterIncomplete, "the node cannot join without the cluster's %s", strings.Join(missing, ", ")).Hint(howToGive)
+		m.Errorf(diag.Setting("cluster"), diag.ClusterIncomplete, "the node cannot join without the cluster's %s",
+			strings.Join(missing, ", ")).Hint(howToGive)
 	}
 }
 
-func (j *job) usePlaceholders(ipv6 bool) {
-	c := &j.cluster
-	if c.name.value == "" {
-		c.name.value = placeholderName
+func (m *merger) usePlaceholders(ipv6 bool) {
+	c := &m.plan.Cluster
+	if c.Name.Text == "" {
+		c.Name.Text = placeholderName
 	}
-	c.endpoint.value, c.ca.value, c.cidr.value, c.placeholders = placeholderEndpoint, placeholderCA, "10.100.0.0/16", true
-	if ipv6 && j.can.ipv6 {
-		c.cidr.value = "fd00::/108"
+	c.Endpoint.Text, c.CA.Text, c.CIDR.Text, m.placeholders = placeholderEndpoint, placeholderCA, "10.100.0.0/16", true
+	if ipv6 && m.plan.Family.IPv6 {
+		c.CIDR.Text = "fd00::/108"
 	}
-	c.network = netip.MustParsePrefix(c.cidr.value)
-	j.Warnf(diag.Setting("cluster"), diag.ClusterPlaceholder, "the cluster's details are placeholders, so a node with this user data cannot join").Hint(howToGive)
+	c.Network = netip.MustParsePrefix(c.CIDR.Text)
+	m.Warnf(diag.Setting("cluster"), diag.ClusterPlaceholder,
+		"the cluster's details are placeholders, so a node with this user data cannot join").Hint(howToGive)
 }
 
-// check reports the details that are there and invalid.
-func (c *cluster) check(r *diag.Report, trustCA bool) {
-	invalid := func(d detail, what, hint string, valid func(string) bool) {
-		if d.value != "" && !text.IsUnknown(d.value) && !valid(d.value) {
-			r.Errorf(d.at, diag.ClusterInvalid, "%q is not %s", text.Short(d.value), what).Hint("%s", hint)
+// checkCluster reports the details that are there and invalid.
+func checkCluster(r *diag.Report, c *family.Cluster, trustCA bool) {
+	invalid := func(d diag.Value, what, hint string, valid func(string) bool) {
+		if d.Text != "" && !unknown.In(d.Text) && !valid(d.Text) {
+			r.Errorf(d.At, diag.ClusterInvalid, "%q is not %s", diag.Short(d.Text), what).Hint("%s", hint)
 		}
 	}
-	invalid(c.name, "the name of an EKS cluster", "a name has up to 100 letters, digits, '-' and '_', and starts with a letter or digit", isClusterName)
-	invalid(c.endpoint, "the URL of an API server", "give cluster.endpoint from aws eks describe-cluster, with its https://", isEndpoint)
-	invalid(c.ca, "a certificate in PEM, or the base64 of one", "give cluster.certificateAuthority.data from aws eks describe-cluster, whole", func(ca string) bool {
-		pem, err := base64.StdEncoding.AppendDecode(make([]byte, 0, 2048), []byte(ca))
-		return err == nil && (trustCA || isCertificate(pem))
-	})
-	invalid(c.cidr, "a service CIDR", "give the network's first address and its prefix length, such as 10.100.0.0/16", func(cidr string) bool {
-		network, err := netip.ParsePrefix(cidr)
-		if err == nil && network == network.Masked() && network.Addr().BitLen()-network.Bits() >= 4 && !network.Addr().Is4In6() {
-			c.network = network
-		}
-		return c.network.IsValid()
-	})
+	invalid(c.Name, "the name of an EKS cluster", "a name has up to 100 letters, digits, '-' and '_', and starts with a letter or digit",
+		isClusterName)
+	invalid(c.Endpoint, "the URL of an API server", "give cluster.endpoint from aws eks describe-cluster, with its https://", isEndpoint)
+	invalid(c.CA, "a certificate in PEM, or the base64 of one",
+		"give cluster.certificateAuthority.data from aws eks describe-cluster, whole", func(ca string) bool {
+			pem, err := base64.StdEncoding.DecodeString(ca)
+			return err == nil && (trustCA || isCertificate(pem))
+		})
+	invalid(c.CIDR, "a service CIDR", "give the network's first address and its prefix length, such as 10.100.0.0/16",
+		func(cidr string) bool {
+			network, err := netip.ParsePrefix(cidr)
+			if err == nil && network == network.Masked() && network.Addr().BitLen()-network.Bits() >= 4 && !network.Addr().Is4In6() {
+				c.Network = network
+			}
+			return c.Network.IsValid()
+		})
 }
 
 func isClusterName(name string) bool {
-	return len(name) <= 100 && name[0] != '-' && name[0] != '_' && tree.TOMLKey(name) == name
+	return len(name) <= 100 && name[0] != '-' && name[0] != '_' && text.IsMadeOf(name, "-_")
 }
 
 func isEndpoint(endpoint string) bool {
@@ -205,9 +183,7 @@ func isEndpoint(endpoint string) bool {
 		host = host[:colon]
 	}
 	// bootstrap.sh pastes it into a sed expression, so nothing unusual may pass.
-	return isHTTPS && host != "" && !strings.ContainsFunc(rest, func(c rune) bool {
-		return (c|0x20 < 'a' || c|0x20 > 'z') && (c < '-' || c > ':') && c != '_' && c != '[' && c != ']' // - to : holds . / and the digits
-	})
+	return isHTTPS && host != "" && text.IsMadeOf(rest, "-_./:[]")
 }
 
 func isCertificate(pem []byte) bool {

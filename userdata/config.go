@@ -11,6 +11,8 @@
 // concurrent use.
 package userdata
 
+import "github.com/udgen/udgen/internal/family"
+
 // Config describes the user data of one group of nodes.
 type Config struct {
 	Family  Family
@@ -40,7 +42,7 @@ type Config struct {
 	// User data that such an image cannot read is then an error.
 	ImageFamily Family
 	Compression Compression // empty means CompressAuto
-	// AllowPlaceholders lets obvious placeholders stand in for the cluster's
+	// AllowPlaceholders uses obvious placeholders for the cluster's
 	// details when no more than its name and version is given.
 	AllowPlaceholders bool
 }
@@ -101,13 +103,13 @@ type Target string
 
 const (
 	// SelfManaged is the full bootstrap.
-	SelfManaged Target = "self-managed"
+	SelfManaged Target = family.SelfManaged
 	// Karpenter adds the taint that only Karpenter removes.
-	Karpenter Target = "karpenter"
+	Karpenter Target = family.Karpenter
 	// EKSManaged is the full bootstrap, for a managed node group whose template names an image.
-	EKSManaged Target = "eks-managed"
+	EKSManaged Target = family.EKSManaged
 	// EKSFragment is what EKS merges into its own bootstrap when the template names no image.
-	EKSFragment Target = "eks-fragment"
+	EKSFragment Target = family.EKSFragment
 )
 
 // InstanceStore says what to do with the instance's local disks.
@@ -115,11 +117,11 @@ type InstanceStore string
 
 const (
 	// RAID0 stripes the disks and puts pod storage on them.
-	RAID0 InstanceStore = "raid0"
+	RAID0 InstanceStore = family.RAID0
 	// RAID10 also mirrors them. It needs at least four, and AL2 or AL2023.
-	RAID10 InstanceStore = "raid10"
+	RAID10 InstanceStore = family.RAID10
 	// Mount only mounts each disk. It needs AL2 or AL2023.
-	Mount InstanceStore = "mount"
+	Mount InstanceStore = family.Mount
 )
 
 // Compression says when to gzip the user data.

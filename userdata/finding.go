@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,21 +36,42 @@ type Finding struct {
 	Path []string `json:"-"`
 	// Excerpt is the line at fault.
 	Excerpt string `json:"-"`
+	// Related are other places that have a part in it, such as the second of two values.
+	Related []Related `json:"related,omitempty"`
+}
+
+// Related is one more place of a finding. Its fields mean what they do in [Finding].
+type Related struct {
+	Message string   `json:"message"`
+	File    string   `json:"file"`
+	Line    int      `json:"line"`
+	Column  int      `json:"column"`
+	Path    []string `json:"-"`
+	Excerpt string   `json:"-"`
+}
+
+// String is the place and what stands there.
+func (r Related) String() string { return spellPlace(r.File, r.Path, r.Line, r.Column) + r.Message }
+
+// spellPlace ends in a colon and a space, unless no place is known.
+func spellPlace(file string, path []string, line, column int) string {
+	place := cmp.Or(file, diag.PathString(path))
+	if line > 0 {
+		place += fmt.Sprintf(":%d", line)
+	}
+	if line > 0 && column > 0 {
+		place += fmt.Sprintf(":%d", column)
+	}
+	return strings.TrimLeft(place+": ", ": ")
 }
 
 // Error words the finding as a compiler would, on one line.
 func (f Finding) Error() string {
-	place := f.File
-	if place == "" {
-		place = diag.PathString(f.Path)
+	message := f.Message
+	for _, other := range f.Related {
+		message += " (" + other.String() + ")"
 	}
-	for _, number := range []int{f.Line, f.Column} {
-		if number == 0 {
-			break
-		}
-		place += fmt.Sprintf(":%d", number)
-	}
-	return strings.TrimLeft(fmt.Sprintf("%s: %s: %s [%s]", place, f.Severity, f.Message, f.Code), ": ")
+	return fmt.Sprintf("%s%s: %s [%s]", spellPlace(f.File, f.Path, f.Line, f.Column), f.Severity, message, f.Code)
 }
 
 // Findings is a list of findings. As an error it wraps each of them, so that
@@ -106,8 +128,8 @@ func (fs Findings) Strict() Findings {
 
 func findingsOf(r *diag.Report) Findings {
 	var findings Findings
-	for _, located := range diag.Locate[Severity](r) {
-		findings = append(findings, Finding(located))
+	for _, exported := range diag.Export[Severity, Related](r) {
+		findings = append(findings, Finding(exported))
 	}
 	return findings
 }

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/unknown"
 )
 
 // Unknown stands, in the values of a [Node], for what is known only at boot.
-const Unknown = text.Unknown
+const Unknown = unknown.Marker
 
 // Node is what a node would make of some user data. It holds what the user
 // data sets, not the image's defaults.
@@ -49,9 +51,9 @@ type Stage string
 
 // A script is in the stage Bootstrap if it calls the bootstrap.
 const (
-	BeforeBootstrap Stage = "before"
-	Bootstrap       Stage = "bootstrap"
-	AfterBootstrap  Stage = "after"
+	BeforeBootstrap Stage = family.BeforeBootstrap
+	Bootstrap       Stage = family.Bootstrap
+	AfterBootstrap  Stage = family.AfterBootstrap
 )
 
 // Script is code that a node runs.
@@ -77,34 +79,35 @@ func (n Node) compare(r *diag.Report, actual Cluster, severity diag.Severity) {
 	const remedy = "render the user data again with the cluster's present details"
 	want := givenCluster(actual)
 	differs := func(has, wanted string) bool {
-		return has != "" && wanted != "" && has != wanted && !text.IsUnknown(has)
+		return has != "" && wanted != "" && has != wanted && !unknown.In(has)
 	}
 	endpoint := func(s string) string { return strings.ToLower(strings.TrimSuffix(s, "/")) }
 	certificate := func(s string) string {
-		if pem, ok := text.FromBase64(s); ok {
+		if pem, ok := packing.FromBase64(s); ok {
 			return strings.Join(strings.Fields(pem), "")
 		}
 		return s
 	}
-	network, err := netip.ParsePrefix(want.cidr.value)
+	network, err := netip.ParsePrefix(want.CIDR.Text)
 	if err == nil {
-		want.cidr.value = network.String()
+		want.CIDR.Text = network.String()
 	}
 	for _, pair := range []struct {
 		what, has string
-		wanted    detail
+		wanted    diag.Value
 		differs   bool
 	}{
-		{"name", n.Cluster.Name, want.name, differs(n.Cluster.Name, want.name.value)},
-		{"endpoint", n.Cluster.Endpoint, want.endpoint, differs(endpoint(n.Cluster.Endpoint), endpoint(want.endpoint.value))},
-		{"service CIDR", n.Cluster.ServiceCIDR, want.cidr, differs(n.Cluster.ServiceCIDR, want.cidr.value)},
+		{"name", n.Cluster.Name, want.Name, differs(n.Cluster.Name, want.Name.Text)},
+		{"endpoint", n.Cluster.Endpoint, want.Endpoint, differs(endpoint(n.Cluster.Endpoint), endpoint(want.Endpoint.Text))},
+		{"service CIDR", n.Cluster.ServiceCIDR, want.CIDR, differs(n.Cluster.ServiceCIDR, want.CIDR.Text)},
 	} {
 		if pair.differs {
-			r.Add(severity, pair.wanted.at, diag.ClusterStale, "the user data has the %s %q, but the cluster's is %q", pair.what, pair.has, pair.wanted.value).Hint(remedy)
+			r.Add(severity, pair.wanted.At, diag.ClusterStale, "the user data has the %s %q, but the cluster's is %q", pair.what, pair.has,
+				pair.wanted.Text).Hint(remedy)
 		}
 	}
-	if differs(certificate(n.Cluster.CertificateAuthority), certificate(want.ca.value)) {
-		r.Add(severity, want.ca.at, diag.ClusterStale, "the user data has another CA than the cluster").Hint(remedy)
+	if differs(certificate(n.Cluster.CertificateAuthority), certificate(want.CA.Text)) {
+		r.Add(severity, want.CA.At, diag.ClusterStale, "the user data has another CA than the cluster").Hint(remedy)
 	}
 	if err != nil || n.Cluster.ServiceCIDR != "" || len(n.Cluster.DNS) == 0 {
 		return
@@ -112,6 +115,7 @@ func (n Node) compare(r *diag.Report, actual Cluster, severity diag.Severity) {
 	// A node-local cache has a link-local address, or one that the user names.
 	dns, err := netip.ParseAddr(n.Cluster.DNS[0])
 	if err == nil && !network.Contains(dns) && !dns.IsLinkLocalUnicast() && !slices.Contains(actual.DNS, n.Cluster.DNS[0]) {
-		r.Add(severity, want.cidr.at, diag.ClusterStale, "the user data has the DNS address %s, which is outside the cluster's service CIDR %s", dns, network).Hint(remedy)
+		r.Add(severity, want.CIDR.At, diag.ClusterStale,
+			"the user data has the DNS address %s, which is outside the cluster's service CIDR %s", dns, network).Hint(remedy)
 	}
 }

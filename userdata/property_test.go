@@ -1,17 +1,16 @@
 package userdata_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
-	"github.com/udgen/udgen/internal/lift"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
 )
@@ -24,7 +23,8 @@ func forEachSeed(t *testing.T, check func(*testing.T, sample.Random, userdata.Co
 			t.Parallel()
 			for seed := range uint64(seeds) {
 				random := sample.NewRandom(seed)
-				if check(t, random, random.Config(family)); t.Failed() {
+				check(t, random, random.Config(family))
+				if t.Failed() {
 					t.Fatalf("seed %d", seed)
 				}
 			}
@@ -32,31 +32,10 @@ func forEachSeed(t *testing.T, check func(*testing.T, sample.Random, userdata.Co
 	}
 }
 
-func equal[T any](t *testing.T, what string, want, got T) {
-	t.Helper()
-	if difference := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(func(a, b userdata.Taint) bool { return a.String() < b.String() })); difference != "" {
-		t.Errorf("%s (-want +got):\n%s", what, difference)
-	}
-}
-
-func asJSON(fields userdata.Kubelet) string {
-	encoded, _ := json.Marshal(fields)
-	return string(encoded)
-}
-
-func scriptsOf(node userdata.Node, stage userdata.Stage) (scripts []string) {
-	for _, piece := range lift.Pieces(node) {
-		if piece.Stage == stage {
-			scripts = append(scripts, piece.Content)
-		}
-	}
-	return scripts
-}
-
 func TestInspectGivesBackWhatWasRendered(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, random sample.Random, config userdata.Config) {
 		before, after := random.Scripts(&config)
-		node := inspect(t, render(t, config).Base64)
+		node := expect.Inspected(t, expect.Rendered(t, config).Base64)
 		cluster, labels := config.Cluster, maps.Clone(config.Labels)
 		if cluster.DNS == nil {
 			cluster.DNS = []string{strings.NewReplacer(".0/16", ".10", ".0/20", ".10", "/108", "a").Replace(cluster.ServiceCIDR)}
@@ -65,18 +44,18 @@ func TestInspectGivesBackWhatWasRendered(t *testing.T) {
 			cluster.ServiceCIDR = "" // it has no such setting
 		}
 		labels["karpenter.sh/do-not-sync-taints"] = "true"
-		equal(t, "family", config.Family, node.Family)
-		equal(t, "cluster", cluster, node.Cluster)
-		equal(t, "labels", labels, node.Labels)
-		equal(t, "taints", slices.Concat(config.Taints, config.StartupTaints), node.Taints)
-		equal(t, "kubelet", asJSON(config.Kubelet), asJSON(node.Kubelet))
-		equal(t, "instance store", config.InstanceStore, node.InstanceStore)
-		gotBefore, gotAfter := scriptsOf(node, userdata.BeforeBootstrap), scriptsOf(node, userdata.AfterBootstrap)
+		expect.Equal(t, "family", config.Family, node.Family)
+		expect.Equal(t, "cluster", cluster, node.Cluster)
+		expect.Equal(t, "labels", labels, node.Labels)
+		expect.Equal(t, "taints", slices.Concat(config.Taints, config.StartupTaints), node.Taints)
+		expect.Equal(t, "kubelet", expect.JSON(config.Kubelet), expect.JSON(node.Kubelet))
+		expect.Equal(t, "instance store", config.InstanceStore, node.InstanceStore)
+		gotBefore, gotAfter := expect.Scripts(node, userdata.BeforeBootstrap), expect.Scripts(node, userdata.AfterBootstrap)
 		if config.Family.IsWindows() { // its scripts become one block
 			before, gotBefore = []string{strings.Join(before, "\n")}, []string{strings.Join(gotBefore, "\n")}
 		}
-		equal(t, "scripts before", before, gotBefore)
-		equal(t, "scripts after", after, gotAfter)
+		expect.Equal(t, "scripts before", before, gotBefore)
+		expect.Equal(t, "scripts after", after, gotAfter)
 		if err := node.Findings.Err(); err != nil {
 			t.Error(err)
 		}
@@ -90,8 +69,9 @@ func ownData(config *userdata.Config, key string) {
 		config.UserData = sample.Documents(fmt.Sprintf("[settings.kubernetes]\nmax-pods = 999\n%s = 77777\n", key),
 			"[settings.kubernetes.node-labels]\nown = 'label'\n[settings.kubernetes.node-taints]\nown = ['taint:NoExecute']\n")
 	case userdata.AL2023:
-		config.UserData = append(config.UserData, sample.Documents(sample.NodeConfig+"spec: {kubelet: {flags: [\""+flags+"\"], config: {maxPods: 999}}}\n---\n"+
-			sample.NodeConfig+"spec: {kubelet: {config: {"+key+": 77777}}}\n")...)
+		config.UserData = append(config.UserData,
+			sample.Documents(sample.NodeConfig+"spec: {kubelet: {flags: [\""+flags+"\"], config: {maxPods: 999}}}\n---\n"+
+				sample.NodeConfig+"spec: {kubelet: {config: {"+key+": 77777}}}\n")...)
 	default:
 		config.KubeletFlags = []string{flags, "--max-pods=999", "--" + key + "=77777"}
 	}
@@ -109,12 +89,13 @@ func TestNothingIsLostWithoutAFinding(t *testing.T) {
 		result, err := userdata.Render(config)
 		said := result.Findings.Error()
 		if err != nil {
-			if config.Target != userdata.EKSFragment && !strings.Contains(said, "cannot carry the kubelet field nodeLeaseDurationSeconds") {
+			if config.Target != userdata.EKSFragment &&
+				!strings.Contains(said, "does not support the kubelet field nodeLeaseDurationSeconds") {
 				t.Errorf("refused for no reason: %v", err)
 			}
 			return
 		}
-		node := inspect(t, result.Text)
+		node := expect.Inspected(t, result.Text)
 		kept := func(what string, inEffect bool) {
 			if !inEffect && !strings.Contains(said, what) {
 				t.Errorf("%s is neither in effect nor named in:\n%s", what, said)
@@ -129,7 +110,7 @@ func TestNothingIsLostWithoutAFinding(t *testing.T) {
 			kept("taint "+taint.String(), slices.Contains(node.Taints, taint))
 		}
 		for field, value := range config.Kubelet {
-			equal(t, field, fmt.Sprint(value), fmt.Sprint(node.Kubelet[field]))
+			expect.Equal(t, field, fmt.Sprint(value), fmt.Sprint(node.Kubelet[field]))
 		}
 		kept(`maxPods is "999"`, node.Kubelet["maxPods"] == 999)
 		kept("77777", strings.Contains(fmt.Sprint(node.Kubelet, node.KubeletFlags, node.Rest), "77777"))
@@ -141,10 +122,23 @@ func TestNothingIsLostWithoutAFinding(t *testing.T) {
 
 // A setting's text is refused, or arrives whole and changes nothing else.
 func TestTextStaysText(t *testing.T) {
+	// Refusing everything would pass, so each family must take plain text in the six
+	// settings that all have, and text with special characters somewhere.
+	var accepted sync.Map
+	t.Cleanup(func() {
+		for _, family := range sample.Families {
+			for _, what := range []string{"0", "1", "2", "3", "4", "5", "special"} {
+				if _, found := accepted.Load(string(family) + what); !found {
+					t.Errorf("%s never accepted the text of setting %s", family, what)
+				}
+			}
+		}
+	})
 	forEachSeed(t, func(t *testing.T, random sample.Random, config userdata.Config) {
-		option := map[userdata.Family]string{userdata.AL2: "--containerd-config-file", userdata.Windows2022: "-KubeProxyExtraArgs"}[config.Family]
-		base := inspect(t, render(t, config).Text)
-		for _, set := range []func(c *userdata.Config, n *userdata.Node, s string){
+		option := map[userdata.Family]string{userdata.AL2: "--containerd-config-file",
+			userdata.Windows2022: "-KubeProxyExtraArgs"}[config.Family]
+		base := expect.Inspected(t, expect.Rendered(t, config).Text)
+		for setting, set := range []func(c *userdata.Config, n *userdata.Node, s string){
 			func(c *userdata.Config, n *userdata.Node, s string) { c.Cluster.Name, n.Cluster.Name = s+"x", s+"x" },
 			func(c *userdata.Config, n *userdata.Node, s string) {
 				c.Cluster.Endpoint, n.Cluster.Endpoint = "https://"+s+"x", "https://"+s+"x"
@@ -168,12 +162,19 @@ func TestTextStaysText(t *testing.T) {
 			want, changed := base, config
 			want.Labels, want.Kubelet, want.Taints = maps.Clone(base.Labels), maps.Clone(base.Kubelet), slices.Clip(base.Taints)
 			changed.Labels, changed.Kubelet = maps.Clone(config.Labels), maps.Clone(config.Kubelet)
-			set(&changed, &want, random.Hostile())
+			hostile := random.Hostile()
+			set(&changed, &want, hostile)
 			if result, err := userdata.Render(changed); err == nil {
-				got := inspect(t, result.Text)
-				equal(t, "taints", want.Taints, got.Taints)
-				equal(t, "node", fmt.Sprint(want.Cluster, want.Labels, want.Kubelet, want.KubeletFlags, want.BootstrapArgs, want.Rest, len(lift.Pieces(want))),
-					fmt.Sprint(got.Cluster, got.Labels, got.Kubelet, got.KubeletFlags, got.BootstrapArgs, got.Rest, len(lift.Pieces(got))))
+				accepted.Store(string(config.Family)+strconv.Itoa(setting), true)
+				if strings.ContainsAny(hostile, "$`;<&|") {
+					accepted.Store(string(config.Family)+"special", true)
+				}
+				got := expect.Inspected(t, result.Text)
+				expect.Equal(t, "taints", want.Taints, got.Taints)
+				expect.Equal(t, "node", fmt.Sprint(want.Cluster, want.Labels, want.Kubelet, want.KubeletFlags, want.BootstrapArgs,
+					want.Rest, len(inspect.Pieces(want))),
+					fmt.Sprint(got.Cluster, got.Labels, got.Kubelet, got.KubeletFlags, got.BootstrapArgs, got.Rest,
+						len(inspect.Pieces(got))))
 			}
 		}
 	})

@@ -3,12 +3,12 @@ package userdata
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/internal/mime"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/unknown"
 )
 
 // Result is rendered user data. After an error only Findings is set.
@@ -39,14 +39,9 @@ type Part struct {
 // Render writes the user data. If the node would not get all that config asks
 // for, or would not start, the error is the [Findings] that say so.
 func Render(config Config) (Result, error) {
-	j, _ := jobs.Get().(*job)
-	defer func() {
-		*j = job{}
-		jobs.Put(j)
-	}()
-	j.Config = config
-	result := j.render()
-	result.Findings = findingsOf(&j.Report)
+	m := &merger{Config: config}
+	result := m.render()
+	result.Findings = findingsOf(&m.Report)
 	if err := result.Findings.Err(); err != nil {
 		return Result{Findings: result.Findings}, err
 	}
@@ -59,114 +54,109 @@ func Validate(config Config) Findings {
 	return result.Findings
 }
 
-var jobs = sync.Pool{New: func() any { return new(job) }}
-
-// job is the state of one Render. Data flows down its fields.
-type job struct {
+// merger joins a Config with what its documents declare, into a plan for the family's encoder.
+type merger struct {
 	diag.Report
 	Config
-	can  *abilities
-	node kubelet.Node
+	settings kubelet.Set // from Kubelet and Cluster.DNS
+	declared family.Declared
 
-	settings kubelet.Set    // from Kubelet and Cluster.DNS
-	flags    []kubelet.Flag // from KubeletFlags
-	own      declared       // by the user's documents
-
-	cluster cluster
-	labels  []kubelet.Label // sorted by key
-	taints  []kubelet.Taint
-	kubelet kubeletPlan
-
-	parts []*mime.Part // of the output, if it is an archive
+	plan family.Plan
+	// effective is the configuration that kubelet ends up with, less the image's defaults.
+	effective    kubelet.Set
+	placeholders bool
 }
 
-// declared is what user data says of the things that udgen has settings for.
-type declared struct {
-	cluster
-	labels []kubelet.Label
-	taints []kubelet.Taint
-	config kubelet.Set
-	flags  []kubelet.Flag
-	store  detail
-}
-
-func (j *job) render() Result {
-	if !j.checkChoices() {
+func (m *merger) render() Result {
+	if !m.checkChoices() {
 		return Result{}
 	}
-	j.readKubelet()
-	if j.Family == Custom {
-		return j.pack(j.custom())
+	settingTaints := m.readKubelet()
+	if m.plan.Family.PassesThrough() {
+		m.declared.Taints = settingTaints
+		return m.pack(family.Output{Text: m.custom()})
 	}
-	encoder := j.can.newEncoder()
-	encoder.read(j)
-	j.mergeCluster()
-	j.mergeKubelet()
-	j.mergeLabels()
-	j.mergeTaints()
-	j.refuseUnknown()
-	output := encoder.write(j)
-	if j.Target == Karpenter {
-		j.warnOfKarpenterSettings()
+	encoder := codecOf(m.plan.Family).NewEncoder()
+	documents := m.documents("userData", m.UserData)
+	m.declared = encoder.Read(&m.Report, family.Input{Node: m.plan.Node, Documents: documents, Settings: m.settings})
+	m.declared.Taints = slices.Concat(settingTaints, m.declared.Taints)
+	m.mergeCluster()
+	m.mergeKubelet()
+	m.mergeLabels()
+	m.mergeTaints()
+	m.refuseUnknown()
+	m.plan.BootstrapArgs, m.plan.InstanceStore = m.BootstrapArgs, string(m.InstanceStore)
+	m.plan.PostBootstrap = m.documents("postBootstrap", m.PostBootstrap)
+	output := encoder.Write(&m.Report, m.plan)
+	if m.Target == Karpenter {
+		karpenter.CheckSettings(&m.Report, m.plan.Family, m.settings, m.declared.Config, m.plan.Cluster.CIDR)
 	}
-	return j.pack(output)
+	return m.pack(output)
 }
 
-// refuseUnknown is needed because the checks, which Inspect shares, pass over
+func (m *merger) unsupported(at diag.Place, setting string) *diag.Finding {
+	return m.plan.Family.Unsupported(&m.Report, at, setting)
+}
+
+// refuseUnknown is needed because the checks, which Inspect shares, skip
 // a value that holds the marker Unknown.
-func (j *job) refuseUnknown() {
+func (m *merger) refuseUnknown() {
 	refuse := func(at diag.Place, values ...string) {
-		if slices.ContainsFunc(values, text.IsUnknown) {
-			j.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).Hint("write the value in its place")
+		if slices.ContainsFunc(values, unknown.In) {
+			m.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).
+				Hint("write the value in its place")
 		}
 	}
-	for _, d := range []*detail{&j.cluster.name, &j.cluster.endpoint, &j.cluster.ca, &j.cluster.cidr} {
-		refuse(d.at, d.value)
+	for _, d := range []diag.Value{m.plan.Cluster.Name, m.plan.Cluster.Endpoint, m.plan.Cluster.CA, m.plan.Cluster.CIDR} {
+		refuse(d.At, d.Text)
 	}
-	for _, label := range j.labels {
+	for _, label := range m.plan.Labels {
 		refuse(label.At, label.Key, label.Value)
 	}
-	for _, taint := range j.taints {
+	for _, taint := range m.plan.Taints {
 		refuse(taint.At, taint.Key, taint.Value, taint.Effect)
 	}
-	for _, flag := range j.allFlags() {
+	for _, flag := range m.allFlags() {
 		refuse(flag.At, flag.Raw)
 	}
-	for _, setting := range j.kubelet.effective {
+	for _, setting := range m.effective {
 		refuse(setting.At, setting.Entry, setting.Value.Inline())
 	}
 }
 
 // checkChoices settles the enumerations. Nothing else can be checked without a family.
-func (j *job) checkChoices() bool {
-	j.Target = choose(j, "target", j.Target, SelfManaged, Karpenter, EKSManaged, EKSFragment)
-	j.Compression = choose(j, "compress", j.Compression, CompressAuto, CompressAlways, CompressNever)
-	j.InstanceStore = choose(j, "instanceStore", j.InstanceStore, "", RAID0, RAID10, Mount)
-	family, err := ParseFamily(string(j.Family))
-	if j.Family == "" {
-		j.Errorf(diag.Setting("family"), diag.FamilyInvalid, "no family is given").Hint("set family (--family AL2023), or name the image by an alias such as al2023@latest")
+func (m *merger) checkChoices() bool {
+	m.Target = choose(&m.Report, "target", m.Target, SelfManaged, Karpenter, EKSManaged, EKSFragment)
+	m.Compression = choose(&m.Report, "compress", m.Compression, CompressAuto, CompressAlways, CompressNever)
+	m.InstanceStore = choose(&m.Report, "instanceStore", m.InstanceStore, "", RAID0, RAID10, Mount)
+	name, err := ParseFamily(string(m.Family))
+	if m.Family == "" {
+		m.Errorf(diag.Setting("family"), diag.FamilyInvalid, "no family is given").
+			Hint("set family (--family AL2023), or name the image by an alias such as al2023@latest")
 		return false
 	} else if err != nil {
-		j.Errorf(diag.Setting("family"), diag.FamilyInvalid, "%v", err).Hint("name the family of the node's image")
+		m.Errorf(diag.Setting("family"), diag.FamilyInvalid, "%v", err).Hint("name the family of the node's image")
 		return false
 	}
-	j.Family, j.can = family, abilitiesOf(family)
-	j.node = j.can.node
-	j.checkVersion()
-	if j.InstanceStore != "" && !slices.Contains(j.can.stores, j.InstanceStore) {
-		j.unsupported(diag.Setting("instanceStore"), "instanceStore: "+string(j.InstanceStore)).Hint("remove it, and set the disks up in your own user data")
+	m.Family = name
+	m.plan.Node = family.Node{Family: family.Of(name), Target: family.Target(m.Target)}
+	m.checkVersion()
+	if m.InstanceStore != "" && !slices.Contains(m.plan.Family.InstanceStores, string(m.InstanceStore)) {
+		m.unsupported(diag.Setting("instanceStore"), "instanceStore: "+string(m.InstanceStore)).
+			Hint("remove it, and set the disks up in your own user data")
 	}
-	if len(j.BootstrapArgs) > 0 && !j.can.bootstrapArgs {
-		j.unsupported(diag.Item("bootstrapArgs", 0), "bootstrapArgs").Hint("it has no bootstrap script: use kubelet, or its own format in userData")
+	if len(m.BootstrapArgs) > 0 && !m.plan.Family.BootstrapArgs {
+		m.unsupported(diag.Item("bootstrapArgs", 0), "bootstrapArgs").
+			Hint("it has no bootstrap script: use kubelet, or its own format in userData")
 	}
-	if len(j.PostBootstrap) > 0 && !j.can.postBootstrap {
-		j.unsupported(diag.Item("postBootstrap", 0), "postBootstrap").Hint("do the work in a DaemonSet, or in your own user data")
+	if len(m.PostBootstrap) > 0 && !m.plan.Family.PostBootstrap {
+		m.unsupported(diag.Item("postBootstrap", 0), "postBootstrap").Hint("do the work in a DaemonSet, or in your own user data")
 	}
 	return true
 }
 
 // choose matches a value in any case. Empty, or invalid, means the first option.
-func choose[T ~string](j *job, setting string, value T, options ...T) T {
+func choose[T ~string](r *diag.Report, setting string, value T, options ...T) T {
 	for _, option := range options {
 		if value == "" || strings.EqualFold(string(value), string(option)) {
 			return option
@@ -178,18 +168,7 @@ func choose[T ~string](j *job, setting string, value T, options ...T) T {
 			names = append(names, string(option))
 		}
 	}
-	j.Errorf(diag.Setting(setting), diag.ValueInvalid, "unknown %s %q", setting, text.Short(string(value))).Hint("use one of %s", strings.Join(names, ", "))
+	r.Errorf(diag.Setting(setting), diag.ValueInvalid, "unknown %s %q", setting, diag.Short(string(value))).
+		Hint("use one of %s", strings.Join(names, ", "))
 	return options[0]
-}
-
-func (j *job) unsupported(at diag.Place, setting string) *diag.Problem {
-	return j.Errorf(at, diag.FamilyUnsupported, "the %s family cannot carry %s", j.Family, setting)
-}
-
-// overridden tells of a value of the user's that gives way to another.
-func (j *job) overridden(what, lost string, lostAt diag.Place, kept string, keptAt diag.Place) {
-	if lost != kept {
-		j.Warnf(lostAt, diag.Overridden, "%s is %q here, but %q from %s takes effect", what, text.Short(lost), text.Short(kept), keptAt).
-			Hint("remove one of the two")
-	}
 }

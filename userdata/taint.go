@@ -4,8 +4,7 @@ import (
 	"fmt"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/format/kubelet"
 )
 
 // Effect is what a taint does to pods that do not tolerate it. EKS's spellings,
@@ -29,8 +28,8 @@ type Taint struct {
 // ParseTaint reads kubectl's form, key=value:Effect or key:Effect.
 func ParseTaint(s string) (Taint, error) {
 	taint := publicTaint(kubelet.CutTaint(s)).placed(diag.Place{})
-	if err := taint.Fault(); err != nil {
-		return Taint{}, fmt.Errorf("invalid taint %q: %w", text.Short(s), err)
+	if err := taint.SyntaxError(); err != nil {
+		return Taint{}, fmt.Errorf("invalid taint %q: %w", diag.Short(s), err)
 	}
 	return publicTaint(taint), nil
 }

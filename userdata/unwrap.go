@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -16,26 +18,32 @@ func (i *inspector) unwrap(data string, wrapped bool) (string, layers, bool) {
 	var found layers
 	i.node.Size = len(data)
 	for depth := 0; ; depth++ {
-		if len(data) > text.MaxUserData {
-			i.Errorf(i.at, diag.Limit, "this user data is over the limit of 1 MiB").Hint("EC2 takes %d bytes: is it the right file?", MaxSize)
+		if len(data) > packing.MaxUserData {
+			i.Errorf(i.source.At, diag.Limit, "this user data is over the limit of 1 MiB").
+				Hint("EC2 takes %d bytes: is it the right file?", MaxSize)
 			return "", found, false
 		}
-		var inner string
-		var ok bool
-		if text.IsGzip(data) {
-			if inner, ok = text.Unpack(&i.Report, i.at, data); !ok {
+		fromAPI, isResponse := fromAPIResponse(text.Decode(data))
+		decoded, isBase64 := family.FromBase64(text.Decode(data))
+		switch {
+		case packing.IsGzip(data):
+			plain, ok := packing.Unpack(&i.Report, i.source.At, data)
+			if !ok {
 				return "", found, false
 			}
-			found.gzip, wrapped = true, false
-		} else if inner, ok = fromAPIResponse(text.Decode(data)); ok && wrapped {
-			i.node.Size = len(inner)
-		} else if inner, ok = fromBase64(text.Decode(data)); !ok {
+			data, found.gzip, wrapped = plain, true, false
+		case isResponse && wrapped:
+			data, i.node.Size = fromAPI, len(fromAPI)
+		case isBase64 && wrapped: // the API's own layer
+			data, i.node.Size, wrapped = decoded, len(decoded), false
+		case isBase64:
+			data, found.base64 = decoded, true
+		default:
 			return data, found, true
-		} else if found.base64 = !wrapped; wrapped {
-			i.node.Size, wrapped = len(inner), false
 		}
-		if data = inner; depth == text.MaxLayers {
-			i.Errorf(i.at, diag.Limit, "the encodings are nested deeper than the limit of %d", text.MaxLayers).Hint("encode the user data once")
+		if depth == packing.MaxLayers {
+			i.Errorf(i.source.At, diag.Limit, "the encodings are nested deeper than the limit of %d", packing.MaxLayers).
+				Hint("encode the user data once")
 			return "", found, false
 		}
 	}

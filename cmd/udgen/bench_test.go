@@ -94,8 +94,10 @@ func writeGroups(b *testing.B, groups, perFile int) string {
 	var file bytes.Buffer
 	for n := range groups {
 		config := sample.Typical(sample.Families[n%len(sample.Families)])
-		fmt.Fprintf(&file, "---\napiVersion: udgen/v1\nkind: NodeGroup\nname: g%d\nfamily: %s\nlabels: {team: ml, group: g%[1]d}\ntaints: [\"dedicated=ml:NoSchedule\"]\n"+
-			"kubelet: {maxPods: 58}\nuserData: |\n  %[3]s\n", n, config.Family, strings.ReplaceAll(config.UserData[0].Content, "\n", "\n  "))
+		fmt.Fprintf(&file, "---\napiVersion: udgen/v1\nkind: NodeGroup\nname: g%d\nfamily: %s\nlabels: {team: ml, group: g%[1]d}\n"+
+			"taints: [\"dedicated=ml:NoSchedule\"]\n"+
+			"kubelet: {maxPods: 58}\nuserData: |\n  %[3]s\n", n, config.Family,
+			strings.ReplaceAll(config.UserData[0].Content, "\n", "\n  "))
 		if (n+1)%perFile == 0 {
 			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(n, ".yaml")), file.Bytes(), 0o600); err != nil {
 				b.Fatal(err)

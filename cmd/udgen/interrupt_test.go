@@ -22,9 +22,13 @@ func TestFailedOutputNeverExitsZero(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, stdout := range []*os.File{full, closedPipe} {
-		for _, line := range []string{"render --family AL2", "validate examples -o json", "inspect examples/legacy/user-data.sh", "schema", "version", "completion bash", "--help"} {
+		for _, line := range []string{
+			"render --family AL2", "validate examples -o json", "inspect examples/legacy/user-data.sh", "schema", "version",
+			"completion bash", "--help",
+		} {
 			c := command(t, noAWS, strings.Fields("udgen "+line)...)
-			if c.Stdout = stdout; exitCode(c.Run()) != 1 {
+			c.Stdout = stdout
+			if exitCode(c.Run()) != 1 {
 				t.Errorf("%s to %s: %v", line, stdout.Name(), c.ProcessState)
 			}
 		}
@@ -40,7 +44,8 @@ func TestFullDiskLeavesFilesAsTheyWere(t *testing.T) {
 		// A limit on the size of files fails a write halfway, as a full disk does.
 		said, err := command(t, noAWS, "bash", "-c", "trap '' XFSZ; ulimit -f 1; udgen "+line).CombinedOutput()
 		after, _ := os.ReadFile(stored)
-		if entries, _ := os.ReadDir(folder); exitCode(err) != 1 || !bytes.Contains(said, []byte("cannot write")) || len(entries) != 1 || !bytes.Equal(before, after) {
+		if entries, _ := os.ReadDir(folder); exitCode(err) != 1 || !bytes.Contains(said, []byte("cannot write")) || len(entries) != 1 ||
+			!bytes.Equal(before, after) {
 			t.Errorf("%s: %v, the files %v, and:\n%s", line, err, entries, said)
 		}
 	}
@@ -90,7 +95,8 @@ func interruptLaunch(t *testing.T, action string) {
 		t.Fatal(err)
 	}
 	close(interrupted)
-	if code, ids := exitCode(c.Wait()), account.Instances(); code != 3 || len(ids) != 2 || !strings.Contains(stdout.String(), ids[0]) || !strings.Contains(stdout.String(), ids[1]) {
+	if code, ids := exitCode(c.Wait()), account.Instances(); code != 3 || len(ids) != 2 || !strings.Contains(stdout.String(), ids[0]) ||
+		!strings.Contains(stdout.String(), ids[1]) {
 		t.Errorf("exit code %d for %v, and:\n%s", code, ids, stdout.String())
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/udgen/udgen/internal/cli"
+	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/testing/sample"
-	"github.com/udgen/udgen/internal/text"
 )
 
 type endless struct{}
@@ -26,7 +26,7 @@ func limitCases() []limitCase {
 	const asUserData, asInput = "render --family AL2023 --user-data -", "validate -f -"
 	fixed := func(s string) func() io.Reader { return func() io.Reader { return strings.NewReader(s) } }
 	forever := func() io.Reader { return endless{} }
-	bomb := fixed(strings.Repeat(text.Gzip(strings.Repeat("\n", 8<<20)), 100)) // 800 MB
+	bomb := fixed(strings.Repeat(packing.Gzip(strings.Repeat("\n", 8<<20)), 100)) // 800 MB
 	aliases, encoded, nested := "a0: &a0 [x, x]\n", "#!/bin/sh\ndate\n", sample.ScriptPart("", "#!/bin/sh\n")
 	for n := 1; n < 60; n++ {
 		aliases += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", n, n, n-1, n-1)
@@ -56,7 +56,8 @@ func limitCases() []limitCase {
 
 func (c limitCase) run(tb testing.TB) {
 	var said bytes.Buffer
-	if code := cli.Run(tb.Context(), strings.Fields(c.command), c.input(), &said, &said); code != 1 || !strings.Contains(said.String(), c.says) || said.Len() > 2000 {
+	if code := cli.Run(tb.Context(), strings.Fields(c.command), c.input(), &said, &said); code != 1 ||
+		!strings.Contains(said.String(), c.says) || said.Len() > 2000 {
 		tb.Errorf("exit code %d, and %.2000s", code, said.String())
 	}
 }

@@ -40,6 +40,7 @@ func matches(pattern, text string) (found []string) {
 }
 
 func TestManualsCommands(t *testing.T) {
+	ran := 0
 	for _, page := range pages(t) {
 		if page == "docs/kubectl.md" {
 			continue // it needs a cluster, so conformance runs it
@@ -47,8 +48,11 @@ func TestManualsCommands(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			account := fakeaws.Start()
 			defer account.Close()
-			manual.Run(t, page, fakeaws.Environment(account.URL)...)
+			ran += manual.Run(t, page, fakeaws.Environment(account.URL)...)
 		})
+	}
+	if ran < 15 {
+		t.Errorf("only %d commands were found in the manual", ran)
 	}
 	first, _, _ := strings.Cut(manual.Blocks(t, "README.md", "sh")[0], "\n")
 	if text := output(t, strings.Fields(first)...); !strings.Contains(text, "kind: NodeConfig") {
@@ -63,7 +67,8 @@ func TestManualsSamples(t *testing.T) {
 		t.Errorf("the NodeGroup of docs/input.md: %s", said)
 	}
 	unindented := strings.NewReplacer("\t", "").Replace
-	if !strings.Contains(unindented(manual.Read(t, "examples/go/render/main.go")), unindented(manual.Blocks(t, "docs/library.md", "go")[0])) {
+	if !strings.Contains(unindented(manual.Read(t, "examples/go/render/main.go")),
+		unindented(manual.Blocks(t, "docs/library.md", "go")[0])) {
 		t.Error("the code in docs/library.md is not the example's")
 	}
 }
@@ -90,13 +95,17 @@ func TestEveryCommandHasAnExampleAndEveryFlagAPage(t *testing.T) {
 		text += manual.Read(t, page)
 	}
 	commands := matches(`(?m)^  ([a-z-]+) +[A-Z]`, output(t, "udgen", "--help"))
+	if len(commands) < 15 {
+		t.Fatalf("only %d commands were found in the help", len(commands))
+	}
+	documented := matches(`(--[a-z0-9-]+)`, text)
 	for _, name := range commands {
 		help := output(t, "udgen", name, "--help")
-		if !strings.Contains(help, "Examples:") || len(commands) < 15 {
-			t.Errorf("%s, one of %d commands, has no example", name, len(commands))
+		if !strings.Contains(help, "Examples:") {
+			t.Errorf("%s has no example", name)
 		}
-		for _, flag := range matches(`(?m)^ +(?:-\w, )?(--[a-z-]+)`, help) {
-			if !strings.Contains(text, flag) {
+		for _, flag := range matches(`(?m)^ +(?:-\w, )?(--[a-z0-9-]+)`, help) {
+			if !slices.Contains(documented, flag) {
 				t.Errorf("no page names %s of %s", flag, name)
 			}
 		}
@@ -105,7 +114,8 @@ func TestEveryCommandHasAnExampleAndEveryFlagAPage(t *testing.T) {
 
 func TestEveryFindingCodeIsExplained(t *testing.T) {
 	codes := matches(`Code = "(.+)"`, manual.Read(t, "internal/diag/codes.go"))
-	if difference := cmp.Diff(codes, matches("(?m)^\\| `(.+?)` \\| .+ \\| .+ \\|$", manual.Read(t, "docs/findings.md"))); difference != "" || len(codes) == 0 {
+	if difference := cmp.Diff(codes,
+		matches("(?m)^\\| `(.+?)` \\| .+ \\| .+ \\|$", manual.Read(t, "docs/findings.md"))); difference != "" || len(codes) == 0 {
 		t.Errorf("docs/findings.md (-codes +page):\n%s", difference)
 	}
 }
@@ -133,7 +143,8 @@ func TestPolicyAllowsJustTheCallsThatAreMade(t *testing.T) {
 		got = append(got, statement.Action...)
 	}
 	slices.Sort(want)
-	if slices.Sort(got); !slices.Equal(want, got) {
+	slices.Sort(got)
+	if !slices.Equal(want, got) {
 		t.Error(cmp.Diff(want, got))
 	}
 }

@@ -80,7 +80,8 @@ func TestTemplateDigests(t *testing.T) {
 				"--ami", "ami-01", "--security-group", "sg-01", "--instance-profile", "nodes",
 			}
 			want := released.udgen(t, noAWS, args...)
-			if difference := cmp.Diff(want, current.udgen(t, noAWS, args...)); difference != "" || !strings.Contains(want, "VersionDescription") {
+			if difference := cmp.Diff(want, current.udgen(t, noAWS, args...)); difference != "" ||
+				!strings.Contains(want, "VersionDescription") {
 				t.Errorf("%s (-released +current):\n%s", group, difference)
 			}
 		}
@@ -92,7 +93,8 @@ func TestTemplatesAndInstancesAreStillOurs(t *testing.T) {
 	defer account.Close()
 	group := strings.Fields("--family AL2023 --cluster-name prod --instance-type m5.large --subnet subnet-0a1 --instance-profile nodes")
 	released.udgen(t, account.URL, append([]string{"launch"}, group...)...)
-	if said := current.udgen(t, account.URL, append([]string{"create-launch-template"}, group...)...); !strings.HasPrefix(said, "unchanged ") {
+	if said := current.udgen(t, account.URL, append([]string{"create-launch-template"}, group...)...); !strings.HasPrefix(said,
+		"unchanged ") {
 		t.Errorf("the release's template is not taken as it is: %s", said)
 	}
 	current.udgen(t, account.URL, slices.Concat([]string{"terminate", "--yes"}, account.Instances())...)

@@ -35,7 +35,8 @@ func Load(ctx context.Context, region, profile string) (aws.Config, error) {
 		}
 	}
 	if loaded.Region == "" {
-		refuse := func(context.Context, middleware.InitializeInput, middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		refuse := func(context.Context, middleware.InitializeInput, middleware.InitializeHandler) (middleware.InitializeOutput,
+			middleware.Metadata, error) {
 			return middleware.InitializeOutput{}, middleware.Metadata{}, errNoRegion
 		}
 		loaded.APIOptions = append(loaded.APIOptions, func(stack *middleware.Stack) error {
@@ -78,7 +79,8 @@ func Message(err error) string {
 
 func isQuota(code string) bool {
 	return slices.Contains([]string{
-		"VcpuLimitExceeded", "MaxSpotInstanceCountExceeded", "MaxFleetCountExceeded", "InstanceLimitExceeded", "VolumeLimitExceeded", "PendingVerification",
+		"VcpuLimitExceeded", "MaxSpotInstanceCountExceeded", "MaxFleetCountExceeded", "InstanceLimitExceeded", "VolumeLimitExceeded",
+		"PendingVerification",
 	}, code)
 }
 
@@ -103,7 +105,8 @@ func Explain(err error) error {
 	case errors.Is(err, context.Canceled):
 		message = action + " was interrupted"
 	case strings.Contains(err.Error(), "get identity"):
-		message = "no usable AWS credentials were found: log in (aws sso login), or pass --profile, or set AWS_PROFILE or AWS_ACCESS_KEY_ID\n  cause: " + call.Err.Error()
+		message = "no usable AWS credentials were found: log in (aws sso login), or pass --profile, " +
+			"or set AWS_PROFILE or AWS_ACCESS_KEY_ID\n  cause: " + call.Err.Error()
 	case errors.Is(err, context.DeadlineExceeded):
 		message = action + " did not finish in time: raise --timeout"
 	case answered:
@@ -128,7 +131,8 @@ func Remedy(code, message, action string) string {
 			action, _, _ = strings.Cut(named, " ")
 		}
 		return "permission was denied: allow the IAM action " + action + " (docs/iam.md has the least policy)"
-	case slices.Contains([]string{"AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "RequestExpired"}, code) || strings.HasPrefix(code, "ExpiredToken"):
+	case slices.Contains([]string{"AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "RequestExpired"}, code) ||
+		strings.HasPrefix(code, "ExpiredToken"):
 		return "AWS does not accept the credentials: log in again, or check --profile"
 	case code == "RequestLimitExceeded" || strings.HasPrefix(code, "Throttling"):
 		return "AWS is throttling the account's requests: try again shortly"

@@ -17,7 +17,8 @@ func prune(value any) any {
 	case map[string]any:
 		for key, member := range value {
 			// An empty string is an unset enumeration, except as a tag's value.
-			if value[key] = prune(member); value[key] == nil || (member == "" && key != "Value") {
+			value[key] = prune(member)
+			if value[key] == nil || (member == "" && key != "Value") {
 				delete(value, key)
 			}
 		}

@@ -83,7 +83,8 @@ func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*p
 		return nil, err
 	}
 	p.Request, p.findings = p.group.Request()
-	if p.findings = slices.Concat(input.Findings, p.findings); p.findings.Err() != nil {
+	p.findings = slices.Concat(input.Findings, p.findings)
+	if p.findings.Err() != nil {
 		return nil, p.findings
 	}
 	p.Config.Compression, p.TemplateName = userdata.Compression(*f.compress), f.templateName
@@ -111,7 +112,8 @@ func (a *app) confirm(yes bool, question string) error {
 	}
 	a.stderr.Printf("Really %s? [y/N] ", question)
 	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was changed")
 	}
 	return nil

@@ -19,8 +19,9 @@ func (a *app) printVersion() { a.stdout.Printf("udgen %s\n", terminal.Version())
 func (a *app) schema() *cobra.Command {
 	return &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of a NodeGroup, for editors", Args: cobra.NoArgs,
-		Example: "  udgen schema > nodegroup.schema.json\n  # then start a NodeGroup file with:\n  # yaml-language-server: $schema=nodegroup.schema.json",
-		Run:     func(*cobra.Command, []string) { a.stdout.Printf("%s", nodegroup.Schema()) },
+		Example: "  udgen schema > nodegroup.schema.json\n  # then start a NodeGroup file with:\n  # yaml-language-server: " +
+			"$schema=nodegroup.schema.json",
+		Run: func(*cobra.Command, []string) { a.stdout.Printf("%s", nodegroup.Schema()) },
 	}
 }
 

@@ -3,14 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/convert"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/files"
-	"github.com/udgen/udgen/internal/kubelet"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/userdata"
 )
@@ -27,10 +26,10 @@ a comment, and exits 1.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	to := command.Flags().String("to", "", "the `family` to convert to (default: the input's)")
-	completeWith(command, "to", "AL2", "AL2023", "Bottlerocket", "Windows2019", "Windows2022", "Windows2025")
+	completeWith(command, "to", family.GeneratedNames()...)
 	flags := a.addGroupFlags(command, allGroupFlags())
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
-		family, err := userdata.ParseFamily(*to)
+		name, err := userdata.ParseFamily(*to)
 		if *to != "" && err != nil {
 			return terminal.Usagef("--to: %w", err)
 		}
@@ -43,7 +42,7 @@ a comment, and exits 1.`,
 		if err != nil {
 			return err
 		}
-		result, err := convert.Convert(from, cmp.Or(flags.name, "default"), family)
+		result, err := convert.Convert(from, cmp.Or(flags.name, "default"), name)
 		if err != nil {
 			return err
 		}
@@ -58,23 +57,10 @@ func (a *app) convertSource(ctx context.Context, f *groupFlags, path string) (co
 	if err != nil {
 		return convert.Source{}, nil, err
 	}
-	if s.node != nil {
-		from := convert.Source{Node: *s.node, Name: s.name}
-		from.Cluster, err = a.givenCluster(ctx, f, *s.node)
-		return from, nil, err
+	if s.Node == nil {
+		return convert.FromGroup(s.Input.Pick(f.name))
 	}
-	input := s.input.Pick(f.name)
-	group, err := input.Only()
-	if err != nil {
-		return convert.Source{}, nil, err
-	}
-	offline := *group // maxPods: auto is carried over as it is
-	if offline.Config.Kubelet = maps.Clone(group.Config.Kubelet); offline.Config.Kubelet[kubelet.MaxPods] == "auto" {
-		delete(offline.Config.Kubelet, kubelet.MaxPods)
-	}
-	node, found := nodeOf(&offline)
-	if found = slices.Concat(input.Findings, found); found.Err() != nil {
-		return convert.Source{}, nil, found
-	}
-	return convert.Source{Node: node, Name: group.File, Group: group, Cluster: group.Config.Cluster}, input.Findings, nil
+	from := convert.Source{Node: *s.Node, Name: s.Name}
+	from.Cluster, err = a.givenCluster(ctx, f, *s.Node)
+	return from, nil, err
 }

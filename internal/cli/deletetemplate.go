@@ -15,7 +15,7 @@ func (a *app) deleteLaunchTemplate() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "delete-launch-template [NAME | ID]",
 		Short:   "Delete a launch template that udgen made",
-		Long:    "Delete a template with all its versions, if it bears udgen's tags. Its instances keep running.",
+		Long:    "Delete a template with all its versions, if it has udgen's tags. Its instances keep running.",
 		Example: "  udgen delete-launch-template udgen/prod/gpu\n  udgen delete-launch-template -f gpu.yaml --yes",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -55,7 +55,8 @@ func (a *app) templateOfGroup(f *groupFlags) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if input = input.Pick(f.name); input.Findings.Err() != nil {
+	input = input.Pick(f.name)
+	if input.Findings.Err() != nil {
 		return "", input.Findings
 	}
 	group, err := input.Only()

@@ -33,7 +33,7 @@ A difference exits 1.`,
 		if err != nil {
 			return err
 		}
-		comparisons, all, err := compareSources(flags, before, after)
+		comparisons, all, err := diff.Sources(before, after, flags.name)
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (a *app) printComparisons(form string, all []diff.Comparison) error {
 		a.stdout.Printf("%s", diff.Plain(all))
 	}
 	if different {
-		return errSaid
+		return errAlreadyPrinted
 	}
 	return nil
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/tree"
-	"github.com/udgen/udgen/launchtemplate"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -39,9 +39,9 @@ func (c *flagContext) fail(code diag.Code, hint, format string, args ...any) {
 }
 
 func (c *flagContext) readFile(path string) string {
-	content, err := files.Read(path, c.stdin, text.MaxUserData)
+	content, err := files.Read(path, c.stdin, packing.MaxUserData)
 	if err != nil {
-		c.fail(diag.FileUnreadable, "give the path of a file, or - for standard input", "cannot read %s: %v", text.Short(path), err)
+		c.fail(diag.FileUnreadable, "give the path of a file, or - for standard input", "cannot read %s: %v", diag.Short(path), err)
 	}
 	return content
 }
@@ -84,7 +84,7 @@ func pairs(path string, code diag.Code, into func(*nodegroup.Group) *map[string]
 			key, value, found := strings.Cut(pair, "=")
 			switch earlier, repeated := given[key]; {
 			case !found:
-				c.fail(code, "write key=value, or key= for an empty value", "%q has no value", text.Short(pair))
+				c.fail(code, "write key=value, or key= for an empty value", "%q has no value", diag.Short(pair))
 			case repeated && earlier != value:
 				c.fail(code, "remove one of the two", "%s is given as both %q and %q", key, earlier, value)
 			default:
@@ -105,16 +105,16 @@ func pairs(path string, code diag.Code, into func(*nodegroup.Group) *map[string]
 
 func asText(_ *flagContext, value string) string { return value }
 
-// asTaint leaves it to Render to say what is wrong, with every other fault.
+// asTaint leaves it to Render to say what is wrong, with every other error.
 func asTaint(_ *flagContext, value string) userdata.Taint {
 	taint := kubelet.CutTaint(value)
 	return userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)}
 }
 
 func asDocument(c *flagContext, path string) userdata.Document {
-	faults := len(c.Problems)
+	reported := len(c.Findings)
 	content := c.readFile(path)
-	if len(c.Problems) > faults {
+	if len(c.Findings) > reported {
 		return userdata.Document{}
 	}
 	return userdata.Document{Name: files.Name(path), Content: content}
@@ -133,7 +133,7 @@ func readKubelet(c *flagContext, values []string) change {
 	for _, assignment := range values {
 		name, value, found := strings.Cut(assignment, "=")
 		if !found {
-			c.fail(diag.KubeletInvalid, "write FIELD=VALUE, as in kubeReserved.cpu=100m", "%q has no value", text.Short(assignment))
+			c.fail(diag.KubeletInvalid, "write FIELD=VALUE, as in kubeReserved.cpu=100m", "%q has no value", diag.Short(assignment))
 			continue
 		}
 		path, node := kubelet.SplitPath(name), tree.NewString(value)
@@ -163,14 +163,14 @@ func readMaxPods(c *flagContext, values []string) change {
 }
 
 // selectors reads IDs, which may stand between commas, and sets of tags, which hold them.
-func selectors(values []string) (all []launchtemplate.Selector) {
+func selectors(values []string) (all []launchspec.Selector) {
 	for _, value := range values {
 		if strings.Contains(value, "=") {
-			all = append(all, launchtemplate.ParseSelector(value))
+			all = append(all, launchspec.ParseSelector(value))
 			continue
 		}
 		for one := range strings.SplitSeq(value, ",") {
-			all = append(all, launchtemplate.ParseSelector(one))
+			all = append(all, launchspec.ParseSelector(one))
 		}
 	}
 	return all

@@ -9,8 +9,6 @@ import (
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/golden"
 	"github.com/udgen/udgen/internal/parallel"
-	"github.com/udgen/udgen/nodegroup"
-	"github.com/udgen/udgen/userdata"
 )
 
 func (a *app) golden() *cobra.Command {
@@ -36,7 +34,7 @@ removes only those that udgen wrote.`,
 		if err := a.discover(ctx, flags, &picked); err != nil {
 			return err
 		}
-		groups, all := renderGoldens(input.Groups, flags.name)
+		groups, all := golden.Render(input.Groups, flags.name)
 		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
 			return err
 		}
@@ -47,33 +45,18 @@ removes only those that udgen wrote.`,
 		if *update {
 			return a.updateGoldens(ctx, *dir, mismatches)
 		}
-		for _, shown := range parallel.Map(mismatches, func(m golden.Mismatch) string { return string(m.State) + ": " + m.Path + "\n" + m.Diff() }) {
+		for _, shown := range parallel.Map(mismatches,
+			func(m golden.Mismatch) string { return string(m.State) + ": " + m.Path + "\n" + m.Diff() }) {
 			a.stdout.Printf("%s", findings.PrintableLines(shown))
 		}
 		if len(mismatches) > 0 {
 			a.stderr.Printf("%s out of date: if the change is meant, run again with --update\n", count(len(mismatches), "golden file"))
-			return errSaid
+			return errAlreadyPrinted
 		}
 		a.stderr.Printf("checked %s: ok\n", count(len(picked.Groups), "golden file"))
 		return nil
 	})
 	return command
-}
-
-func renderGoldens(groups []*nodegroup.Group, name string) ([]golden.Group, userdata.Findings) {
-	results := parallel.Map(groups, func(g *nodegroup.Group) (result userdata.Result) {
-		if g.AnswersTo(name) {
-			result, _ = g.Render()
-		}
-		return userdata.Result{Text: result.Text, Findings: result.Findings} // the rest would only take memory
-	})
-	var goldens []golden.Group
-	var all userdata.Findings
-	for i, result := range results {
-		goldens = append(goldens, golden.Group{Name: groups[i].Name, File: groups[i].File, Text: result.Text})
-		all = append(all, result.Findings...)
-	}
-	return goldens, all
 }
 
 func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden.Mismatch) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -23,9 +24,9 @@ type groupFlags struct {
 	syncTaints      bool
 	discover        bool
 
-	// apply is the flags once they are read, with the faults that they had.
-	apply  change
-	faults userdata.Findings
+	// apply is the flags once they are read, with the errors that they had.
+	apply    change
+	reported userdata.Findings
 }
 
 func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFlags {
@@ -41,8 +42,8 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 		command.MarkFlagsMutuallyExclusive("role", "instance-profile")
 		f.set.BoolVar(&f.syncTaints, "sync-taints", false, "leave out the label karpenter.sh/do-not-sync-taints")
 		f.set.StringVar(&f.filesRoot, "files-root", "", "one more `folder` from which a NodeGroup may take files")
-		completeWith(command, "family", "AL2", "AL2023", "Bottlerocket", "Windows2019", "Windows2022", "Windows2025", "Custom")
-		completeWith(command, "target", "self-managed", "karpenter", "eks-managed", "eks-fragment")
+		completeWith(command, "family", family.Names()...)
+		completeWith(command, "target", family.Targets...)
 	}
 	f.set.BoolVar(&f.discover, "discover", false, "read the cluster's details from EKS")
 	a.aws.add(command)

@@ -20,10 +20,10 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 		return nodegroup.Input{}, terminal.Usagef("name the input with -f, or describe a group with flags such as --family")
 	}
 	if f.apply == nil {
-		f.apply, f.faults = f.override(a.stdin)
+		f.apply, f.reported = f.override(a.stdin)
 	}
 	input, _ := nodegroup.Load(paths, nodegroup.Options{Stdin: stdin, FilesRoot: f.filesRoot, Override: f.apply})
-	input.Findings = slices.Concat(f.faults, input.Findings)
+	input.Findings = slices.Concat(f.reported, input.Findings)
 	return input, nil
 }
 
@@ -58,8 +58,8 @@ func (a *app) discover(ctx context.Context, f *groupFlags, input *nodegroup.Inpu
 			g.Describe(described)
 			g.Config, err = client.ResolveMaxPods(ctx, g.Config, g.Launch)
 		}
-		if faults, inInput := errors.AsType[userdata.Findings](err); inInput {
-			input.Findings, err = append(input.Findings, g.Locate(faults)...), nil
+		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
+			input.Findings, err = append(input.Findings, g.Locate(reported)...), nil
 		} else if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func placeholdersAsNote(all userdata.Findings) userdata.Findings {
 			if noted {
 				continue
 			}
-			f.Severity, f.Message, f.Excerpt, noted = userdata.Note, "placeholders stand in for the cluster's details", "", true
+			f.Severity, f.Message, f.Excerpt, noted = userdata.Note, "placeholder cluster details are used", "", true
 		}
 		kept = append(kept, f)
 	}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/describe"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/terminal"
-	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -40,7 +40,7 @@ are stale in the user data. Errors exit 1.`,
 		if err != nil {
 			return err
 		}
-		node, err := inspectData(name, content)
+		node, err := inspect.Data(name, content)
 		if err != nil {
 			return err
 		}
@@ -48,18 +48,20 @@ are stale in the user data. Errors exit 1.`,
 		if err != nil {
 			return err
 		}
-		all := a.judge(slices.Concat(node.Findings, node.Stale(actual)))
+		all := a.applyFindingFlags(slices.Concat(node.Findings, node.Stale(actual)))
 		if *output == "text" {
-			a.stdout.Printf("%s", describe.Node(node))
+			a.stdout.Printf("%s", inspect.Describe(node))
 			return a.report(all)
 		}
-		node.Findings, node.Taints, node.Scripts = all, append([]userdata.Taint{}, node.Taints...), append([]userdata.Script{}, node.Scripts...)
+		node.Findings, node.Taints, node.Scripts = all, append([]userdata.Taint{}, node.Taints...),
+			append([]userdata.Script{}, node.Scripts...)
 		return cmp.Or(writeJSON(a.stdout, node), failIfErrors(all))
 	})
 	return command
 }
 
-func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, instance, template string) (name, content string, err error) {
+func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, instance, template string) (name, content string,
+	err error) {
 	sources := len(args) + min(len(instance), 1) + min(len(template), 1)
 	if sources == 0 && len(f.paths) == 1 { // as the other commands take their input
 		args, f.paths, sources = f.paths, nil, 1
@@ -69,8 +71,10 @@ func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, i
 		return "", "", terminal.Usagef("name one of a file, --instance-id and --launch-template, or pipe the user data in")
 	case instance+template == "":
 		path := append(args, files.Stdin)[0]
-		if content, err = a.readArgument(path, text.MaxUserData); err == nil && isManifest(content) {
-			err = refuse(diag.FormatWrong, "udgen render -f "+path+" | udgen inspect", "%s describes a group, and is not user data", files.Name(path))
+		content, err = inspect.ReadFile(path, a.stdin, packing.MaxUserData)
+		if err == nil && inspect.IsManifest(content) {
+			err = refuse(diag.FormatWrong, "udgen render -f "+path+" | udgen inspect", "%s describes a group, and is not user data",
+				files.Name(path))
 		}
 		return files.Name(path), content, err
 	}

@@ -78,7 +78,7 @@ func (a *app) printOutcome(form string, outcome launchtemplate.Outcome, failed b
 	}
 	for _, reason := range outcome.Errors {
 		if !failed {
-			a.stderr.Printf("note: EC2 passed over %s: %s\n", cmp.Or(strings.Join(reason.Choices, ", "), "a choice"), reason.Code)
+			a.stderr.Printf("note: EC2 skipped %s: %s\n", cmp.Or(strings.Join(reason.Choices, ", "), "a choice"), reason.Code)
 		} else {
 			a.stderr.Printf("%s: %s\n", reason.Code, findings.Printable(reason.Message))
 			for _, line := range [][2]string{{"for", strings.Join(reason.Choices, ", ")}, {"hint", reason.Hint}} {
@@ -93,7 +93,8 @@ func (a *app) printOutcome(form string, outcome launchtemplate.Outcome, failed b
 func printInstances(w *terminal.Writer, instances []launchtemplate.Instance) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, instance := range instances {
-		_, _ = table.Write([]byte(strings.Join([]string{instance.ID, instance.Type, string(instance.CapacityType), instance.Zone}, "\t") + "\n"))
+		_, _ = table.Write([]byte(strings.Join([]string{instance.ID, instance.Type, string(instance.CapacityType), instance.Zone}, "\t") +
+			"\n"))
 	}
 	_ = table.Flush() // a failure is in w.Err
 }

@@ -39,7 +39,8 @@ strings, as Terraform's external data source wants.`,
 	}
 	output, compress := addOutput(command, "text", "base64", "raw", "json"), addCompress(command)
 	out := command.Flags().String("out", "", "write to this `file`, atomically and with mode 0600")
-	allowPlaceholders := command.Flags().Bool("allow-placeholders", false, "allow placeholders for the cluster's details in base64, raw and json")
+	allowPlaceholders := command.Flags().Bool("allow-placeholders", false,
+		"allow placeholders for the cluster's details in base64, raw and json")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		input, err := a.load(ctx, flags, paths...)
@@ -53,13 +54,14 @@ strings, as Terraform's external data source wants.`,
 		group.Config.Compression = userdata.Compression(*compress)
 		result, _ := group.Render()
 		all := slices.Concat(input.Findings, result.Findings)
-		if i := slices.IndexFunc(all, func(f userdata.Finding) bool { return f.Code == diag.ClusterPlaceholder }); i >= 0 && *output != "text" && !*allowPlaceholders {
+		if i := slices.IndexFunc(all, func(f userdata.Finding) bool { return f.Code == diag.ClusterPlaceholder }); i >= 0 &&
+			*output != "text" && !*allowPlaceholders {
 			all[i].Severity, all[i].Hint = userdata.Error, all[i].Hint+"; or pass --allow-placeholders"
 		}
 		if err := a.report(all); err != nil {
 			return err
 		}
-		content, err := formatResult(*output, group, result, a.judge(all))
+		content, err := formatResult(*output, group, result, a.applyFindingFlags(all))
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
@@ -85,7 +87,8 @@ func formatResult(form string, group *nodegroup.Group, result userdata.Result, a
 	}
 	var warnings []string
 	for _, f := range all {
-		if f.Path = nil; f.Severity == userdata.Warning {
+		f.Path = nil
+		if f.Severity == userdata.Warning {
 			warnings = append(warnings, f.Error())
 		}
 	}

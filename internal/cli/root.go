@@ -29,8 +29,8 @@ type app struct {
 	aws            awsFlags
 }
 
-// errSaid ends a command whose findings or differences have been printed.
-var errSaid = &terminal.Exit{Code: terminal.ExitInput}
+// errAlreadyPrinted ends a command whose findings or differences have been printed.
+var errAlreadyPrinted = &terminal.Exit{Code: terminal.ExitInput}
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -38,16 +38,16 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		stdin: terminal.Reader(ctx, stdin), interactive: terminal.Is(stdin),
 		stdout: &terminal.Writer{Stream: stdout}, stderr: &terminal.Writer{Stream: stderr},
 	}
-	root := a.root(args)
+	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
-	if a.stdout.Err != nil && (err == nil || errors.Is(err, errSaid) || errors.Is(err, a.stdout.Err)) {
+	if a.stdout.Err != nil && (err == nil || errors.Is(err, errAlreadyPrinted) || errors.Is(err, a.stdout.Err)) {
 		err = &terminal.Exit{Code: terminal.ExitInput, Err: fmt.Errorf("cannot write the output: %w", a.stdout.Err)}
 	}
 	return terminal.Finish(stderr, command.CommandPath(), err)
 }
 
-func (a *app) root(args []string) *cobra.Command {
+func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "udgen",
 		Short: "Write, check and launch the EC2 user data of EKS nodes",
@@ -70,12 +70,8 @@ Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 		}
 		return command.Help()
 	}
-	// Terraform starts render for every group, and the other commands' flags would take a tenth of its time.
-	if root.AddCommand(a.render()); len(args) > 0 && args[0] == "render" {
-		return root
-	}
 	root.AddCommand(
-		a.validate(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
+		a.render(), a.validate(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
 		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.schema(), a.version(),
 	)
 	addCompletion(root)
@@ -91,14 +87,14 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if err == nil && command.Context().Err() != nil {
 			err = terminal.ErrInterrupted
 		}
-		faults, inInput := errors.AsType[userdata.Findings](err)
+		reported, inInput := errors.AsType[userdata.Findings](err)
 		_, hasCode := errors.AsType[*terminal.Exit](err)
 		_, fromAWS := errors.AsType[*awsapi.Error](err)
 		switch {
 		case err == nil || hasCode:
 			return err
 		case inInput:
-			return a.report(faults)
+			return a.report(reported)
 		case fromAWS || (a.aws.client != nil && ctx.Err() != nil):
 			return &terminal.Exit{Code: terminal.ExitRemote, Err: err}
 		}
@@ -111,9 +107,10 @@ func (a *app) addFindingFlags(command *cobra.Command) {
 	command.Flags().StringSliceVar(&a.ignored, "ignore", nil, "leave out the warnings with this `code` (repeatable)")
 }
 
-// judge applies --ignore and --strict.
-func (a *app) judge(all userdata.Findings) userdata.Findings {
-	if all = findings.Tidy(all).Ignore(a.ignored...); a.strict {
+// applyFindingFlags applies --ignore and --strict.
+func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
+	all = findings.Tidy(all).Ignore(a.ignored...)
+	if a.strict {
 		return all.Strict()
 	}
 	return all
@@ -121,14 +118,14 @@ func (a *app) judge(all userdata.Findings) userdata.Findings {
 
 // report prints findings on standard error, and fails if one is an error.
 func (a *app) report(all userdata.Findings) error {
-	all = a.judge(all)
+	all = a.applyFindingFlags(all)
 	a.stderr.Printf("%s", findings.Text(all, terminal.Colour(a.stderr.Stream)))
 	return failIfErrors(all)
 }
 
 func failIfErrors(all userdata.Findings) error {
 	if all.Err() != nil {
-		return errSaid
+		return errAlreadyPrinted
 	}
 	return nil
 }

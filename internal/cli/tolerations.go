@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/registration"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/internal/tolerations"
 	"github.com/udgen/udgen/nodegroup"
@@ -18,7 +17,7 @@ import (
 func (a *app) tolerations() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tolerations [PATH...]",
-		Short: "Print a group's tolerations, or hold workloads against its taints",
+		Short: "Print a group's tolerations, or check workloads against its taints",
 		Long: `Print the tolerations for a group's taints: -o yaml to paste into a pod's spec,
 -o patch for kubectl patch.
 
@@ -32,7 +31,8 @@ and exit 1. Nothing is read from a cluster.`,
 	output := addOutput(command, "yaml", "patch", "text", "json", "github")
 	startup := command.Flags().Bool("startup", false, "also cover the startup taints")
 	check := command.Flags().StringArray("check", nil, "a `path` with workloads: a file, a directory or - (repeatable)")
-	baseline := command.Flags().StringArray("baseline", nil, "a `path` with the groups as they were: fail only for workloads that are newly kept off")
+	baseline := command.Flags().StringArray("baseline", nil,
+		"a `path` with the groups as they were: fail only for workloads that are newly kept off")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		if len(*check) == 0 && (len(*baseline) > 0 || *output == "json" || *output == "github") {
@@ -49,7 +49,7 @@ and exit 1. Nothing is read from a cluster.`,
 		if err != nil {
 			return err
 		}
-		registered, found := registration.Of(group)
+		registered, found := tolerations.RegistrationOf(group)
 		if err := a.report(slices.Concat(input.Findings, found)); err != nil {
 			return err
 		}
@@ -67,9 +67,9 @@ and exit 1. Nothing is read from a cluster.`,
 }
 
 func (a *app) checkWorkloads(input nodegroup.Input, paths, baseline []string, startup bool, form string) error {
-	workloads, faults := tolerations.Read(paths, a.stdin)
-	all := slices.Concat(input.Findings, faults)
-	if len(workloads) == 0 && faults.Err() == nil {
+	workloads, reported := tolerations.Read(paths, a.stdin)
+	all := slices.Concat(input.Findings, reported)
+	if len(workloads) == 0 && reported.Err() == nil {
 		all = append(all, userdata.Finding{
 			Severity: userdata.Error, Code: diag.NoWorkload, Message: "there is no workload to check",
 			Hint: "give manifests with DaemonSets, or pipe in kubectl get ds -A -o yaml",
@@ -80,43 +80,6 @@ func (a *app) checkWorkloads(input nodegroup.Input, paths, baseline []string, st
 		old, _ = nodegroup.Load(baseline, nodegroup.Options{Stdin: a.stdin})
 		all = append(all, old.Findings...)
 	}
-	for _, group := range input.Groups {
-		nodes, found := tolerations.NodesOf(group)
-		all = append(all, found...)
-		var before []tolerations.Block
-		if earlier := counterpart(group, len(input.Groups), old.Groups); earlier != nil {
-			oldNodes, found := tolerations.NodesOf(earlier)
-			all, before = append(all, found...), oldNodes.Blocks(workloads, startup)
-		}
-		for _, block := range nodes.Blocks(workloads, startup) {
-			if block.WasIn(before) {
-				all = append(all, block.Finding(diag.Note))
-			} else {
-				all = append(all, block.Finding(diag.Error))
-			}
-		}
-	}
-	all = a.judge(all)
+	all = a.applyFindingFlags(append(all, tolerations.Check(input.Groups, old.Groups, workloads, startup)...))
 	return cmp.Or(a.printFindings(form, all, count(len(workloads), "workload")), failIfErrors(all))
-}
-
-// counterpart finds a group in the baseline: by name, unless each side has only one.
-func counterpart(group *nodegroup.Group, groups int, old []*nodegroup.Group) *nodegroup.Group {
-	if groups == 1 && len(old) == 1 {
-		return old[0]
-	}
-	var best *nodegroup.Group
-	for _, candidate := range old {
-		if candidate.Name == group.Name && (best == nil || sharedSuffix(candidate.File, group.File) > sharedSuffix(best.File, group.File)) {
-			best = candidate
-		}
-	}
-	return best
-}
-
-func sharedSuffix(a, b string) (length int) {
-	for length < min(len(a), len(b)) && a[len(a)-1-length] == b[len(b)-1-length] {
-		length++
-	}
-	return length
 }

@@ -32,7 +32,7 @@ func (a *app) validate() *cobra.Command {
 		for _, group := range input.Groups {
 			group.Config.Compression = userdata.Compression(*compress)
 		}
-		all := a.judge(placeholdersAsNote(input.Validate()))
+		all := a.applyFindingFlags(placeholdersAsNote(input.Validate()))
 		return cmp.Or(a.printFindings(*output, all, count(len(input.Groups), "group")), failIfErrors(all))
 	})
 	return command

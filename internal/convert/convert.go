@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -24,6 +26,19 @@ type Source struct {
 	Group *nodegroup.Group
 	// Cluster supplies the details that Node lacks.
 	Cluster userdata.Cluster
+}
+
+// FromGroup makes a Source of an input's one group, and returns the input's findings.
+func FromGroup(input nodegroup.Input) (Source, userdata.Findings, error) {
+	group, err := input.Only()
+	if err != nil {
+		return Source{}, nil, err
+	}
+	node, found := inspect.Group(inspect.WithoutAutoMaxPods(group)) // maxPods: auto is carried over as it is
+	if all := slices.Concat(input.Findings, found); all.Err() != nil {
+		return Source{}, nil, all
+	}
+	return Source{Node: node, Name: group.File, Group: group, Cluster: group.Config.Cluster}, input.Findings, nil
 }
 
 // Result is a NodeGroup document. What is not portable is a comment in it, and
@@ -52,8 +67,8 @@ func Convert(source Source, name string, to userdata.Family) (Result, error) {
 	}
 	c.out.Name, c.out.Config.Family = name, cmp.Or(to, own)
 	switch {
-	case c.out.Config.Family != userdata.Custom:
-		c.keepFaults()
+	case !family.Of(c.out.Config.Family).PassesThrough():
+		c.keepSourceFindings()
 		c.liftSettings()
 		c.liftDocuments()
 		c.restoreGroup(own)
@@ -61,7 +76,7 @@ func Convert(source Source, name string, to userdata.Family) (Result, error) {
 		c.account()
 	case to == "" && source.Group == nil:
 		return Result{}, findings.Refuse(c.at(0), diag.FamilyInvalid, "name one with --to", "nothing in this user data shows its family")
-	case own == userdata.Custom && source.Group != nil:
+	case family.Of(own).PassesThrough() && source.Group != nil:
 		c.out.Config, c.out.Launch = source.Group.Config, source.Group.Launch
 	default:
 		c.out.Config.UserData = []userdata.Document{{Content: source.Node.Text}}
@@ -80,7 +95,8 @@ func (c *converter) at(line int) diag.Place {
 
 // notPortable reports a piece, and keeps it in sight as a comment.
 func (c *converter) notPortable(line int, what, why, content string) {
-	c.Errorf(c.at(line), diag.ConvertNotPortable, "not portable: %s: %s", what, why).Hint("it is a comment at the end of the output: carry it over by hand, or drop it")
+	c.Errorf(c.at(line), diag.ConvertNotPortable, "not portable: %s: %s", what, why).
+		Hint("it is a comment at the end of the output: carry it over by hand, or drop it")
 	c.comments = append(c.comments, "\n# Not portable: "+inComment(what+": "+why)+"\n")
 	for line := range strings.Lines(content) {
 		c.comments = append(c.comments, strings.TrimRight("#   "+inComment(strings.TrimRight(line, "\r\n")), " ")+"\n")
@@ -92,15 +108,16 @@ var yamlBreaks = strings.NewReplacer("\u2028", " ", "\u2029", " ", text.BOM, "")
 
 func inComment(s string) string { return yamlBreaks.Replace(findings.Printable(s)) }
 
-// keepFaults carries over what the source's node would have ignored or lost.
-func (c *converter) keepFaults() {
+// keepSourceFindings carries over what the source's node would have ignored or lost.
+func (c *converter) keepSourceFindings() {
 	lost := []string{diag.BootstrapArg, diag.NodeConfigLost, diag.PartIgnored, diag.SettingHidden, diag.MIMEInvalid, diag.Syntax,
-		diag.KubeletFlagInvalid, diag.PowerShellInvalid, diag.FormatWrong, diag.Encoding, diag.CloudConfigInvalid, diag.NodeConfigInvalid, diag.TaintInvalid, diag.KubeletInvalid}
+		diag.KubeletFlagInvalid, diag.PowerShellInvalid, diag.FormatWrong, diag.Encoding, diag.CloudConfigInvalid, diag.NodeConfigInvalid,
+		diag.TaintInvalid, diag.KubeletInvalid}
 	for _, f := range c.Node.Findings {
 		switch {
 		case c.Group != nil || f.Severity == userdata.Note || f.Code == diag.BootstrapMissing:
 		case slices.Contains(lost, f.Code) && (f.Severity == userdata.Error || f.Code == diag.NodeConfigLost || f.Code == diag.PartIgnored):
-			c.notPortable(f.Line, "a fault in the source", f.Message, f.Excerpt)
+			c.notPortable(f.Line, "an error in the source", f.Message, f.Excerpt)
 		default:
 			c.Warnf(c.at(f.Line), f.Code, "in the source: %s", f.Message).Remedy = f.Hint
 		}

@@ -6,12 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/udgen/udgen/internal/cloudinit"
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/lift"
-	"github.com/udgen/udgen/internal/mime"
-	"github.com/udgen/udgen/internal/powershell"
-	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/mime"
+	"github.com/udgen/udgen/internal/format/powershell"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -41,8 +42,8 @@ func (c *converter) add(list, content string, p piece) {
 }
 
 func (c *converter) liftDocuments() {
-	pieces := lift.Pieces(c.Node)
-	isCommands := func(p lift.Piece) bool {
+	pieces := inspect.Pieces(c.Node)
+	isCommands := func(p inspect.Piece) bool {
 		return p.Type == cloudinit.Config && p.Stage == userdata.BeforeBootstrap && p.Obstacle == ""
 	}
 	var cloudConfig string // waits for runcmd's turn, since its place among the files is runcmd's
@@ -67,7 +68,7 @@ func (c *converter) liftDocuments() {
 	}
 }
 
-func (c *converter) addScript(p lift.Piece) {
+func (c *converter) addScript(p inspect.Piece) {
 	list, what := listBefore, "the script "+p.Name
 	if p.Stage == userdata.AfterBootstrap {
 		list = listAfter
@@ -75,12 +76,15 @@ func (c *converter) addScript(p lift.Piece) {
 	if p.Split {
 		what = fmt.Sprintf("what runs %s the bootstrap call in %s", p.Stage, p.Name)
 	}
-	family, forWindows := c.out.Config.Family, p.Type == powershell.TagPowerShell || p.Type == "batch"
+	to, language := family.Of(c.out.Config.Family), family.Shell
+	if p.Type == powershell.TagPowerShell || p.Type == "batch" {
+		language = family.PowerShell
+	}
 	switch {
 	case p.Obstacle != "":
 		c.notPortable(p.Line, what, p.Obstacle, p.Content)
-	case forWindows != family.IsWindows() || family == userdata.Bottlerocket:
-		c.notPortable(p.Line, what, string(family)+" cannot run it", p.Content)
+	case language != to.Language:
+		c.notPortable(p.Line, what, to.Name+" cannot run it", p.Content)
 	case p.Type == "batch":
 		c.add(listBefore, powershell.Tag{Name: powershell.TagBatch, Body: "\n" + p.Content + "\n"}.String(), piece{what, p.Line, false})
 	case p.Type == cloudinit.Config: // runcmd, after the bootstrap
@@ -108,7 +112,8 @@ func withoutCommands(cloudConfig string) string {
 	if len(root.Get(cloudinit.RunCommands).Items()) == 0 {
 		return cloudConfig
 	}
-	if root.Delete(cloudinit.RunCommands); len(root.Children) == 0 {
+	root.Delete(cloudinit.RunCommands)
+	if len(root.Children) == 0 {
 		return ""
 	}
 	var b strings.Builder
@@ -117,7 +122,7 @@ func withoutCommands(cloudConfig string) string {
 	return b.String()
 }
 
-// dropWhatFails lets Render judge the result: what it refuses is not portable.
+// dropWhatFails lets Render check the result: what it refuses is not portable.
 func (c *converter) dropWhatFails() {
 	for {
 		trial := c.out.Config
@@ -194,7 +199,7 @@ func (c *converter) passOn(all userdata.Findings) {
 		case f.Code == diag.ClusterPlaceholder || f.Code == diag.MaxPodsAuto || f.Severity == userdata.Note:
 		case f.Severity == userdata.Error && f.Code != diag.ClusterIncomplete:
 			c.notPortable(line, diag.PathString(f.Path), f.Message, "")
-		case !slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return strings.HasSuffix(p.Message, f.Message) }):
+		case !slices.ContainsFunc(c.Findings, func(p *diag.Finding) bool { return strings.HasSuffix(p.Message, f.Message) }):
 			c.Warnf(c.at(line), f.Code, "in the result: %s", f.Message).Remedy = f.Hint
 		}
 	}
@@ -219,7 +224,8 @@ func (c *converter) account() {
 		name string
 		set  bool
 	}{
-		{"cluster", config.Cluster.Name != ""}, {"target", config.Target != ""}, {"labels", len(config.Labels) > 0}, {"taints", len(config.Taints) > 0},
+		{"cluster", config.Cluster.Name != ""}, {"target", config.Target != ""}, {"labels", len(config.Labels) > 0},
+		{"taints", len(config.Taints) > 0},
 		{"kubelet", len(config.Kubelet) > 0}, {"kubeletFlags", len(config.KubeletFlags) > 0},
 		{"bootstrapArgs", len(config.BootstrapArgs) > 0}, {"instanceStore", config.InstanceStore != ""},
 	} {

@@ -7,24 +7,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
 // known reports a value that is known only at boot.
 func (c *converter) known(what, value string) bool {
-	if text.IsUnknown(value) {
+	if unknown.In(value) {
 		line, call := 0, ""
-		if i := slices.IndexFunc(c.Node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }); i >= 0 && len(c.comments) == 0 {
+		if i := slices.IndexFunc(c.Node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }); i >= 0 &&
+			len(c.comments) == 0 {
 			line, call = c.Node.Scripts[i].Line, "from this script:\n"+c.Node.Scripts[i].Content
 		}
 		c.notPortable(line, what, "it is known only at boot", value+"\n"+call)
 	}
-	return !text.IsUnknown(value)
+	return !unknown.In(value)
 }
 
 func (c *converter) liftSettings() {
@@ -49,19 +51,23 @@ func (c *converter) liftSettings() {
 			config.Kubelet[field] = node.Kubelet[field]
 		}
 	}
-	config.KubeletFlags = slices.DeleteFunc(slices.Clone(node.KubeletFlags), func(flag string) bool { return !c.known("a kubelet flag", flag) })
+	config.KubeletFlags = slices.DeleteFunc(slices.Clone(node.KubeletFlags), func(flag string) bool {
+		return !c.known("a kubelet flag", flag)
+	})
 	if c.known("the instance store", string(node.InstanceStore)) {
 		config.InstanceStore = node.InstanceStore
 	}
 	c.liftArguments()
-	if node.Cluster.Name == "" && node.Family != userdata.Custom && !slices.ContainsFunc(node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }) {
+	if node.Cluster.Name == "" && family.Of(node.Family).IsGenerated() &&
+		!slices.ContainsFunc(node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }) {
 		config.Target, config.SyncTaints = userdata.EKSFragment, false
 	}
 }
 
 func (c *converter) liftCluster() {
 	cluster := c.Node.Cluster
-	if network, err := netip.ParsePrefix(cluster.ServiceCIDR); err == nil && slices.Equal(cluster.DNS, []string{kubelet.DefaultDNS(network)}) {
+	if network, err := netip.ParsePrefix(cluster.ServiceCIDR); err == nil &&
+		slices.Equal(cluster.DNS, []string{kubelet.DefaultDNS(network)}) {
 		cluster.DNS = nil
 	}
 	if !c.known("the DNS address", strings.Join(cluster.DNS, ",")) {
@@ -72,7 +78,8 @@ func (c *converter) liftCluster() {
 		if cluster.DNS != nil {
 			c.out.Config.Kubelet[kubelet.ClusterDNS] = cluster.DNS
 		}
-		if cluster = (userdata.Cluster{Name: cluster.Name}); cluster.Name == "placeholder" {
+		cluster = (userdata.Cluster{Name: cluster.Name})
+		if cluster.Name == "placeholder" {
 			cluster.Name = ""
 		}
 	}
@@ -92,10 +99,11 @@ func (c *converter) liftCluster() {
 
 func (c *converter) liftArguments() {
 	config, arguments := &c.out.Config, c.Node.BootstrapArgs
-	sameScript := config.Family == c.Node.Family || (config.Family.IsWindows() && c.Node.Family.IsWindows())
+	sameScript := family.Of(config.Family).Codec == family.Of(c.Node.Family).Codec
 	for len(arguments) > 0 {
 		length := 1
-		if len(arguments) > 1 && strings.HasPrefix(arguments[0], "-") && (!strings.HasPrefix(arguments[1], "-") || strings.HasSuffix(arguments[0], "Args")) {
+		if len(arguments) > 1 && strings.HasPrefix(arguments[0], "-") &&
+			(!strings.HasPrefix(arguments[1], "-") || strings.HasSuffix(arguments[0], "Args")) {
 			length = 2
 		}
 		option := strings.Join(arguments[:length], " ")
@@ -115,7 +123,7 @@ func (c *converter) liftArguments() {
 }
 
 // restoreGroup puts back what rendering a group leaves out or runs together.
-func (c *converter) restoreGroup(family userdata.Family) {
+func (c *converter) restoreGroup(from userdata.Family) {
 	if c.Group == nil {
 		return
 	}
@@ -136,22 +144,24 @@ func (c *converter) restoreGroup(family userdata.Family) {
 			config.Kubelet[field] = value
 		}
 	}
-	if c.out.Launch = c.Group.Launch; family != config.Family {
-		c.moveImage(family)
+	c.out.Launch = c.Group.Launch
+	if from != config.Family {
+		c.moveImage(from)
 	}
 }
 
 func (c *converter) moveImage(from userdata.Family) {
 	launch, to := &c.out.Launch, c.out.Config.Family
 	switch {
-	case amifamily.FamilyOf(launch.AMI) != "":
-		launch.AMI = []amifamily.Selector{{Alias: amifamily.Alias{Family: to, Version: "latest"}.String()}}
+	case launchspec.FamilyOf(launch.AMI) != "":
+		launch.AMI = []launchspec.ImageSelector{{Alias: launchspec.Alias{Family: to, Version: launchspec.Latest}.String()}}
 		c.Notef(c.at(0), diag.ConvertMoved, "moved: the image is now %s", launch.AMI[0].Alias).Hint("pin a release for production")
-	case len(launch.AMI) > 0 && from != userdata.Custom:
+	case len(launch.AMI) > 0 && !family.Of(from).PassesThrough():
 		c.notPortable(0, "launch.ami", "it selects an image for "+string(from), fmt.Sprintf("%+v", launch.AMI))
 		launch.AMI = nil
 	}
-	if len(launch.BlockDeviceMappings) > 0 && !slices.Equal(amifamily.DefaultDisks(from), amifamily.DefaultDisks(to)) {
-		c.Warnf(c.at(0), diag.ConvertKept, "kept: blockDeviceMappings, but %s uses other devices", to).Hint("its default disks are %v", amifamily.DefaultDisks(to))
+	if len(launch.BlockDeviceMappings) > 0 && !slices.Equal(launchspec.DefaultDisks(from), launchspec.DefaultDisks(to)) {
+		c.Warnf(c.at(0), diag.ConvertKept, "kept: blockDeviceMappings, but %s uses other devices", to).
+			Hint("its default disks are %v", launchspec.DefaultDisks(to))
 	}
 }

@@ -1,6 +1,6 @@
 package diag
 
-// Code identifies a kind of problem. Users match on it, so a code is never
+// Code identifies a kind of finding. Users match on it, so a code is never
 // renamed; docs/findings.md explains each.
 type Code = string
 

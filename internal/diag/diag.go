@@ -1,5 +1,5 @@
-// Package diag collects the problems that the format readers find. It sits
-// below userdata, which turns them into its public findings.
+// Package diag collects the findings that the format readers find. It sits
+// below userdata, which exports them.
 package diag
 
 import (
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Severity says how bad a problem is.
+// Severity says how bad a finding is.
 type Severity string
 
 // The severities, worst first.
@@ -99,67 +99,95 @@ func PathString(path []string) string {
 	return b.String()
 }
 
-// Problem is one thing to tell the user.
-type Problem struct {
+// Finding is one thing to tell the user.
+type Finding struct {
 	Severity Severity
 	Code     Code
 	Message  string
 	Remedy   string
 	Place    Place
+	related  []relatedPlace
 	dropped  bool
 }
 
+type relatedPlace struct {
+	Place
+	message string
+}
+
+// See adds another place that has a part in the finding, and says what is there.
+func (f *Finding) See(at Place, message string) *Finding {
+	if at.Source != nil || len(at.Path) > 0 {
+		f.related = append(f.related, relatedPlace{at, message})
+	}
+	return f
+}
+
 // Hint sets the remedy.
-func (p *Problem) Hint(format string, args ...any) {
-	if !p.dropped {
-		p.Remedy = fmt.Sprintf(format, args...)
+func (f *Finding) Hint(format string, args ...any) {
+	if !f.dropped {
+		f.Remedy = fmt.Sprintf(format, args...)
 	}
 }
 
-// Report gathers problems, so that one run shows all of them.
+// Report gathers findings, so that one run shows all of them.
 type Report struct {
-	Problems []*Problem
+	Findings []*Finding
 }
 
-// Add records a problem.
-func (r *Report) Add(severity Severity, at Place, code Code, format string, args ...any) *Problem {
-	p := &Problem{Severity: severity, Code: code, Message: fmt.Sprintf(format, args...), Place: at}
-	switch n := len(r.Problems); {
-	case n < maxProblems || (severity == Error && !r.Failed()):
-		r.Problems = append(r.Problems, p)
-	case n == maxProblems:
-		r.Problems = append(r.Problems, &Problem{Severity: Note, Code: Limit, Place: at,
-			Message: fmt.Sprintf("only the first %d findings are shown", maxProblems), Remedy: "mend these and run again"})
+// Add records a finding.
+func (r *Report) Add(severity Severity, at Place, code Code, format string, args ...any) *Finding {
+	f := &Finding{Severity: severity, Code: code, Message: fmt.Sprintf(format, args...), Place: at}
+	switch n := len(r.Findings); {
+	case n < maxFindings || (severity == Error && !r.Failed()):
+		r.Findings = append(r.Findings, f)
+	case n == maxFindings:
+		r.Findings = append(r.Findings, &Finding{Severity: Note, Code: Limit, Place: at,
+			Message: fmt.Sprintf("only the first %d findings are shown", maxFindings), Remedy: "correct these and run again"})
 	default:
-		p.dropped = true
+		f.dropped = true
 	}
-	return p
+	return f
 }
 
-// maxProblems keeps a file of noise from costing more than its first faults.
-const maxProblems = 500
+// maxFindings keeps a file of noise from costing more than its first errors.
+const maxFindings = 500
 
 // Errorf records what is sure to fail.
-func (r *Report) Errorf(at Place, code Code, format string, args ...any) *Problem {
+func (r *Report) Errorf(at Place, code Code, format string, args ...any) *Finding {
 	return r.Add(Error, at, code, format, args...)
 }
 
 // Warnf records what is probably not what the user meant.
-func (r *Report) Warnf(at Place, code Code, format string, args ...any) *Problem {
+func (r *Report) Warnf(at Place, code Code, format string, args ...any) *Finding {
 	return r.Add(Warning, at, code, format, args...)
 }
 
 // Notef records a decision that the user should know of.
-func (r *Report) Notef(at Place, code Code, format string, args ...any) *Problem {
+func (r *Report) Notef(at Place, code Code, format string, args ...any) *Finding {
 	return r.Add(Note, at, code, format, args...)
 }
 
-// Failed reports whether any problem is an error.
+// Failed reports whether any finding is an error.
 func (r *Report) Failed() bool {
-	for _, p := range r.Problems {
-		if p.Severity == Error {
+	for _, f := range r.Findings {
+		if f.Severity == Error {
 			return true
 		}
 	}
 	return false
+}
+
+// Value is a text and where it was set.
+type Value struct {
+	Text string
+	At   Place
+}
+
+// Overridden warns of a value of the user's that gives way to a different one.
+func (r *Report) Overridden(what string, lost, kept Value) {
+	if lost.Text != kept.Text {
+		r.Warnf(lost.At, Overridden, "%s is %q here, but %q takes effect", what, Short(lost.Text), Short(kept.Text)).
+			See(kept.At, "the value that takes effect").Hint("remove one of the two")
+	}
 }

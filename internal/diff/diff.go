@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/cloudinit"
-	"github.com/udgen/udgen/internal/describe"
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/lift"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -60,7 +61,8 @@ func Compare(name string, a, b *Side) Comparison {
 		c.Changes, c.Explanation = []Change{{Kind: "group", Name: name, New: new("added")}}, "the group is new"
 		return c
 	case b == nil:
-		c.Changes, c.Replacement, c.Explanation = []Change{{Kind: "group", Name: name, Old: new("removed")}}, Yes, "the group is gone, and its nodes with it"
+		c.Changes, c.Replacement, c.Explanation = []Change{{Kind: "group", Name: name, Old: new("removed")}}, Yes,
+			"the group is gone, and its nodes with it"
 		return c
 	}
 	c.BytesDiffer = a.Node.Text != b.Node.Text
@@ -70,9 +72,9 @@ func Compare(name string, a, b *Side) Comparison {
 	}
 	c.compareTexts(a.Node, b.Node)
 	if a.Group != nil && b.Group != nil && a.Group.KarpenterFields() != nil && b.Group.KarpenterFields() != nil {
-		c.judgeDrift(a.Group.KarpenterFields(), b.Group.KarpenterFields())
+		c.decideByDrift(a.Group.KarpenterFields(), b.Group.KarpenterFields())
 	} else {
-		c.judgeTemplate()
+		c.decideByTemplate()
 	}
 	c.Different = c.BytesDiffer || len(c.Changes)+len(c.Scripts) > 0
 	return c
@@ -88,17 +90,17 @@ const kindLaunch = "launch"
 // valuesOf flattens a side, less what cannot be compared with the other.
 func valuesOf(side, other *Side) []section {
 	node, bothGroups := side.Node, side.Group != nil && other.Group != nil
-	family := string(node.Family)
+	name := node.Family
 	if bothGroups {
-		family = string(side.Group.Config.Family)
+		name = side.Group.Config.Family
 	}
 	cluster := map[string]string{"name": node.Cluster.Name, "endpoint": node.Cluster.Endpoint, "dns": strings.Join(node.Cluster.DNS, ", ")}
-	cluster["certificateAuthority"] = describe.CA(node.Cluster.CertificateAuthority)
-	if node.Family != userdata.Bottlerocket && other.Node.Family != userdata.Bottlerocket { // which has no such setting
+	cluster["certificateAuthority"] = inspect.ShortCA(node.Cluster.CertificateAuthority)
+	if !family.Of(node.Family).LacksCIDR && !family.Of(other.Node.Family).LacksCIDR {
 		cluster["serviceCIDR"] = node.Cluster.ServiceCIDR
 	}
 	settings := map[string]string{
-		"family": family, "instanceStore": string(node.InstanceStore), "bootstrapArgs": strings.Join(node.BootstrapArgs, " "),
+		"family": string(name), "instanceStore": string(node.InstanceStore), "bootstrapArgs": strings.Join(node.BootstrapArgs, " "),
 	}
 	launch := map[string]string{}
 	if bothGroups {
@@ -132,9 +134,7 @@ func flatten[T any](value T) map[string]string {
 }
 
 func keysOf[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return slices.Sorted(slices.Values(lo.UniqKeys(a, b)))
 }
 
 func changes(kind string, before, after map[string]string) []Change {
@@ -160,7 +160,7 @@ func textsOf(node userdata.Node) map[string][]string {
 	for _, rest := range node.Rest {
 		texts[rest.ContentType] = append(texts[rest.ContentType], text.EndLine(rest.Content))
 	}
-	for _, piece := range lift.Pieces(node) {
+	for _, piece := range inspect.Pieces(node) {
 		heading, content := "script "+string(piece.Stage)+" the bootstrap", text.EndLine(piece.Content)
 		if piece.Type == cloudinit.Config {
 			content = "(runcmd)\n" // its lines are compared in the cloud-config; only its turn counts here

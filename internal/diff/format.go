@@ -30,7 +30,8 @@ func (c Comparison) verdict() string {
 	if !c.Different {
 		return "No difference: nodes would not be replaced."
 	}
-	lead := map[Verdict]string{Yes: "Nodes would be replaced", Maybe: "Nodes may be replaced", No: "Nodes would not be replaced"}[c.Replacement]
+	lead := map[Verdict]string{Yes: "Nodes would be replaced", Maybe: "Nodes may be replaced",
+		No: "Nodes would not be replaced"}[c.Replacement]
 	return lead + ": " + findings.Printable(c.Explanation) + "."
 }
 

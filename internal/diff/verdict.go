@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 	"strings"
+
+	"github.com/udgen/udgen/internal/karpenter"
 )
 
 // Verdict says whether nodes would be replaced.
@@ -18,10 +20,11 @@ const (
 // fleetFields are the launch fields that are no part of the template.
 var fleetFields = []string{"subnets", "zones", "excludedZones", "capacityType", "fallbackOnDemand", "context", "cni"}
 
-// judgeTemplate is for nodes that follow a launch template's versions.
-func (c *Comparison) judgeTemplate() {
+// decideByTemplate is for nodes that follow a launch template's versions.
+func (c *Comparison) decideByTemplate() {
 	changesTemplate := func(change Change) bool {
-		return (change.Kind == kindLaunch && !slices.Contains(fleetFields, change.Name)) || change.Name == "kubernetesVersion" || change.Name == "family"
+		return (change.Kind == kindLaunch && !slices.Contains(fleetFields, change.Name)) || change.Name == "kubernetesVersion" ||
+			change.Name == "family"
 	}
 	switch {
 	case c.BytesDiffer && len(c.Changes)+len(c.Scripts) == 0:
@@ -35,16 +38,16 @@ func (c *Comparison) judgeTemplate() {
 	}
 }
 
-// judgeDrift follows Karpenter, which hashes the manifests and never looks at
+// decideByDrift follows Karpenter, which hashes the manifests and never looks at
 // the user data that comes of them.
-func (c *Comparison) judgeDrift(before, after map[string]string) {
+func (c *Comparison) decideByDrift(before, after map[string]string) {
 	explained := len(c.Changes)+len(c.Scripts) > 0
 	var hashed, resolved []string
 	for _, change := range changes("karpenter", before, after) {
 		switch name := change.Name; {
-		case strings.HasSuffix(name, "SelectorTerms") || strings.HasSuffix(name, ".requirements"):
+		case karpenter.IsResolved(name):
 			resolved = append(resolved, name)
-		case !strings.HasSuffix(name, ".ipPrefixCount"):
+		case karpenter.IsHashed(name):
 			hashed = append(hashed, name)
 		}
 		switch {

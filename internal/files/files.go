@@ -2,11 +2,12 @@
 package files
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,22 +27,124 @@ func Name(path string) string {
 	return path
 }
 
+// System is where the input lies.
+type System struct {
+	// FS holds the files. If it is nil they are the operating system's.
+	FS    fs.FS
+	Stdin io.Reader
+}
+
+// Read reads a file of the operating system, or stdin. See [System.Read].
+func Read(name string, stdin io.Reader, limit int) (string, error) {
+	return System{Stdin: stdin}.Read(name, limit)
+}
+
+func (s System) open(name string) (fs.File, error) {
+	if s.FS != nil {
+		return s.FS.Open(path.Clean(name))
+	}
+	return os.Open(name)
+}
+
 // Read returns at most one byte more than limit, so that the caller can tell a
 // file that is too large without holding an endless one.
-func Read(path string, stdin io.Reader, limit int) (string, error) {
-	reader := stdin
-	if path != Stdin {
-		file, err := os.Open(path)
+func (s System) Read(name string, limit int) (string, error) {
+	reader := s.Stdin
+	if name != Stdin {
+		file, err := s.open(name)
 		if err != nil {
 			return "", Cause(err)
 		}
 		defer func() { _ = file.Close() }()
 		reader = file
-	} else if stdin == nil {
+	} else if reader == nil {
 		return "", errors.New("there is no standard input, or it has been read already")
 	}
 	content, err := io.ReadAll(io.LimitReader(reader, int64(limit)+1))
 	return string(content), Cause(err)
+}
+
+// IsDirectory reports whether name is a directory.
+func (s System) IsDirectory(name string) bool {
+	stat := os.Stat
+	if s.FS != nil {
+		stat = func(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, path.Clean(name)) }
+	}
+	info, err := stat(name)
+	return name != Stdin && err == nil && info.IsDir()
+}
+
+// Identity is the same for two spellings of one path.
+func (s System) Identity(name string) string {
+	if s.FS != nil {
+		return path.Clean(name)
+	}
+	absolute, _ := filepath.Abs(name)
+	return absolute
+}
+
+// Manifests returns the .yaml, .yml and .json files below a directory, hidden
+// directories excepted. Any other path is returned as it is.
+func (s System) Manifests(root string) ([]string, error) {
+	if !s.IsDirectory(root) {
+		return []string{root}, nil
+	}
+	var found []string
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != root && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+			found = append(found, name)
+		}
+		return nil
+	}
+	var err error
+	if s.FS != nil {
+		root = path.Clean(root)
+		err = fs.WalkDir(s.FS, root, visit)
+	} else {
+		root += string(filepath.Separator) // follows a link to a directory
+		err = filepath.WalkDir(root, visit)
+	}
+	return found, err
+}
+
+// Beside resolves a name that a file refers to. allowed says that it lies in that
+// file's folder, the working directory or root; in an FS, anywhere inside it.
+func (s System) Beside(file, name, root string) (resolved string, allowed bool) {
+	folder := filepath.Dir(file)
+	if s.FS != nil {
+		resolved = path.Join(path.Dir(file), name)
+		allowed = !path.IsAbs(name) && fs.ValidPath(resolved)
+	} else {
+		resolved = filepath.FromSlash(name)
+		if !filepath.IsAbs(resolved) {
+			resolved = filepath.Join(folder, resolved)
+		}
+		allowed = slices.ContainsFunc([]string{folder, ".", root}, func(root string) bool { return root != "" && isInside(root, resolved) })
+	}
+	if resolved == Stdin {
+		resolved = "./" + resolved
+	}
+	return resolved, allowed
+}
+
+func isInside(root, path string) bool {
+	relative, err := filepath.Rel(realPath(root), realPath(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// realPath resolves links as far as the path exists.
+func realPath(path string) string {
+	absolute, _ := filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if parent := filepath.Dir(absolute); os.IsNotExist(err) && parent != absolute {
+		return filepath.Join(realPath(parent), filepath.Base(absolute))
+	}
+	return cmp.Or(resolved, absolute)
 }
 
 // Cause drops the operation and path from an error, for a message that has them.
@@ -50,89 +153,4 @@ func Cause(err error) error {
 		return pathError.Err
 	}
 	return err
-}
-
-// Manifests returns the .yaml, .yml and .json files below a directory, hidden
-// directories excepted. Any other path is returned as it is.
-func Manifests(path string) ([]string, error) {
-	if !IsDirectory(path) {
-		return []string{path}, nil
-	}
-	var found []string
-	root := path + string(filepath.Separator) // follows a link to a directory
-	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != root && strings.HasPrefix(entry.Name(), "."):
-			return filepath.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			found = append(found, name)
-		}
-		return nil
-	})
-	return found, err
-}
-
-// IsDirectory reports whether path is a directory.
-func IsDirectory(path string) bool {
-	info, err := os.Stat(path)
-	return path != Stdin && err == nil && info.IsDir()
-}
-
-// Staged is a file that is written but not yet in its place.
-type Staged struct{ temporary, path string }
-
-// Stage writes content beside path. Commit or Discard must follow.
-func Stage(path string, content []byte, mode fs.FileMode, durable bool) (Staged, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // a link stays a link
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".udgen-*.tmp")
-	if err != nil {
-		return Staged{}, fmt.Errorf("cannot write %s: %w", path, Cause(err))
-	}
-	staged := Staged{file.Name(), path}
-	if _, err = file.Write(content); err == nil && durable {
-		err = file.Sync()
-	}
-	for _, step := range []error{file.Close(), os.Chmod(file.Name(), mode)} {
-		if err == nil {
-			err = step
-		}
-	}
-	if err != nil {
-		staged.Discard()
-		return Staged{}, fmt.Errorf("cannot write %s: %w", path, Cause(err))
-	}
-	return staged, nil
-}
-
-// Commit puts the file in its place, in one step.
-func (s Staged) Commit() error {
-	err := os.Rename(s.temporary, s.path)
-	if err != nil {
-		s.Discard()
-		return fmt.Errorf("cannot write %s: %w", s.path, errors.Unwrap(err))
-	}
-	return nil
-}
-
-// Discard removes the file, if it is still staged.
-func (s Staged) Discard() { _ = os.Remove(s.temporary) }
-
-// Write replaces a file atomically. A device or pipe is written to instead,
-// since a rename would replace it.
-func Write(path string, content []byte, mode fs.FileMode) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		if err := os.WriteFile(path, content, mode); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, Cause(err))
-		}
-		return nil
-	}
-	staged, err := Stage(path, content, mode, true)
-	if err != nil {
-		return err
-	}
-	return staged.Commit()
 }

@@ -1,4 +1,4 @@
-// Package findings turns problems into userdata's findings, and prints them.
+// Package findings exports a report's findings as userdata's, and prints them.
 package findings
 
 import (
@@ -6,11 +6,11 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-// Of returns a report's problems as findings.
+// Of returns a report's findings.
 func Of(r *diag.Report) userdata.Findings {
 	var all userdata.Findings
-	for _, located := range diag.Locate[userdata.Severity](r) {
-		all = append(all, userdata.Finding(located))
+	for _, exported := range diag.Export[userdata.Severity, userdata.Related](r) {
+		all = append(all, userdata.Finding(exported))
 	}
 	return all
 }

@@ -15,13 +15,13 @@ import (
 // file's findings by position. Files keep the order of their first finding.
 func Tidy(all userdata.Findings) userdata.Findings {
 	type identity struct {
-		file, message string
-		line, column  int
+		file, message, related string
+		line, column           int
 	}
 	seen, files := map[identity]bool{}, map[string]int{}
 	tidy := userdata.Findings{}
 	for _, f := range all {
-		if id := (identity{f.File, f.Message, f.Line, f.Column}); !seen[id] {
+		if id := (identity{f.File, f.Message, fmt.Sprint(f.Related), f.Line, f.Column}); !seen[id] {
 			seen[id], tidy = true, append(tidy, f)
 		}
 		if _, known := files[f.File]; !known {
@@ -38,7 +38,9 @@ var colours = map[userdata.Severity]string{userdata.Error: "31", userdata.Warnin
 func Text(all userdata.Findings, colour bool) string {
 	var b strings.Builder
 	for _, f := range all {
-		f.Path = nil // a person is better served by no place than by a Go path
+		related := f.Related
+		f.Related = nil // they get lines of their own
+		f.Path = nil    // a person is better served by no place than by a Go path
 		headline := Printable(f.Error())
 		if severity := string(f.Severity) + ":"; colour {
 			headline = strings.Replace(headline, severity, "\x1b[1;"+colours[f.Severity]+"m"+severity+"\x1b[0m", 1)
@@ -46,6 +48,9 @@ func Text(all userdata.Findings, colour bool) string {
 		b.WriteString(headline + "\n")
 		if strings.TrimSpace(f.Excerpt) != "" {
 			fmt.Fprintf(&b, "%6d | %s\n", f.Line, Printable(window(f.Excerpt, f.Column)))
+		}
+		for _, other := range related {
+			b.WriteString("  see: " + Printable(other.String()) + "\n")
 		}
 		if f.Hint != "" {
 			b.WriteString("  hint: " + Printable(f.Hint) + "\n")
@@ -101,12 +106,18 @@ func GitHub(all userdata.Findings) string {
 			level = "notice"
 		}
 		var properties []string
-		for _, pair := range [][2]string{{"file", f.File}, {"line", strconv.Itoa(f.Line)}, {"col", strconv.Itoa(f.Column)}, {"title", f.Code}} {
+		for _, pair := range [][2]string{
+			{"file", f.File}, {"line", strconv.Itoa(f.Line)}, {"col", strconv.Itoa(f.Column)}, {"title", f.Code},
+		} {
 			if pair[1] != "" && pair[1] != "0" {
 				properties = append(properties, pair[0]+"="+property.Replace(pair[1]))
 			}
 		}
-		fmt.Fprintf(&b, "::%s %s::%s\n", level, strings.Join(properties, ","), data.Replace(f.Message+"\nhint: "+f.Hint))
+		message := f.Message
+		for _, other := range f.Related {
+			message += "\nsee: " + other.String()
+		}
+		fmt.Fprintf(&b, "::%s %s::%s\n", level, strings.Join(properties, ","), data.Replace(message+"\nhint: "+f.Hint))
 	}
 	return b.String()
 }

@@ -15,29 +15,24 @@ import (
 
 	"github.com/udgen/udgen/internal/diff"
 	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/parallel"
 	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
-// Users commit these files, so their header and names must stay as they are.
+// Users commit these files, so their names must stay as they are. By the header
+// udgen knows the files that it may remove.
 const (
-	// header starts every file, and is how udgen knows the files that it may remove.
-	header    = "# udgen golden v1"
+	header    = inspect.GoldenHeader
 	extension = ".golden"
 )
 
 // Group is the user data of one group.
 type Group struct {
 	Name, File, Text string
-}
-
-// Strip takes the header off a golden file. Any other text is returned as it is.
-func Strip(content string) string {
-	if first, rest, _ := strings.Cut(content, "\n"); strings.HasPrefix(strings.TrimPrefix(first, text.BOM), header) {
-		return rest
-	}
-	return content
 }
 
 // content is what a group's file holds. Git may change line ends, so the
@@ -77,19 +72,20 @@ func (m Mismatch) Diff() string {
 		return shown
 	}
 	// Nobody can read what has changed in a base64 part.
-	before, _ := userdata.Inspect(Strip(stored))
-	after, _ := userdata.Inspect(Strip(want))
+	before, _ := userdata.Inspect(inspect.WithoutGoldenHeader(stored))
+	after, _ := userdata.Inspect(inspect.WithoutGoldenHeader(want))
 	return shown + "decoded:\n" + diff.Plain([]diff.Comparison{diff.Compare("", &diff.Side{Node: before}, &diff.Side{Node: after})})
 }
 
-// Compare holds the groups that wanted accepts against the files in dir. If it
+// Compare checks the groups that wanted accepts against the files in dir. If it
 // accepts all, files of groups that are gone are mismatches too.
 func Compare(dir string, groups []Group, wanted func(index int) bool) ([]Mismatch, error) {
 	names := fileNames(groups)
 	var indexes []int
 	expected := map[string]bool{}
 	for i, name := range names {
-		if expected[strings.ToLower(name)] = true; wanted(i) {
+		expected[strings.ToLower(name)] = true
+		if wanted(i) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -100,7 +96,8 @@ func Compare(dir string, groups []Group, wanted func(index int) bool) ([]Mismatc
 	outcomes := parallel.Map(indexes, func(i int) outcome {
 		m := Mismatch{Path: filepath.Join(dir, names[i]), want: groups[i].content()}
 		stored, err := read(m.Path)
-		switch m.stored = stored; {
+		m.stored = stored
+		switch {
 		case os.IsNotExist(err):
 			m.State = Missing
 		case err != nil:
@@ -128,7 +125,7 @@ func Compare(dir string, groups []Group, wanted func(index int) bool) ([]Mismatc
 	return append(mismatches, leftOvers...), err
 }
 
-func read(path string) (string, error) { return files.Read(path, nil, 2*text.MaxUserData) }
+func read(path string) (string, error) { return files.Read(path, nil, 2*packing.MaxUserData) }
 
 func findLeftOvers(dir string, expected map[string]bool) ([]Mismatch, error) {
 	entries, err := os.ReadDir(dir)
@@ -145,14 +142,14 @@ func findLeftOvers(dir string, expected map[string]bool) ([]Mismatch, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", path, err)
 		}
-		if Strip(stored) != stored {
+		if inspect.WithoutGoldenHeader(stored) != stored {
 			leftOvers = append(leftOvers, Mismatch{Path: path, State: LeftOver, stored: stored})
 		}
 	}
 	return leftOvers, nil
 }
 
-// Update mends the mismatches. It writes every new file before it moves any
+// Update corrects the mismatches. It writes every new file before it moves any
 // into place, so a full disk or an interruption changes nothing.
 func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -164,7 +161,8 @@ func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
 	}
 	toWrite := slices.DeleteFunc(slices.Clone(mismatches), func(m Mismatch) bool { return m.State == LeftOver })
 	outcomes := parallel.Map(toWrite, func(m Mismatch) (o outcome) {
-		if o.err = ctx.Err(); o.err == nil {
+		o.err = ctx.Err()
+		if o.err == nil {
 			o.Staged, o.err = files.Stage(m.Path, []byte(m.want), fs.FileMode(0o644), false)
 		}
 		return o
@@ -186,4 +184,21 @@ func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
 		}
 	}
 	return failure
+}
+
+// Render renders the groups that answer to name. The others still decide the names of the files.
+func Render(groups []*nodegroup.Group, name string) ([]Group, userdata.Findings) {
+	results := parallel.Map(groups, func(g *nodegroup.Group) (result userdata.Result) {
+		if g.AnswersTo(name) {
+			result, _ = g.Render()
+		}
+		return userdata.Result{Text: result.Text, Findings: result.Findings} // the rest would only take memory
+	})
+	var goldens []Group
+	var all userdata.Findings
+	for i, result := range results {
+		goldens = append(goldens, Group{Name: groups[i].Name, File: groups[i].File, Text: result.Text})
+		all = append(all, result.Findings...)
+	}
+	return goldens, all
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/udgen/udgen/internal/kubelet"
+	"github.com/udgen/udgen/internal/format/kubelet"
 )
 
 // fileNames names each group's file after the group. Groups of one name are told
@@ -26,7 +26,8 @@ func fileNames(groups []Group) []string {
 		}
 		shared := sharedFolder(paths)
 		for n, i := range indexes {
-			if keys[i], names[i] = name, name; len(indexes) > 1 {
+			keys[i], names[i] = name, name
+			if len(indexes) > 1 {
 				path := paths[n][len(shared):]
 				keys[i] = path + ":" + name
 				names[i] = name + "." + strings.ReplaceAll(strings.TrimSuffix(path, filepath.Ext(path)), "/", "_")

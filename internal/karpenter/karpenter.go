@@ -1,4 +1,5 @@
-// Package karpenter holds the names by which Karpenter marks its nodes.
+// Package karpenter knows Karpenter: the names by which it marks its nodes, what
+// it loses of user data, and for which changes it replaces nodes.
 package karpenter
 
 // Labels.

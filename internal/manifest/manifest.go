@@ -2,18 +2,16 @@
 package manifest
 
 import (
-	"io"
-	"path/filepath"
 	"strings"
 	"sync"
 
-	"github.com/udgen/udgen/internal/cloudinit"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/parallel"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -21,7 +19,7 @@ import (
 type File struct {
 	Name      string
 	Documents []*tree.Node
-	// Findings are the faults that kept some of it from being read.
+	// Findings are the errors that kept some of it from being read.
 	Findings userdata.Findings
 
 	source *diag.Source
@@ -30,7 +28,7 @@ type File struct {
 
 // Read reads each path: a file, a directory or standard input. A file that is
 // named twice is read once.
-func Read(paths []string, stdin io.Reader) []*File {
+func Read(system files.System, paths []string) []*File {
 	type entry struct {
 		path string
 		err  error
@@ -38,20 +36,21 @@ func Read(paths []string, stdin io.Reader) []*File {
 	var entries []entry
 	seen := map[string]bool{}
 	for _, path := range paths {
-		names, err := files.Manifests(path)
+		names, err := system.Manifests(path)
 		if err != nil {
 			entries = append(entries, entry{path, err})
 		}
 		for _, name := range names {
-			if absolute, _ := filepath.Abs(name); !seen[absolute] {
-				seen[absolute], entries = true, append(entries, entry{path: name})
+			if identity := system.Identity(name); !seen[identity] {
+				seen[identity] = true
+				entries = append(entries, entry{path: name})
 			}
 		}
 	}
 	return parallel.Map(entries, func(e entry) *File {
 		content := ""
 		if e.err == nil {
-			content, e.err = files.Read(e.path, stdin, tree.MaxFile)
+			content, e.err = system.Read(e.path, tree.MaxFile)
 		}
 		return parse(files.Name(e.path), content, e.err)
 	})
@@ -68,7 +67,8 @@ func parse(name, content string, readError error) *File {
 		content = ""
 	default:
 		// A cloud-config that lies among the manifests is user data, not input.
-		if content = text.Decode(content); !cloudinit.IsUserData(content) && text.Check(&r, f.Start(), content) {
+		content = text.Decode(content)
+		if !cloudinit.IsUserData(content) && text.Check(&r, f.Start(), content) {
 			documents, _ := tree.ParseYAMLInParallel(&r, f.Start(), text.EndLine(content)) // or a last block scalar would lack its own
 			f.open(documents)
 		}
@@ -113,7 +113,7 @@ func (f *File) Line(n int) string {
 	return ""
 }
 
-// Report turns problems that are placed in this file into findings.
+// Report exports findings that are placed in this file.
 func (f *File) Report(r *diag.Report) userdata.Findings {
 	all := findings.Of(r)
 	for i := range all {

@@ -1,4 +1,4 @@
-// Package text reads text as people save it, and helps to word findings.
+// Package text reads text as people save it.
 package text
 
 import (
@@ -9,12 +9,6 @@ import (
 
 	"github.com/udgen/udgen/internal/diag"
 )
-
-// Unknown stands in a value for the part that is known only at boot.
-const Unknown = "(unknown)"
-
-// IsUnknown reports whether part of s is known only at boot.
-func IsUnknown(s string) bool { return len(s) >= len(Unknown) && strings.Contains(s, Unknown) }
 
 // BOM is the byte order mark in UTF-8.
 const BOM = "\ufeff"
@@ -105,7 +99,8 @@ func SkipBlank(s string) (rest string, lines int) {
 // FirstCode returns the first line that is neither blank nor a # comment.
 func FirstCode(s string) string {
 	for line := range strings.Lines(s) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return line
 		}
 	}
@@ -118,15 +113,27 @@ func HasPrefixFold(s, prefix string) bool {
 }
 
 // IsASCII reports whether every byte of s is below 0x80.
-func IsASCII(s string) bool {
-	var bits uint64
-	for ; len(s) >= 8; s = s[8:] {
-		bits |= binary.LittleEndian.Uint64([]byte(s[:8]))
-	}
+func IsASCII(s string) bool { return FirstNonASCII(s) < 0 }
+
+// FirstNonASCII is the offset of the first byte above 0x7f, or -1.
+func FirstNonASCII(s string) int {
 	for i := range len(s) {
-		bits |= uint64(s[i])
+		if s[i] >= utf8.RuneSelf {
+			return i
+		}
 	}
-	return bits&0x8080808080808080 == 0
+	return -1
+}
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter[C byte | rune](c C) bool { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') }
+
+// IsAlphanumeric reports whether c is an ASCII letter or digit.
+func IsAlphanumeric[C byte | rune](c C) bool { return IsLetter(c) || (c >= '0' && c <= '9') }
+
+// IsMadeOf reports whether s is not empty, and holds only ASCII letters, digits and the other characters.
+func IsMadeOf(s, others string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(c rune) bool { return !IsAlphanumeric(c) && !strings.ContainsRune(others, c) })
 }
 
 // HasControl reports whether s holds a line end or another control character.
@@ -145,16 +152,4 @@ func EndLine(s string) string {
 		return s
 	}
 	return s + "\n"
-}
-
-// Short cuts a value for a message, which should show little of the user's data.
-func Short(s string) string {
-	const most = 72
-	if first, _, more := strings.Cut(s, "\n"); more {
-		s = first + "..."
-	}
-	if len(s) <= most {
-		return s
-	}
-	return strings.ToValidUTF8(s[:most], "") + "..."
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/registration"
+	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -16,7 +18,7 @@ type Block struct {
 	taint    userdata.Taint
 	seconds  string // after which it is evicted in spite of a toleration
 	// removes is the startup taint that stays for good because of this, if any.
-	removes *registration.Agent
+	removes *Agent
 }
 
 // Blocks finds every taint that a workload which wants the nodes does not
@@ -47,9 +49,10 @@ func (n Nodes) Blocks(workloads []Workload, withStartup bool) []Block {
 	return blocks
 }
 
-func (n Nodes) agent(w Workload) *registration.Agent {
-	for _, agent := range registration.Agents {
-		if w.is(agent) && slices.ContainsFunc(slices.Concat(n.Startup, n.Taints), func(t userdata.Taint) bool { return t.Key == agent.Taint }) {
+func (n Nodes) agent(w Workload) *Agent {
+	for _, agent := range Agents {
+		if w.is(agent) && slices.ContainsFunc(slices.Concat(n.Startup, n.Taints),
+			func(t userdata.Taint) bool { return t.Key == agent.Taint }) {
 			return &agent
 		}
 	}
@@ -75,12 +78,57 @@ func (b Block) Finding(severity diag.Severity) userdata.Finding {
 	code, message := diag.TolerationMissing, fmt.Sprintf("%s %s the nodes of %s by the taint %s", w, harm, b.group, b.taint)
 	if b.removes != nil {
 		code = diag.TolerationDeadlock
-		message += fmt.Sprintf("; that is a deadlock: until %s runs, the startup taint %s stays, and no ordinary pod can start", b.removes.Name, b.removes.Taint)
+		message += fmt.Sprintf("; that is a deadlock: until %s runs, the startup taint %s stays, and no ordinary pod can start",
+			b.removes.Name, b.removes.Taint)
 	}
 	if severity != diag.Error {
 		message = "as in the baseline, " + message
 	}
 	var r diag.Report
-	r.Add(severity, w.file.At(w.root.Closest([]string{"metadata", "name"})), code, "%s", message).Hint("add the toleration %s", inline(b.taint))
+	r.Add(severity, w.file.At(w.root.Closest([]string{"metadata", "name"})), code, "%s", message).
+		Hint("add the toleration %s", inline(b.taint))
 	return w.file.Report(&r)[0]
+}
+
+// Check reports the workloads that the groups' taints would keep off. One that fared
+// as badly with the baseline's groups is only a note.
+func Check(groups, baseline []*nodegroup.Group, workloads []Workload, withStartup bool) userdata.Findings {
+	var all userdata.Findings
+	blocksOf := func(group *nodegroup.Group) []Block {
+		nodes, found := NodesOf(group)
+		all = append(all, found...)
+		return nodes.Blocks(workloads, withStartup)
+	}
+	for _, group := range groups {
+		now := blocksOf(group)
+		var before []Block
+		if earlier := counterpart(group, len(groups), baseline); earlier != nil {
+			before = blocksOf(earlier)
+		}
+		for _, block := range now {
+			all = append(all, block.Finding(lo.Ternary(block.WasIn(before), diag.Note, diag.Error)))
+		}
+	}
+	return all
+}
+
+// counterpart finds a group in the baseline: by name, unless each side has only one.
+func counterpart(group *nodegroup.Group, groups int, old []*nodegroup.Group) *nodegroup.Group {
+	if groups == 1 && len(old) == 1 {
+		return old[0]
+	}
+	var best *nodegroup.Group
+	for _, candidate := range old {
+		if candidate.Name == group.Name && (best == nil || sharedSuffix(candidate.File, group.File) > sharedSuffix(best.File, group.File)) {
+			best = candidate
+		}
+	}
+	return best
+}
+
+func sharedSuffix(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[len(a)-1-length] == b[len(b)-1-length] {
+		length++
+	}
+	return length
 }

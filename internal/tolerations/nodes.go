@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/registration"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -19,7 +19,7 @@ const (
 
 // Nodes is what is known offline of a group's nodes.
 type Nodes struct {
-	registration.Registration
+	Registration
 	name string
 	// possible holds the values that a label can have; none means that it is absent.
 	possible map[string][]string
@@ -29,8 +29,11 @@ type Nodes struct {
 
 // NodesOf describes a group's nodes.
 func NodesOf(g *nodegroup.Group) (Nodes, userdata.Findings) {
-	registered, found := registration.Of(g)
-	n := Nodes{Registration: registered, name: g.ID(), open: map[string]bool{}, possible: map[string][]string{"eks.amazonaws.com/compute-type": nil}}
+	registered, found := RegistrationOf(g)
+	n := Nodes{
+		Registration: registered, name: g.ID(), open: map[string]bool{},
+		possible: map[string][]string{"eks.amazonaws.com/compute-type": nil},
+	}
 	if g.Config.Target != userdata.Karpenter {
 		n.possible[karpenter.PoolLabel], n.possible[karpenter.ClassLabel] = nil, nil
 	}
@@ -38,17 +41,16 @@ func NodesOf(g *nodegroup.Group) (Nodes, userdata.Findings) {
 		n.possible["eks.amazonaws.com/nodegroup"] = nil
 	}
 	for _, r := range g.Requirements() {
-		if n.open[r.Key] = r.Operator != "DoesNotExist"; r.Operator == "In" {
+		n.open[r.Key] = r.Operator != "DoesNotExist"
+		if r.Operator == "In" {
 			n.possible[r.Key] = r.Values
 		}
 	}
-	if family := g.Config.Family; family.IsWindows() {
-		n.possible[osLabel] = []string{"windows"}
-	} else if family != userdata.Custom && family != "" {
-		n.possible[osLabel] = []string{"linux"}
+	if system := family.Of(g.Config.Family).OS; system != "" {
+		n.possible[osLabel] = []string{system}
 	}
 	if architecture := g.Launch.Architecture; architecture != "" {
-		n.possible[archLabel] = []string{strings.Replace(string(architecture), string(amifamily.X8664), "amd64", 1)}
+		n.possible[archLabel] = []string{strings.Replace(string(architecture), string(launchspec.X8664), "amd64", 1)}
 	}
 	if types := g.Launch.InstanceTypes; len(types) > 0 {
 		n.possible["node.kubernetes.io/instance-type"] = types
@@ -96,7 +98,8 @@ func (n Nodes) concern(w Workload) bool {
 		wanted := w.kind == daemonSet
 		for _, r := range term {
 			may, asks := n.meets(r)
-			if wanted = wanted || asks; !may {
+			wanted = wanted || asks
+			if !may {
 				return false
 			}
 		}

@@ -1,10 +1,10 @@
-// Package tolerations holds workloads against a group's taints.
+// Package tolerations checks workloads against a group's taints.
 package tolerations
 
 import (
 	"strings"
 
-	"github.com/udgen/udgen/internal/tree"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -31,7 +31,8 @@ func (t Toleration) Tolerates(taint userdata.Taint) bool {
 func nodeFor(taint userdata.Taint) *tree.Node {
 	n := tree.NewMap()
 	n.Set("key", tree.NewString(taint.Key))
-	if n.Set("operator", tree.NewString(exists)); taint.Value != "" {
+	n.Set("operator", tree.NewString(exists))
+	if taint.Value != "" {
 		n.Set("operator", tree.NewString(equal))
 		n.Set("value", tree.NewString(taint.Value))
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/manifest"
-	"github.com/udgen/udgen/internal/registration"
-	"github.com/udgen/udgen/internal/tree"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -32,26 +32,27 @@ type Workload struct {
 
 func (w Workload) String() string { return w.kind + " " + w.name }
 
-// Read finds the workloads in manifests, and passes over all other kinds.
+// Read finds the workloads in manifests, and skips all other kinds.
 func Read(paths []string, stdin io.Reader) ([]Workload, userdata.Findings) {
 	var workloads []Workload
-	var faults userdata.Findings
-	for _, file := range manifest.Read(paths, stdin) {
+	var reported userdata.Findings
+	for _, file := range manifest.Read(files.System{Stdin: stdin}, paths) {
 		var r diag.Report
-		faults = append(faults, file.Findings...)
+		reported = append(reported, file.Findings...)
 		for _, root := range file.Documents {
 			kind, metadata := root.Get("kind").String(), root.Get("metadata")
 			if pod := root.Get(strings.Split(podPaths[kind], ".")...); pod != nil {
 				name := strings.TrimPrefix(metadata.Get("namespace").String()+"/"+metadata.Get("name").String(), "/")
 				workloads = append(workloads, Workload{kind, name, file, root, pod})
 			} else if root.Get("spec", "template", "spec", "containers") != nil {
-				r.Warnf(file.At(cmp.Or(root.Get("kind"), root)), diag.KindSkipped, "this has a pod template, but udgen does not know the kind %q, and does not check it", kind).
+				r.Warnf(file.At(cmp.Or(root.Get("kind"), root)), diag.KindSkipped,
+					"this has a pod template, but udgen does not know the kind %q, and does not check it", kind).
 					Hint("check its spelling, or its tolerations by hand")
 			}
 		}
-		faults = append(faults, file.Report(&r)...)
+		reported = append(reported, file.Report(&r)...)
 	}
-	return workloads, faults
+	return workloads, reported
 }
 
 func (w Workload) tolerations() []Toleration {
@@ -73,10 +74,13 @@ func (w Workload) terms() [][]nodegroup.Requirement {
 		selector = append(selector, nodegroup.Requirement{Key: entry.Key, Operator: "In", Values: []string{entry.String()}})
 	}
 	var terms [][]nodegroup.Requirement
-	for _, item := range w.pod.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms").Items() {
+	for _, item := range w.pod.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution",
+		"nodeSelectorTerms").Items() {
 		term := slices.Clone(selector)
 		for _, e := range item.Get("matchExpressions").Items() {
-			term = append(term, nodegroup.Requirement{Key: e.Get("key").String(), Operator: e.Get("operator").String(), Values: e.Get("values").Strings()})
+			term = append(term, nodegroup.Requirement{
+				Key: e.Get("key").String(), Operator: e.Get("operator").String(), Values: e.Get("values").Strings(),
+			})
 		}
 		terms = append(terms, term)
 	}
@@ -87,7 +91,7 @@ func (w Workload) terms() [][]nodegroup.Requirement {
 }
 
 // is reports whether the workload is the agent's DaemonSet, under any release name.
-func (w Workload) is(agent registration.Agent) bool {
+func (w Workload) is(agent Agent) bool {
 	labels := cmp.Or(w.root.Get("spec", "template", "metadata", "labels"), w.root.Get("metadata", "labels"))
 	names := []string{w.root.Get("metadata", "name").String(), labels.Get("k8s-app").String(), labels.Get("app").String()}
 	return w.kind == daemonSet && slices.ContainsFunc(names, func(name string) bool {

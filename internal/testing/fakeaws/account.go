@@ -32,11 +32,17 @@ func newAccount() Account {
 	for _, image := range [][4]string{
 		{"ami-a2", "amazon-eks-node-1.32-v20250620", "", eks + "amazon-linux-2/recommended"},
 		{"ami-a2023", "amazon-eks-node-al2023-x86_64-standard-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/standard/recommended"},
-		{"ami-a2023a", "amazon-eks-node-al2023-arm64-standard-1.32-v20250620", "arm64", eks + "amazon-linux-2023/arm64/standard/recommended"},
+		{
+			"ami-a2023a", "amazon-eks-node-al2023-arm64-standard-1.32-v20250620", "arm64",
+			eks + "amazon-linux-2023/arm64/standard/recommended",
+		},
 		{"ami-a2023d", "amazon-eks-node-al2023-x86_64-nvidia-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/nvidia/recommended"},
 		{"ami-a2023e", "amazon-eks-node-al2023-x86_64-neuron-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/neuron/recommended"},
 		{"ami-b0", "bottlerocket-aws-k8s-1.32-x86_64-v1.46.0-0a1b2c3d", "", "/aws/service/bottlerocket/aws-k8s-1.32/x86_64/latest"},
-		{"ami-c0", "Windows_Server-2022-English-Core-EKS_Optimized-1.32-2025.06.13", "", "/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-1.32"},
+		{
+			"ami-c0", "Windows_Server-2022-English-Core-EKS_Optimized-1.32-2025.06.13", "",
+			"/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-1.32",
+		},
 	} {
 		a.Images = append(a.Images, Image{ID: image[0], Name: image[1], Architecture: image[2], Created: "2025-06-20"})
 		a.Parameters[image[3]+"/image_id"] = image[0]
@@ -51,7 +57,8 @@ func (s *Server) describeCluster(call Call) Reply {
 	cluster := sample.Cluster()
 	return Reply{http.StatusOK, fmt.Sprintf(`{"cluster": {"name": "prod", "version": "1.32", "status": "ACTIVE", "endpoint": %q,
 		"certificateAuthority": {"data": %q}, "kubernetesNetworkConfig": {"ipFamily": "ipv4", "serviceIpv4Cidr": %q},
-		"resourcesVpcConfig": {"clusterSecurityGroupId": "sg-c1", "subnetIds": ["subnet-cc"]}, "accessConfig": {"authenticationMode": "API"}}}`,
+		"resourcesVpcConfig": {"clusterSecurityGroupId": "sg-c1", "subnetIds": ["subnet-cc"]},
+		"accessConfig": {"authenticationMode": "API"}}}`,
 		cluster.Endpoint, cluster.CertificateAuthority, cluster.ServiceCIDR)}
 }
 
@@ -73,7 +80,8 @@ func (*Server) instanceProfile(call Call) Reply {
 	if role := call.Get("RoleName"); role != "" && role != "eks-nodes" {
 		return Reply{http.StatusNotFound, wrap("ErrorResponse", wrap("Error", element("Code", "NoSuchEntity")))}
 	}
-	profile := element("InstanceProfileName", "nodes") + wrap("Roles", wrap("member", element("Arn", "arn:aws:iam::111122223333:role/eks-nodes")))
+	profile := element("InstanceProfileName", "nodes") +
+		wrap("Roles", wrap("member", element("Arn", "arn:aws:iam::111122223333:role/eks-nodes")))
 	return success(wrap(call.Action+"Result", wrap("InstanceProfile", profile), wrap("InstanceProfiles", wrap("member", profile))))
 }
 
@@ -112,8 +120,10 @@ func (s *Server) describeImages(call Call) Reply {
 			(owners != nil && !slices.Contains(owners, cmp.Or(image.Owner, "amazon"))) {
 			continue
 		}
-		items = append(items, element("imageId", image.ID)+element("name", image.Name)+element("architecture", cmp.Or(image.Architecture, "x86_64"))+
-			element("creationDate", image.Created+"T00:00:00.000Z")+element("deprecationTime", cmp.Or(image.Deprecated, "2999-01-01")+"T00:00:00.000Z"))
+		items = append(items, element("imageId", image.ID)+element("name", image.Name)+element("architecture",
+			cmp.Or(image.Architecture, "x86_64"))+
+			element("creationDate", image.Created+"T00:00:00.000Z")+element("deprecationTime",
+			cmp.Or(image.Deprecated, "2999-01-01")+"T00:00:00.000Z"))
 	}
 	return s.page(call, "imagesSet", items)
 }
@@ -122,7 +132,8 @@ var instanceTypes = map[string]struct {
 	cpus, interfaces, addresses int
 	accelerator                 string
 }{
-	"t3.medium": {2, 3, 6, ""}, "m5.large": {2, 3, 10, ""}, "m6i.large": {2, 3, 10, ""}, "m7i.large": {2, 3, 10, ""}, "m7g.large": {2, 3, 10, ""},
+	"t3.medium": {2, 3, 6, ""}, "m5.large": {2, 3, 10, ""}, "m6i.large": {2, 3, 10, ""}, "m7i.large": {2, 3, 10, ""},
+	"m7g.large":  {2, 3, 10, ""},
 	"m5.4xlarge": {16, 8, 30, ""}, "m5.24xlarge": {96, 15, 50, ""}, "p5.48xlarge": {192, 2, 50, "gpuInfo"},
 	"g5.xlarge": {4, 4, 15, "gpuInfo"}, "g6.xlarge": {4, 4, 15, "gpuInfo"}, "inf2.xlarge": {4, 4, 15, "neuronInfo"},
 }
@@ -139,8 +150,10 @@ func (s *Server) describeInstanceTypes(call Call) Reply {
 			architecture = "arm64"
 		}
 		items = append(items, element("instanceType", name)+element("hypervisor", "nitro")+wrap(cmp.Or(info.accelerator, "none"))+
-			wrap("vCpuInfo", element("defaultVCpus", info.cpus))+wrap("processorInfo", wrap("supportedArchitectures", element("item", architecture)))+
-			wrap("networkInfo", element("maximumNetworkInterfaces", 64), element("ipv4AddressesPerInterface", info.addresses), element("defaultNetworkCardIndex", 0),
+			wrap("vCpuInfo", element("defaultVCpus", info.cpus))+wrap("processorInfo",
+			wrap("supportedArchitectures", element("item", architecture)))+
+			wrap("networkInfo", element("maximumNetworkInterfaces", 64), element("ipv4AddressesPerInterface", info.addresses),
+				element("defaultNetworkCardIndex", 0),
 				wrap("networkCards", wrap("item", element("networkCardIndex", 0), element("maximumNetworkInterfaces", info.interfaces)))))
 	}
 	return s.page(call, "instanceTypeSet", items)
@@ -154,8 +167,11 @@ func zoneOf(subnet string) string { return "us-east-1" + subnet[len(subnet)-2:le
 func (s *Server) describeSubnets(call Call) Reply {
 	var items []string
 	for _, id := range subnets {
-		if matches(call, map[string]string{"subnet-id": id, "tag:karpenter.sh/discovery": "prod", "tag:kubernetes.io/role/internal-elb": "1"}) {
-			items = append(items, element("subnetId", id)+element("availabilityZone", zoneOf(id))+element("availableIpAddressCount", id[len(id)-1:]+"00"))
+		if matches(call, map[string]string{
+			"subnet-id": id, "tag:karpenter.sh/discovery": "prod", "tag:kubernetes.io/role/internal-elb": "1",
+		}) {
+			items = append(items,
+				element("subnetId", id)+element("availabilityZone", zoneOf(id))+element("availableIpAddressCount", id[len(id)-1:]+"00"))
 		}
 	}
 	return s.page(call, "subnetSet", items)

@@ -41,7 +41,8 @@ func FleetFailure(code, message string) Reply {
 
 func override(call Call, n int) (instanceType, subnet, xml string) {
 	prefix := fmt.Sprint("LaunchTemplateConfigs.1.Overrides.", n)
-	return call.Get(prefix + ".InstanceType"), call.Get(prefix + ".SubnetId"), wrap("launchTemplateAndOverrides", wrap("overrides", echo(call.Values, prefix)))
+	return call.Get(prefix + ".InstanceType"), call.Get(prefix + ".SubnetId"),
+		wrap("launchTemplateAndOverrides", wrap("overrides", echo(call.Values, prefix)))
 }
 
 func (s *Server) createFleet(call, version Call) Reply {
@@ -57,12 +58,15 @@ func (s *Server) createFleet(call, version Call) Reply {
 	var launched, failures string
 	for range count {
 		id := fmt.Sprintf("i-%017x", len(s.instances)+1)
-		s.instances = append(s.instances, &instance{id, instanceType, zoneOf(subnet), market, version.Get("LaunchTemplateData.UserData"), tags, "pending"})
+		s.instances = append(s.instances, &instance{
+			id, instanceType, zoneOf(subnet), market, version.Get("LaunchTemplateData.UserData"), tags, "pending",
+		})
 		launched += wrap("item", chosen, element("instanceType", instanceType), wrap("instanceIds", element("item", id)))
 	}
 	for n := 1; count < wanted && call.Has(fmt.Sprintf("LaunchTemplateConfigs.1.Overrides.%d.SubnetId", n)); n++ {
 		_, _, failed := override(call, n)
-		failures += wrap("item", failed, element("errorCode", "InsufficientInstanceCapacity"), element("errorMessage", "There is not enough capacity."))
+		failures += wrap("item", failed, element("errorCode", "InsufficientInstanceCapacity"),
+			element("errorMessage", "There is not enough capacity."))
 	}
 	return success(wrap("fleetInstanceSet", launched), wrap("errorSet", failures))
 }
@@ -77,8 +81,9 @@ func (s *Server) describeInstances(call Call) Reply {
 		if !matches(call, fields) {
 			continue
 		}
-		items = append(items, wrap("instancesSet", wrap("item", element("instanceId", i.id), element("instanceType", i.instanceType), element("instanceLifecycle", i.market),
-			wrap("placement", element("availabilityZone", i.zone)), wrap("instanceState", element("name", i.state)), tagSet(i.tags))))
+		items = append(items, wrap("instancesSet",
+			wrap("item", element("instanceId", i.id), element("instanceType", i.instanceType), element("instanceLifecycle", i.market),
+				wrap("placement", element("availabilityZone", i.zone)), wrap("instanceState", element("name", i.state)), tagSet(i.tags))))
 		if i.state == "pending" {
 			i.state = "running"
 		}

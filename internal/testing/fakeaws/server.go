@@ -103,7 +103,8 @@ func (p plainBodies) Do(request *http.Request) (*http.Response, error) {
 func Environment(endpoint string) []string {
 	return []string{
 		"AWS_ENDPOINT_URL=" + endpoint, "AWS_EC2_METADATA_DISABLED=true", "AWS_REGION=us-east-1", "AWS_DEFAULT_REGION=us-east-1",
-		"AWS_ACCESS_KEY_ID=made-up", "AWS_SECRET_ACCESS_KEY=made-up", "AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+		"AWS_ACCESS_KEY_ID=made-up", "AWS_SECRET_ACCESS_KEY=made-up", "AWS_CONFIG_FILE=" + os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
 	}
 }
 
@@ -205,7 +206,8 @@ func (s *Server) act(call Call) Reply {
 		"DescribeImages": s.describeImages, "DescribeInstanceTypes": s.describeInstanceTypes,
 		"DescribeSubnets": s.describeSubnets, "DescribeSecurityGroups": s.describeSecurityGroups,
 		"DescribeLaunchTemplates": s.onTemplate, "DescribeLaunchTemplateVersions": s.onTemplate, "CreateLaunchTemplate": s.createTemplate,
-		"CreateLaunchTemplateVersion": s.onTemplate, "ModifyLaunchTemplate": s.onTemplate, "DeleteLaunchTemplate": s.onTemplate, "CreateFleet": s.onTemplate,
+		"CreateLaunchTemplateVersion": s.onTemplate, "ModifyLaunchTemplate": s.onTemplate, "DeleteLaunchTemplate": s.onTemplate,
+		"CreateFleet":       s.onTemplate,
 		"DescribeInstances": s.describeInstances, "DescribeInstanceAttribute": s.instanceUserData, "TerminateInstances": s.terminate,
 	}[call.Action]
 	if !known {

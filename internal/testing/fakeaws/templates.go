@@ -61,7 +61,7 @@ func echo(values url.Values, prefix string) string {
 	return xml
 }
 
-// AddForeignTemplate adds a template that bears no tags.
+// AddForeignTemplate adds a template that has no tags.
 func (s *Server) AddForeignTemplate(name string) {
 	s.once(Call{"CreateLaunchTemplate", url.Values{"LaunchTemplateName": {name}}})
 }
@@ -84,7 +84,8 @@ func (t *template) xml() string {
 
 func (t *template) versionXML(number int) string {
 	version := t.versions[number-1]
-	return element("versionNumber", number) + element("versionDescription", version.Get("VersionDescription")) + wrap("launchTemplateData", echo(version.Values, "LaunchTemplateData"))
+	return element("versionNumber", number) + element("versionDescription", version.Get("VersionDescription")) +
+		wrap("launchTemplateData", echo(version.Values, "LaunchTemplateData"))
 }
 
 func (s *Server) createTemplate(call Call) Reply {
@@ -92,7 +93,9 @@ func (s *Server) createTemplate(call Call) Reply {
 	if slices.ContainsFunc(s.templates, func(t *template) bool { return t.name == name }) {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.AlreadyExistsException", "Launch template name already in use.")
 	}
-	t := &template{fmt.Sprintf("lt-%017x", len(s.tokens)+len(s.templates)+1), name, call.Tags("TagSpecification", "launch-template"), []Call{call}, 1}
+	t := &template{
+		fmt.Sprintf("lt-%017x", len(s.tokens)+len(s.templates)+1), name, call.Tags("TagSpecification", "launch-template"), []Call{call}, 1,
+	}
 	s.templates = append(s.templates, t)
 	return success(wrap("launchTemplate", t.xml()))
 }
@@ -100,14 +103,17 @@ func (s *Server) createTemplate(call Call) Reply {
 // onTemplate carries out the actions that need a template to exist.
 func (s *Server) onTemplate(call Call) Reply {
 	const inFleet = "LaunchTemplateConfigs.1.LaunchTemplateSpecification."
-	wanted := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get("LaunchTemplateName"), call.Get("LaunchTemplateName.1"), call.Get(inFleet+"LaunchTemplateId"))
+	wanted := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get("LaunchTemplateName"),
+		call.Get("LaunchTemplateName.1"), call.Get(inFleet+"LaunchTemplateId"))
 	i := slices.IndexFunc(s.templates, func(t *template) bool { return t.id == wanted || t.name == wanted })
 	if i < 0 {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.NotFoundException", "There is no launch template "+wanted)
 	}
-	t, version := s.templates[i], cmp.Or(call.Get("LaunchTemplateVersion.1"), call.Get("SetDefaultVersion"), call.Get(inFleet+"Version"), "$Latest")
+	t, version := s.templates[i],
+		cmp.Or(call.Get("LaunchTemplateVersion.1"), call.Get("SetDefaultVersion"), call.Get(inFleet+"Version"), "$Latest")
 	number, _ := strconv.Atoi(version)
-	if number = cmp.Or(number, map[string]int{"$Latest": len(t.versions), "$Default": t.defaultVersion}[version]); number < 1 || number > len(t.versions) {
+	number = cmp.Or(number, map[string]int{"$Latest": len(t.versions), "$Default": t.defaultVersion}[version])
+	if number < 1 || number > len(t.versions) {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateId.VersionNotFound", "There is no version "+version)
 	}
 	switch call.Action {

@@ -31,13 +31,17 @@ func Blocks(t *testing.T, page, language string) (blocks []string) {
 
 // Run runs a page's console blocks beside a copy of the examples. Each "$ " line
 // must print the lines below it, in which ... stands for anything, and exit 0
-// unless its comment says "exits N".
-func Run(t *testing.T, page string, environment ...string) {
+// unless its comment says "exits N". It returns how many it ran.
+func Run(t *testing.T, page string, environment ...string) int {
 	folder := t.TempDir()
 	if err := os.CopyFS(filepath.Join(folder, "examples"), os.DirFS(filepath.Join(sample.Root(), "examples"))); err != nil {
 		t.Fatal(err)
 	}
-	for _, step := range strings.Split("\n"+strings.Join(Blocks(t, page, "console"), ""), "\n$ ")[1:] {
+	steps := strings.Split("\n"+strings.Join(Blocks(t, page, "console"), ""), "\n$ ")[1:]
+	if shown := strings.Count(Read(t, page), "\n$ "); shown != len(steps) {
+		t.Errorf("the page shows %d commands, and %d are in console blocks", shown, len(steps))
+	}
+	for _, step := range steps {
 		line, want, _ := strings.Cut(step, "\n")
 		command := exec.CommandContext(t.Context(), "bash", "-c", line)
 		command.Dir, command.Env = folder, append(os.Environ(), environment...)
@@ -50,4 +54,5 @@ func Run(t *testing.T, page string, environment ...string) {
 			t.Errorf("%s\nwant:\n%s\ngot:\n%s", line, want, got)
 		}
 	}
+	return len(steps)
 }

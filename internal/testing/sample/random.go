@@ -29,13 +29,15 @@ func (r Random) Text(most int, pieces ...string) string {
 
 // Hostile is text made of what ends a quote, a part, a tag or a line somewhere.
 func (r Random) Hostile() string {
-	return "x" + r.Text(3, "'", `"`, "`", "$(id)", "${HOME}", `\`, " ", ";", "#", ",", "=", ": ", "%n", "%%", "<", "&", "|", "é", "\u2019", "\u201c",
+	return "x" + r.Text(3, "'", `"`, "`", "$(id)", "${HOME}", `\`, " ", ";", "#", ",", "=", ": ", "%n", "%%", "<", "&", "|", "é", "\u2019",
+		"\u201c",
 		"\n", "\r", "\n--//\n", "</powershell>", "<persist>true</persist>", "]", "{", "'''", "\u2028", "a", "b", "/", "*")
 }
 
 // value is a label value, often one that YAML would take for something else.
 func (r Random) value() string {
-	return Pick(r, "", "true", "yes", "on", "n", "null", "1e3", "0755", "0x1F", "1.20", "1_000", "2026-01-02", "ml", "a.b-c_d", "100m", "1.2.3.4", "5s", strings.Repeat("v", 63))
+	return Pick(r, "", "true", "yes", "on", "n", "null", "1e3", "0755", "0x1F", "1.20", "1_000", "2026-01-02", "ml", "a.b-c_d", "100m",
+		"1.2.3.4", "5s", strings.Repeat("v", 63))
 }
 
 func (r Random) key(n int) string {
@@ -45,7 +47,8 @@ func (r Random) key(n int) string {
 func (r Random) taints(from int) (taints []userdata.Taint) {
 	for n := range r.IntN(4) {
 		taint := userdata.Taint{Key: r.key(from + n), Value: r.value(), Effect: Pick(r, userdata.NoSchedule, userdata.NoExecute)}
-		if taints = append(taints, taint); r.IntN(5) == 0 {
+		taints = append(taints, taint)
+		if r.IntN(5) == 0 {
 			taints = append(taints, userdata.Taint{Key: taint.Key, Effect: userdata.PreferNoSchedule})
 		}
 	}
@@ -55,7 +58,10 @@ func (r Random) taints(from int) (taints []userdata.Taint) {
 // Config has cluster details, labels, taints, and those kubelet fields that
 // Karpenter has too. It has no user data.
 func (r Random) Config(family userdata.Family) userdata.Config {
-	c := userdata.Config{Family: family, Cluster: Cluster(), Labels: map[string]string{}, Taints: r.taints(0), StartupTaints: r.taints(10), Kubelet: r.kubelet(family)}
+	c := userdata.Config{
+		Family: family, Cluster: Cluster(), Labels: map[string]string{}, Taints: r.taints(0), StartupTaints: r.taints(10),
+		Kubelet: r.kubelet(family),
+	}
 	c.Cluster.Name = Pick(r, "prod", "true", "123", "a_B-c")
 	c.Cluster.ServiceCIDR = Pick(r, "10.100.0.0/16", "172.20.0.0/16", "192.168.64.0/20")
 	if !family.IsWindows() && r.IntN(4) == 0 {
@@ -80,7 +86,9 @@ func (r Random) kubelet(family userdata.Family) userdata.Kubelet {
 		}
 		return entries
 	}
-	resources, signals := []string{"cpu", "memory", "ephemeral-storage"}, []string{"memory.available", "nodefs.available", "imagefs.inodesFree", "pid.available"}
+	resources, signals := []string{"cpu", "memory", "ephemeral-storage"}, []string{
+		"memory.available", "nodefs.available", "imagefs.inodesFree", "pid.available",
+	}
 	soft, periods := some(signals, "15%", "1Gi"), map[string]string{}
 	for _, signal := range signals {
 		if period := Pick(r, "30s", "1m0s", "1h30m0s"); soft[signal] != "" {
@@ -115,7 +123,8 @@ func (r Random) Script(family userdata.Family, tag string) string {
 		return "Write-Output " + tag + r.Text(3, "\n$a = 'it''s'", "\n# note", "\nif ($a) { Write-Output \"a b\" }", "\n$h = @'\nexit\n'@")
 	}
 	return Pick(r, "#!/bin/bash", "#!/bin/sh", "#!/usr/bin/env bash") + "\necho " + tag + "\n" +
-		r.Text(3, "echo \"status: ok\"\n", "echo é ✓\n", "cat <<'EOF'\n--//\n--//--\nEOF\n", "# MIME\n", "cat <<EOF\nUDGEN_EOF\nEOF\n", "\n", "x='a\\b'\n")
+		r.Text(3, "echo \"status: ok\"\n", "echo é ✓\n", "cat <<'EOF'\n--//\n--//--\nEOF\n", "# MIME\n", "cat <<EOF\nUDGEN_EOF\nEOF\n",
+			"\n", "x='a\\b'\n")
 }
 
 // Scripts adds scripts to c, some of them in archives with filenames that sort
@@ -131,7 +140,8 @@ func (r Random) Scripts(c *userdata.Config) (before, after []string) {
 	for range r.IntN(4) {
 		document := next(&before)
 		if !c.Family.IsWindows() && r.IntN(2) == 0 {
-			first, second := ScriptPart(Pick(r, "00-x.sh", "Setup"), document), ScriptPart(Pick(r, "setup.sh", "zzz", "", "runcmd"), next(&before))
+			first, second := ScriptPart(Pick(r, "00-x.sh", "Setup"), document),
+				ScriptPart(Pick(r, "setup.sh", "zzz", "", "runcmd"), next(&before))
 			document = Pick(r, Archive(first, second), Archive(second, first))
 		}
 		c.UserData = append(c.UserData, userdata.Document{Content: document})

@@ -30,7 +30,8 @@ sysctl --system
 `, 4)
 	switch {
 	case family == userdata.Bottlerocket:
-		script = "[settings.kubernetes]\nregistry-qps = 20\n\n[settings.kernel.sysctl]\n\"net.core.somaxconn\" = \"4096\"\n\n[settings.host-containers.admin]\nenabled = false\n"
+		script = "[settings.kubernetes]\nregistry-qps = 20\n\n[settings.kernel.sysctl]\n\"net.core.somaxconn\" = \"4096\"\n\n" +
+			"[settings.host-containers.admin]\nenabled = false\n"
 	case family.IsWindows():
 		script = strings.Repeat(`New-Item -ItemType Directory -Force -Path 'C:\ProgramData\example\cache' | Out-Null
 Add-MpPreference -ExclusionPath "$env:ProgramData\containerd"

@@ -86,7 +86,8 @@ func stopped(ctx context.Context, names []string, waits map[string]string) error
 			lines.WriteString(": it waits for " + waits[name])
 		}
 	}
-	return fmt.Errorf("%w%s\n  hint: run the command again to go on, or with --undo to put the nodes back", context.Cause(ctx), lines.String())
+	return fmt.Errorf("%w%s\n  hint: run the command again to go on, or with --undo to put the nodes back", context.Cause(ctx),
+		lines.String())
 }
 
 // admit finds every reason to refuse before any node is touched.
@@ -141,7 +142,8 @@ func (d *Drainer) step(ctx context.Context, name string) (wait string, err error
 	case len(w.critical) > 0:
 		return d.evict(ctx, w.critical)
 	}
-	if d.done("node/%s drained", name); d.Terminator == nil {
+	d.done("node/%s drained", name)
+	if d.Terminator == nil {
 		return "", nil
 	}
 	return "", d.retire(ctx, node)
@@ -167,7 +169,8 @@ func (d *Drainer) evict(ctx context.Context, pods []*corev1.Pod) (wait string, e
 				d.done("evicting pod %s%s", PodName(pod), lossOf(pod))
 			case apierrors.IsTooManyRequests(err):
 				why = "(its disruption budget allows no eviction now)"
-			case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+			case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) &&
+				!apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 				return "", fmt.Errorf("cannot evict the pod %s: %w", PodName(pod), err)
 			}
 		}

@@ -68,7 +68,8 @@ func unmarking(node *corev1.Node) *marks {
 	if markOf(node) == nil {
 		return nil
 	}
-	return marksFor(node, node.Spec.Unschedulable && node.Annotations[cordonedBefore] != "", false, slices.DeleteFunc(node.Spec.Taints, isMark))
+	return marksFor(node, node.Spec.Unschedulable &&
+		node.Annotations[cordonedBefore] != "", false, slices.DeleteFunc(node.Spec.Taints, isMark))
 }
 
 // change applies the marks that decide returns, and returns them. nil changes nothing.
@@ -78,7 +79,8 @@ func (d *Drainer) change(ctx context.Context, name string, decide func(*corev1.N
 		if err != nil {
 			return err
 		}
-		if applied = decide(node); applied == nil || d.DryRun {
+		applied = decide(node)
+		if applied == nil || d.DryRun {
 			return nil
 		}
 		patch, err := json.Marshal(applied)

@@ -57,7 +57,8 @@ func BelongsToNode(pod *corev1.Pod) bool {
 func isCritical(pod *corev1.Pod) bool {
 	const systemCritical = 2_000_000_000
 	class := pod.Spec.PriorityClassName
-	return class == "system-cluster-critical" || class == "system-node-critical" || (pod.Spec.Priority != nil && *pod.Spec.Priority >= systemCritical)
+	return class == "system-cluster-critical" || class == "system-node-critical" ||
+		(pod.Spec.Priority != nil && *pod.Spec.Priority >= systemCritical)
 }
 
 // cameBack reports whether the scheduler has put the pod on the node in spite of
@@ -65,7 +66,9 @@ func isCritical(pod *corev1.Pod) bool {
 func cameBack(pod *corev1.Pod, node *corev1.Node) bool {
 	mark := markOf(node)
 	return mark != nil && mark.TimeAdded != nil && mark.TimeAdded.Before(&pod.CreationTimestamp) &&
-		slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), mark, false) })
+		slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
+			return t.ToleratesTaint(klog.Background(), mark, false)
+		})
 }
 
 // isAbandoned reports whether a deleted pod waits for a kubelet that is gone.

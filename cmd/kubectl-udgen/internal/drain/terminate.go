@@ -80,7 +80,8 @@ func (d *Drainer) retire(ctx context.Context, node *corev1.Node) error {
 	if err != nil {
 		return err
 	}
-	if d.done("instance %s terminated", id); !d.DryRun {
+	d.done("instance %s terminated", id)
+	if !d.DryRun {
 		err := d.Client.CoreV1().Nodes().Delete(ctx, node.Name, *metav1.NewPreconditionDeleteOptions(string(node.UID)))
 		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("its instance is terminated, but the Node is still there: %w", err)

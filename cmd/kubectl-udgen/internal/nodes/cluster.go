@@ -129,7 +129,8 @@ func (c *Cluster) sources() []source {
 	return []source{
 		sourceOf(kindNodes, &corev1.Node{}, c.Client.CoreV1().Nodes(), c.Selector, nodeFields),
 		sourceOf(kindPods, &corev1.Pod{}, c.Client.CoreV1().Pods(metav1.NamespaceAll), "", podFields),
-		sourceOf("poddisruptionbudgets", &policyv1.PodDisruptionBudget{}, c.Client.PolicyV1().PodDisruptionBudgets(metav1.NamespaceAll), "", ""),
+		sourceOf("poddisruptionbudgets", &policyv1.PodDisruptionBudget{}, c.Client.PolicyV1().PodDisruptionBudgets(metav1.NamespaceAll), "",
+			""),
 		sourceOf(claims.Resource, &unstructured.Unstructured{}, c.Dynamic.Resource(claims), "", ""),
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/udgen/udgen/cmd/kubectl-udgen/internal/drain"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
-	"github.com/udgen/udgen/internal/kubelet"
-	"github.com/udgen/udgen/internal/registration"
+	"github.com/udgen/udgen/internal/tolerations"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -32,7 +32,7 @@ type Row struct {
 }
 
 // Rows describes the nodes in the order of their names. group may be nil.
-func (s *Snapshot) Rows(group *registration.Registration, now time.Time) []Row {
+func (s *Snapshot) Rows(group *tolerations.Registration, now time.Time) []Row {
 	rows := make([]Row, len(s.nodes))
 	for i, node := range s.nodes {
 		rows[i] = Row{Node: node, Awaited: s.awaited(node, group), Blocking: s.blocking(node, now)}
@@ -48,7 +48,7 @@ func taintOf(t corev1.Taint) userdata.Taint {
 	return userdata.Taint{Key: t.Key, Value: t.Value, Effect: userdata.Effect(t.Effect)}
 }
 
-func (s *Snapshot) awaited(node *corev1.Node, group *registration.Registration) (keys []string) {
+func (s *Snapshot) awaited(node *corev1.Node, group *tolerations.Registration) (keys []string) {
 	claimed, hasClaim := s.claims[node.Spec.ProviderID]
 	if !hasClaim {
 		claimed, hasClaim = s.claims[node.Name]
@@ -56,11 +56,13 @@ func (s *Snapshot) awaited(node *corev1.Node, group *registration.Registration) 
 	isStartup := func(taint corev1.Taint) bool {
 		switch {
 		case group != nil:
-			return slices.ContainsFunc(group.Startup, func(t userdata.Taint) bool { return t.Key == taint.Key && string(t.Effect) == string(taint.Effect) })
+			return slices.ContainsFunc(group.Startup, func(t userdata.Taint) bool {
+				return t.Key == taint.Key && string(t.Effect) == string(taint.Effect)
+			})
 		case hasClaim:
 			return slices.ContainsFunc(claimed, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
 		}
-		return slices.ContainsFunc(registration.Agents, func(agent registration.Agent) bool { return agent.Taint == taint.Key })
+		return slices.ContainsFunc(tolerations.Agents, func(agent tolerations.Agent) bool { return agent.Taint == taint.Key })
 	}
 	for _, taint := range node.Spec.Taints {
 		if isStartup(taint) && !slices.Contains(keys, taint.Key) {
@@ -99,7 +101,9 @@ func (r Row) States(now time.Time) string {
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(r.Spec.Taints, func(t corev1.Taint) bool { return slices.Contains(keys, t.Key) })
 	}
-	states := []string{cmp.Or(map[corev1.ConditionStatus]string{corev1.ConditionTrue: "Ready", "": "Unknown"}[drain.Readiness(r.Node)], "NotReady")}
+	states := []string{
+		cmp.Or(map[corev1.ConditionStatus]string{corev1.ConditionTrue: "Ready", "": "Unknown"}[drain.Readiness(r.Node)], "NotReady"),
+	}
 	for _, state := range []struct {
 		name    string
 		applies bool
@@ -129,7 +133,7 @@ func isTransient(key string) bool {
 }
 
 // differences reads as a diff from the group to the node.
-func differences(node *corev1.Node, group *registration.Registration) (all []string) {
+func differences(node *corev1.Node, group *tolerations.Registration) (all []string) {
 	for _, key := range slices.Sorted(maps.Keys(group.Labels)) {
 		switch value, set := node.Labels[key]; {
 		case key == karpenter.DoNotSyncLabel: // it matters only while the node registers

@@ -97,7 +97,8 @@ func (r Row) Object(now time.Time) *corev1.Node {
 	node := r.DeepCopy()
 	node.APIVersion, node.Kind = "v1", "Node"
 	for key, value := range map[string]string{
-		"udgen/status": r.States(now), "udgen/blocking-pods": strings.Join(r.Blocking, ","), "udgen/differences": strings.Join(r.Differences, "; "),
+		"udgen/status": r.States(now), "udgen/blocking-pods": strings.Join(r.Blocking, ","),
+		"udgen/differences": strings.Join(r.Differences, "; "),
 	} {
 		if value != "" {
 			metav1.SetMetaDataAnnotation(&node.ObjectMeta, key, value)

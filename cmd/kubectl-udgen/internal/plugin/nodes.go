@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/udgen/udgen/cmd/kubectl-udgen/internal/nodes"
-	"github.com/udgen/udgen/internal/registration"
 	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/tolerations"
 	"github.com/udgen/udgen/nodegroup"
 )
 
@@ -68,7 +68,7 @@ differ from the group's are shown, and any such node exits 1.`,
 	return command
 }
 
-func (a *app) loadGroup(paths []string, name, filesRoot string) (*registration.Registration, error) {
+func (a *app) loadGroup(paths []string, name, filesRoot string) (*tolerations.Registration, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func (a *app) loadGroup(paths []string, name, filesRoot string) (*registration.R
 	if err != nil {
 		return nil, err
 	}
-	registered, found := registration.Of(group)
+	registered, found := tolerations.RegistrationOf(group)
 	if found.Err() != nil {
 		return nil, found
 	}
@@ -109,12 +109,14 @@ func (a *app) list(ctx context.Context, cluster *nodes.Cluster) (*nodes.Snapshot
 // view is the nodes that the user asks for.
 type view struct {
 	names    []string
-	group    *registration.Registration
+	group    *tolerations.Registration
 	compares bool
 }
 
 func (v view) rows(snapshot *nodes.Snapshot) []nodes.Row {
-	return slices.DeleteFunc(snapshot.Rows(v.group, time.Now()), func(r nodes.Row) bool { return len(v.names) > 0 && !slices.Contains(v.names, r.Name) })
+	return slices.DeleteFunc(snapshot.Rows(v.group, time.Now()), func(r nodes.Row) bool {
+		return len(v.names) > 0 && !slices.Contains(v.names, r.Name)
+	})
 }
 
 func (a *app) printOnce(v view, snapshot *nodes.Snapshot, output *output) error {
@@ -134,7 +136,8 @@ func (a *app) printOnce(v view, snapshot *nodes.Snapshot, output *output) error 
 	case total == 0:
 		a.stderr.Printf("No resources found\n")
 	case v.compares:
-		if a.stderr.Printf("%d of %d nodes differ from the group\n", len(rows), total); len(rows) > 0 {
+		a.stderr.Printf("%d of %d nodes differ from the group\n", len(rows), total)
+		if len(rows) > 0 {
 			return &terminal.Exit{Code: terminal.ExitInput}
 		}
 	}
@@ -148,7 +151,8 @@ func (v view) watch(ctx context.Context, cluster *nodes.Cluster, first *nodes.Sn
 		present := map[string]bool{}
 		for _, r := range v.rows(snapshot) {
 			last, wasShown := shown[r.Name]
-			if present[r.Name] = true; (wasShown && last.Summary() != r.Summary()) || (!wasShown && (!v.compares || len(r.Differences) > 0)) {
+			present[r.Name] = true
+			if (wasShown && last.Summary() != r.Summary()) || (!wasShown && (!v.compares || len(r.Differences) > 0)) {
 				shown[r.Name], changed = r, append(changed, r)
 			}
 		}

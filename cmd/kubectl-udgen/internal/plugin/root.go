@@ -24,7 +24,10 @@ type app struct {
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{terminal.Reader(ctx, stdin), &terminal.Writer{Stream: stdout}, &terminal.Writer{Stream: stderr}, genericclioptions.NewConfigFlags(true)}
+	a := &app{
+		terminal.Reader(ctx, stdin), &terminal.Writer{Stream: stdout}, &terminal.Writer{Stream: stderr},
+		genericclioptions.NewConfigFlags(true),
+	}
 	root := &cobra.Command{
 		Use: "kubectl-udgen", Short: "See the taints' side of a cluster's nodes, and retire nodes",
 		Long: `See the states that the taints of a cluster's nodes stand for, and retire nodes.
@@ -57,8 +60,8 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if _, hasCode := errors.AsType[*terminal.Exit](err); err == nil || hasCode {
 			return err
 		}
-		if faults, inInput := errors.AsType[userdata.Findings](err); inInput {
-			a.report(faults)
+		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
+			a.report(reported)
 			return &terminal.Exit{Code: terminal.ExitInput}
 		}
 		return &terminal.Exit{Code: terminal.ExitRemote, Err: err}

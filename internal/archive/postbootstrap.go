@@ -1,0 +1,44 @@
+package archive
+
+import (
+	"fmt"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/mime"
+	"github.com/udgen/udgen/internal/format/shell"
+	"github.com/udgen/udgen/internal/text"
+)
+
+const postDirectory = "/var/lib/udgen/post-bootstrap"
+
+// PostScripts reads and checks the plan's postBootstrap scripts.
+func PostScripts(r *diag.Report, plan family.Plan) []string {
+	var scripts []string
+	for _, d := range plan.PostBootstrap {
+		body, skipped := text.SkipBlank(d.Text)
+		isOther := family.KindOf(body) != family.KindUnmarked && cloudinit.Sniff(body) != cloudinit.Script
+		if isOther || cloudinit.LooksLikeConfig(body) {
+			r.Errorf(d.At, diag.FormatWrong, "postBootstrap takes scripts only").Hint("move this document to userData")
+			continue
+		}
+		script := &mime.Part{Type: cloudinit.Script, Body: body, BodyAt: d.At.At(skipped+1, 0)}
+		reader{r, plan.Node}.addShebang(script)
+		scriptCheck{family: plan.Family, generated: true, after: true}.script(r, script.BodyAt, script.Body)
+		scripts = append(scripts, script.Body)
+	}
+	return scripts
+}
+
+// PostPath is where the node keeps a postBootstrap script.
+func PostPath(index int) string { return fmt.Sprintf("%s/%02d", postDirectory, index+1) }
+
+// InstallPostScripts returns the lines that write the scripts to their paths.
+func InstallPostScripts(scripts []string) string {
+	lines := "mkdir -p " + postDirectory + "\n"
+	for i, script := range scripts {
+		lines += shell.WriteFile(PostPath(i), script) + "chmod 700 " + PostPath(i) + "\n"
+	}
+	return lines
+}

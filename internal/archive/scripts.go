@@ -1,0 +1,163 @@
+package archive
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/mime"
+	"github.com/udgen/udgen/internal/format/shell"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// BootstrapScript is where AL2 has it.
+const BootstrapScript = "/etc/eks/bootstrap.sh"
+
+// scriptCheck says in what company a script runs.
+type scriptCheck struct {
+	family *family.Family
+	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
+	generated bool
+	after     bool // the bootstrap has already run
+}
+
+// checkPart checks a part's content, and returns its tree if it is a cloud-config.
+func checkPart(r *diag.Report, f *family.Family, p *mime.Part, generated bool) *tree.Node {
+	check := scriptCheck{family: f, generated: generated}
+	switch p.Type {
+	case cloudinit.Config:
+		config := cloudinit.ReadConfig(r, p.BodyAt, p.Body)
+		check.cloudConfig(r, p.BodyAt, config)
+		return config
+	case cloudinit.Boothook:
+		code, at := boothookCode(p)
+		check.script(r, at, code)
+	case cloudinit.Include, cloudinit.IncludeOnce, cloudinit.Jinja, cloudinit.Archive, cloudinit.JSONPatch:
+		r.Notef(p.BodyAt, diag.PartUnchecked, "udgen keeps this %s part, but does not check what it yields at boot", p.Type).
+			Hint("nodeadm never sees a NodeConfig that comes from it")
+	default:
+		if p.Type == cloudinit.Script || cloudinit.IsPeriodic(p.Type) {
+			check.script(r, p.BodyAt, p.Body)
+		}
+	}
+	return nil
+}
+
+func boothookCode(p *mime.Part) (string, diag.Place) {
+	if !text.HasPrefixFold(p.Body, cloudinit.BoothookMarker) {
+		return p.Body, p.BodyAt
+	}
+	_, code, _ := strings.Cut(p.Body, "\n")
+	return code, p.BodyAt.At(2, 0)
+}
+
+func (c scriptCheck) cloudConfig(r *diag.Report, at diag.Place, config *tree.Node) {
+	for _, key := range []string{"bootcmd", cloudinit.RunCommands} {
+		if commands := config.Get(key); commands.Is(tree.List) {
+			script, origins := cloudinit.CommandScript(commands)
+			var inner diag.Report
+			c.script(&inner, diag.Start(&diag.Source{}), script)
+			for _, finding := range inner.Findings {
+				origin := origins[min(finding.Place.Line, len(origins))-1]
+				r.Add(finding.Severity, origin.In(at), finding.Code, "%s", finding.Message).Remedy = finding.Remedy
+			}
+		}
+	}
+	for _, file := range config.Get("write_files").Items() {
+		written := file.Get("path").String() + "\n" + file.Get("content").String()
+		c.mentions(r, func(needle string) (diag.Place, bool) { return file.In(at), strings.Contains(written, needle) })
+	}
+}
+
+// script checks the syntax of a sh or bash script, and what it does to kubelet.
+func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
+	if !shell.IsShell(source) {
+		return
+	}
+	script := shell.Parse(r, at, source)
+	bootstrapped := c.after
+	for _, call := range script.Calls("bootstrap.sh", "nodeadm", "kubectl", "reboot", "shutdown", "poweroff") {
+		bootstrapped = c.call(r, call, bootstrapped) || bootstrapped
+	}
+	if !c.after && (c.generated || c.family.HasNodeadm) && strings.Contains(source, "kubelet") {
+		for _, call := range script.Calls("systemctl", "service") {
+			kubeletService(r, call)
+		}
+	}
+	c.mentions(r, script.Mention)
+}
+
+// IsBootstrap reports whether a call is one of BootstrapScript.
+func IsBootstrap(call shell.Call) bool { return path.Clean(call.Name) == BootstrapScript }
+
+// call checks one command, and reports whether it is the bootstrap.
+func (c scriptCheck) call(r *diag.Report, call shell.Call, bootstrapped bool) bool {
+	switch name := path.Base(call.Name); {
+	case IsBootstrap(call) && c.family.HasNodeadm:
+		r.Errorf(call.At, diag.BootstrapCalled, "%s does not exist on AL2023: the call fails, and its arguments are lost", BootstrapScript).
+			Hint("remove the call and set labels, taints and kubelet instead; udgen convert --to AL2023 does that")
+	case IsBootstrap(call) && c.generated:
+		r.Errorf(call.At, diag.BootstrapCalled,
+			"this script calls %s itself, so the node would register without the generated taints and labels", BootstrapScript).
+			Hint("remove the call and use bootstrapArgs, kubeletFlags and postBootstrap; udgen convert does that")
+	case name == "nodeadm" && slices.Contains(call.Args, "init") && c.generated:
+		r.Warnf(call.At, diag.BootstrapCalled, "this script runs nodeadm init, which the image also runs by itself").
+			Hint("remove the call, and give its NodeConfig as user data")
+	case (name == "reboot" || name == "shutdown" || name == "poweroff") && call.Alone && !bootstrapped && c.family.HasBootstrapScript:
+		r.Warnf(call.At, diag.BootstrapUnreachable, "%s runs before the bootstrap, and cloud-init does not run scripts a second time",
+			name).Hint("move it to postBootstrap")
+	case name == "kubectl" && call.InLoop && !bootstrapped && c.generated:
+		r.Warnf(call.At, diag.KubeletEarly, "this loop runs before kubelet starts: if it waits for the node, the node never joins").
+			Hint("move it to postBootstrap")
+	}
+	return IsBootstrap(call)
+}
+
+func kubeletService(r *diag.Report, call shell.Call) {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(call.Args, func(arg string) bool { return slices.Contains(words, arg) })
+	}
+	if !has("kubelet", "kubelet.service") {
+		return
+	}
+	if has("start", "restart", "--now") {
+		r.Warnf(call.At, diag.KubeletEarly, "this starts kubelet before the bootstrap has set it up").
+			Hint("remove the line: the bootstrap starts kubelet; or move it to postBootstrap")
+	} else if call.InLoop {
+		r.Warnf(call.At, diag.KubeletEarly, "this loop waits for kubelet, which starts only after the script has ended").
+			Hint("move it to postBootstrap")
+	}
+}
+
+// mentions looks for files and variables whose use goes wrong without a word.
+func (c scriptCheck) mentions(r *diag.Report, find func(needle string) (diag.Place, bool)) {
+	if at, found := find("KUBELET_EXTRA_ARGS="); found && c.family.HasNodeadm {
+		r.Warnf(at, diag.KubeletDropIn, "AL2023 does not read KUBELET_EXTRA_ARGS").Hint("use kubeletFlags or kubelet")
+	} else if found && c.generated {
+		r.Warnf(at, diag.KubeletDropIn, "setting KUBELET_EXTRA_ARGS can erase the generated taints and labels, or be erased by them").
+			Hint("use kubeletFlags or kubelet")
+	}
+	if !c.family.HasNodeadm {
+		return
+	}
+	if at, found := find("/etc/kubernetes/kubelet/kubelet-config.json"); found {
+		r.Warnf(at, diag.AL2Path, "AL2023 does not have or read /etc/kubernetes/kubelet/kubelet-config.json").
+			Hint("set the fields in the kubelet setting (--kubelet FIELD=VALUE)")
+	}
+	for _, file := range []string{
+		"/etc/eks/containerd/containerd-config.toml", "/etc/eks/max-pods-calculator.sh", "/etc/docker/daemon.json", "amazon-linux-extras",
+	} {
+		if at, found := find(file); found {
+			r.Warnf(at, diag.AL2Path, "%s belongs to AL2, and AL2023 does not have it", file).
+				Hint("use a NodeConfig, the kubelet setting, or dnf")
+		}
+	}
+	if at, found := find("/etc/eks/nodeadm.d"); found {
+		r.Notef(at, diag.PartUnchecked, "a file in /etc/eks/nodeadm.d is merged over the user data at boot, and udgen does not check it").
+			Hint("taints set there replace the generated ones")
+	}
+}

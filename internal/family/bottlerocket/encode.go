@@ -1,0 +1,67 @@
+package bottlerocket
+
+import (
+	"strings"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	settings "github.com/udgen/udgen/internal/format/bottlerocket"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/karpenter"
+)
+
+type encoder struct{ root *tree.Node }
+
+func (e *encoder) Read(r *diag.Report, input family.Input) (declared family.Declared) {
+	for _, d := range input.Documents {
+		if found := family.KindOf(d.Text); found != family.KindTOML && found != family.KindUnmarked {
+			input.Family.DoesNotRead(r, d.At, found)
+			continue
+		}
+		document := settings.Read(r, d.At, d.Text, input.Settings)
+		if document == nil {
+			continue
+		}
+		switch input.Target {
+		case family.EKSFragment:
+			document.CheckMergeable(r)
+		case family.Karpenter:
+			karpenter.CheckTOML(r, document, input.Settings)
+		}
+		declare(&declared, document)
+		e.root.Overlay(document.Root, func(path []string, lost, kept *tree.Node) {
+			r.Warnf(kept.In(d.At), diag.Overridden, "%s is %q here, which replaces %q from an earlier file",
+				strings.Join(path, "."), diag.Short(kept.Inline()), diag.Short(lost.Inline())).Hint("remove one of the two")
+		})
+	}
+	return declared
+}
+
+func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
+	table := e.root.Table("settings", "kubernetes")
+	if plan.Target != family.EKSFragment {
+		table.Set(settings.KeyEndpoint, tree.NewString(plan.Cluster.Endpoint.Text))
+		table.Set(settings.KeyCertificate, tree.NewString(plan.Cluster.CA.Text))
+		table.Set(settings.KeyName, tree.NewString(plan.Cluster.Name.Text))
+	}
+	for _, setting := range plan.Config {
+		if setting.Field != kubelet.ClusterDNS || len(setting.Value.Children) > 0 {
+			settings.SetKubelet(r, table, setting)
+		}
+	}
+	settings.SetRegistration(table, plan.Labels, plan.Taints)
+	if plan.InstanceStore == family.RAID0 {
+		e.root.Overlay(settings.InstanceStore(), func(path []string, lost, kept *tree.Node) {
+			r.Overridden(strings.Join(path, "."),
+				diag.Value{Text: lost.Inline(), At: diag.Setting("userData")},
+				diag.Value{Text: kept.Inline(), At: diag.Setting("instanceStore")})
+		})
+	}
+	if len(table.Children) == 0 {
+		e.root.Delete("settings", "kubernetes")
+	}
+	var b strings.Builder
+	e.root.TOML(&b)
+	return family.Output{Text: b.String()}
+}

@@ -1,0 +1,32 @@
+package bottlerocket
+
+import (
+	"strings"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	settings "github.com/udgen/udgen/internal/format/bottlerocket"
+)
+
+// Recognizes implements family.Codec.
+func (Codec) Recognizes(source family.Source) bool { return source.Kind == family.KindTOML }
+
+// Inspect implements family.Codec.
+func (Codec) Inspect(r *diag.Report, source family.Source) *family.Inspection {
+	i := &family.Inspection{Family: family.Of(family.Bottlerocket)}
+	document := settings.Read(r, source.At, source.Text, nil)
+	if document == nil {
+		return i
+	}
+	declare(&i.Declared, document)
+	i.RequireCluster(r, source.At)
+	if document.Lift() {
+		i.InstanceStore.Text = family.RAID0
+	}
+	var rest strings.Builder
+	document.Root.TOML(&rest)
+	if rest.Len() > 0 {
+		i.Rest = append(i.Rest, family.Rest{ContentType: "application/toml", Content: rest.String()})
+	}
+	return i
+}

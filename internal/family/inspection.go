@@ -1,0 +1,136 @@
+package family
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
+)
+
+// Source is user data from any tool, unwrapped and decoded.
+type Source struct {
+	Text string
+	Kind Kind
+	At   diag.Place
+	// Image is the family of the image that will read it. It has no name if that is not known.
+	Image   *Family
+	Minor   int
+	Release string
+}
+
+// Inspection is what a node would make of some user data.
+type Inspection struct {
+	// Family is Custom if nothing shows which it is.
+	Family *Family
+	Declared
+	// Bootstraps says that something in it joins the node to a cluster.
+	Bootstraps    bool
+	BootstrapArgs []string
+	Scripts       []Script // in running order
+	Rest          []Rest
+}
+
+// Stage says when a script runs.
+type Stage string
+
+// A script is in the stage Bootstrap if it calls the bootstrap.
+const (
+	BeforeBootstrap = "before"
+	Bootstrap       = "bootstrap"
+	AfterBootstrap  = "after"
+)
+
+// Script is code that a node runs.
+type Script struct {
+	Name, Type, Content string
+	Stage               Stage
+	Line                int
+}
+
+// Rest is configuration that udgen has no setting for.
+type Rest struct{ ContentType, Content string }
+
+// Stage is that of a script that starts now.
+func (i *Inspection) Stage() Stage {
+	if i.Bootstraps {
+		return AfterBootstrap
+	}
+	return BeforeBootstrap
+}
+
+// IsFirstCall notes a call of a bootstrap script. Only the first has any effect.
+func (i *Inspection) IsFirstCall(r *diag.Report, at diag.Place, alone bool) bool {
+	if i.Bootstraps {
+		r.Warnf(at, diag.BootstrapCalled, "if the earlier call of the bootstrap ran, this one does not change kubelet, "+
+			"and its labels and taints are lost").Hint("call it once")
+		return false
+	}
+	i.Bootstraps = true
+	if !alone {
+		r.Notef(at, diag.KnownAtBoot, "this call of the bootstrap is part of a larger command, and udgen assumes that it runs").
+			Hint("nothing to do if it does")
+	}
+	return true
+}
+
+// Call is the arguments that both bootstrap scripts take.
+type Call struct {
+	At                                         diag.Place
+	Name, Endpoint, CA, CIDR, DNS, KubeletArgs string
+}
+
+// DeclareCall takes the settings of the call of a bootstrap script.
+func (i *Inspection) DeclareCall(r *diag.Report, call Call) {
+	at := call.At
+	given := func(text string) diag.Value { return diag.Value{Text: text, At: at} }
+	i.Cluster = Cluster{Name: given(call.Name), Endpoint: given(call.Endpoint), CA: given(call.CA), CIDR: given(call.CIDR)}
+	i.Flags = kubelet.ParseFlags(r, i.Family.Quoting.Split(r, at, call.KubeletArgs))
+	if call.DNS != "" {
+		i.Config = kubelet.Set{kubelet.NewSetting(kubelet.ClusterDNS, tree.NewStrings(strings.Split(call.DNS, ",")...), at)}
+	}
+	switch {
+	case call.Name == "":
+		r.Errorf(at, diag.BootstrapArg, "the bootstrap stops without the cluster's name").
+			Hint("give it as the first argument, or as -EKSClusterName")
+	case call.Endpoint == "" || call.CA == "":
+		r.Notef(at, diag.KnownAtBoot, "the node asks EKS for the cluster's endpoint and CA at boot").
+			Hint("its role needs eks:DescribeCluster")
+	case call.CIDR+call.DNS == "" && !strings.Contains(call.KubeletArgs, "--cluster-dns") && len(i.BootstrapArgs) == 0:
+		r.Notef(at, diag.KnownAtBoot, "the node guesses the DNS address, 10.100.0.10 or 172.20.0.10").
+			Hint("with a custom service CIDR, pass the address")
+	}
+}
+
+// RequireCluster reports details that are there only in part.
+func (i *Inspection) RequireCluster(r *diag.Report, at diag.Place) {
+	details := map[string]string{"name": i.Cluster.Name.Text, "endpoint": i.Cluster.Endpoint.Text, "CA": i.Cluster.CA.Text}
+	if i.Family.NeedsCIDR {
+		details["service CIDR"] = i.Cluster.CIDR.Text
+	}
+	missing := slices.Sorted(maps.Keys(lo.PickByValues(details, []string{""})))
+	i.Bootstraps = len(missing) < len(details)
+	if i.Bootstraps && len(missing) > 0 {
+		r.Errorf(at, diag.ClusterIncomplete, "the node cannot join without the cluster's %s", strings.Join(missing, ", ")).
+			Hint("add it to the user data")
+	}
+}
+
+// ReplaceTaints takes a later list in place of the earlier, as the node does.
+func (i *Inspection) ReplaceTaints(r *diag.Report, list []kubelet.Taint, why string) {
+	kept := map[string]bool{}
+	for _, taint := range list {
+		kept[taint.String()] = true
+	}
+	for _, taint := range i.Taints {
+		if !kept[taint.String()] {
+			r.Warnf(taint.At, diag.SettingHidden, "the node does not get the taint %s: %s", taint, why).
+				Hint("give all the taints in one list")
+		}
+	}
+	i.Taints = list
+}

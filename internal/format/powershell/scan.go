@@ -1,0 +1,274 @@
+package powershell
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/unknown"
+)
+
+// PowerShell takes the typographic quotes for the plain ones.
+func isSingleQuote(c rune) bool { return c == '\'' || (c >= '\u2018' && c <= '\u201b') }
+func isDoubleQuote(c rune) bool { return c == '"' || (c >= '\u201c' && c <= '\u201e') }
+
+// Quote makes s one literal string.
+func Quote(s string) string { return "'" + doubledQuotes.Replace(s) + "'" }
+
+var doubledQuotes = strings.NewReplacer("'", "''", "\u2018", "\u2018\u2018", "\u2019", "\u2019\u2019", "\u201a", "\u201a\u201a", "\u201b",
+	"\u201b\u201b")
+
+// special marks the bytes at which the scanner has to look. 0xe2 starts each curly quote.
+var special = [256]bool{
+	' ': true, '\t': true, '\n': true, ';': true, '|': true, '(': true, ')': true, '{': true, '}': true,
+	'=': true, '`': true, '@': true, '$': true, '\'': true, '"': true, 0xe2: true,
+}
+
+// skipPlain moves on to the next special byte, and reports whether there is one.
+func (s *scanner) skipPlain() bool {
+	source, offset := s.source, s.offset
+	for offset < len(source) && !special[source[offset]] {
+		offset++
+	}
+	s.offset = offset
+	return offset < len(source)
+}
+
+// word is a span of the source: a word with its strings, a bracket or an operator.
+type word struct{ start, end int }
+
+// scanner cuts a script into statements, and knows only where strings,
+// comments and brackets begin and end.
+type scanner struct {
+	source   string
+	offset   int
+	words    []word // of the statements that are still open, outermost first
+	failure  string
+	failedAt int
+}
+
+func (s *scanner) fail(offset int, failure string) {
+	if s.failure == "" {
+		s.failure, s.failedAt = failure, offset
+	}
+	s.offset = len(s.source)
+}
+
+func (s *scanner) peek() (rune, int) {
+	if s.offset >= len(s.source) {
+		return 0, 0
+	}
+	if c := s.source[s.offset]; c < utf8.RuneSelf {
+		return rune(c), 1
+	}
+	return utf8.DecodeRuneInString(s.source[s.offset:])
+}
+
+func (s *scanner) skipTo(end, failure string) {
+	length := strings.Index(s.source[s.offset:], end)
+	if length < 0 {
+		s.fail(s.offset, failure)
+		return
+	}
+	s.offset += length + len(end)
+}
+
+// statements calls visit for each statement up to the closer, inner ones first.
+// The words are valid only during the call.
+func (s *scanner) statements(closer byte, depth int, visit func(words []word, depth int)) {
+	const deepest = 200
+	opened := s.offset - 1
+	if depth > deepest {
+		s.fail(opened, "its brackets are nested deeper than the limit of 200")
+	}
+	first := len(s.words)
+	flush := func() {
+		if len(s.words) > first && visit != nil {
+			visit(s.words[first:], depth)
+		}
+		s.words = s.words[:first]
+	}
+	for s.offset < len(s.source) {
+		start := s.offset
+		switch c := s.source[start]; {
+		case c == ' ' || c == '\t' || (c == '\n' && s.continues(s.words[first:])):
+			s.offset++
+		case c == '\n' || c == ';':
+			s.offset++
+			flush()
+		case c == '`' && strings.HasPrefix(s.source[start:], "`\n"):
+			s.offset += 2
+			if s.offset == len(s.source) {
+				s.fail(start, "it ends in a line continuation")
+			}
+		case c == '#':
+			s.offset += strings.IndexByte(s.source[start:], '\n')
+		case c == '<' && strings.HasPrefix(s.source[start:], "<#"):
+			s.skipTo("#>", "a <# comment is never closed")
+		case c == ')' || c == '}':
+			s.offset++
+			if c != closer {
+				s.fail(start, "this "+string(c)+" closes nothing")
+			}
+			flush()
+			return
+		default:
+			s.word(depth, visit)
+			s.words = append(s.words, word{start, s.offset})
+		}
+	}
+	if closer != 0 {
+		s.fail(opened, "this "+s.source[opened:opened+1]+" is never closed")
+	} else if s.continues(s.words[first:]) {
+		s.fail(s.words[len(s.words)-1].start, "it ends in the middle of a statement")
+	}
+	flush()
+}
+
+// continues reports whether the last word makes the statement go on in the next line.
+func (s *scanner) continues(words []word) bool {
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	c := s.source[last.end-1]
+	return c == ',' || (last.end-last.start == 1 && (c == '|' || c == '='))
+}
+
+func (s *scanner) word(depth int, visit func([]word, int)) {
+	start := s.offset
+	if c := s.source[start]; c == '|' || c == '&' || c == '=' {
+		s.offset++
+		return
+	}
+	for s.skipPlain() {
+		switch c := s.source[s.offset]; c {
+		case ' ', '\t', '\n', ';', '|', ')', '}':
+			return
+		case '=':
+			if first := s.source[start]; first == '$' || first == '[' {
+				return
+			}
+			s.offset++
+		case '`':
+			if strings.HasPrefix(s.source[s.offset:], "`\n") {
+				return
+			}
+			s.offset = min(s.offset+2, len(s.source))
+		case '(', '{':
+			s.group(depth, visit)
+			if next, _ := s.peek(); next == '#' || c == '{' && next != '.' && next != '\\' {
+				return
+			}
+		case '@':
+			s.offset++
+			s.hereString()
+		default:
+			opener, size := s.peek()
+			s.offset += size
+			if isSingleQuote(opener) || isDoubleQuote(opener) {
+				s.quoted(opener, depth)
+				if next, _ := s.peek(); next == '#' {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *scanner) group(depth int, visit func([]word, int)) {
+	opener := s.source[s.offset]
+	s.offset++
+	switch {
+	case opener == '(':
+		s.statements(')', depth+1, visit)
+	case s.offset >= 2 && s.source[s.offset-2] == '$':
+		s.skipTo("}", "this ${ is never closed")
+	default:
+		s.statements('}', depth+1, visit)
+	}
+}
+
+// hereString skips a here-string, if one starts after the @ that has been read.
+func (s *scanner) hereString() {
+	quote, size := s.peek()
+	if (quote == '\'' || quote == '"') && strings.HasPrefix(strings.TrimLeft(s.source[s.offset+size:], " \t"), "\n") {
+		s.skipTo("\n"+string(quote)+"@", "this here-string is never closed at the start of a line")
+	}
+}
+
+// quoted skips a string whose opening quote has been read.
+func (s *scanner) quoted(opener rune, depth int) {
+	opened, single := s.offset-1, isSingleQuote(opener)
+	for s.skipPlain() {
+		c, size := s.peek()
+		s.offset += size
+		switch {
+		case (single && isSingleQuote(c)) || (!single && isDoubleQuote(c)):
+			return // a doubled quote reads as two strings side by side
+		case single:
+		case c == '`':
+			s.offset = min(s.offset+1, len(s.source))
+		case c == '$' && strings.HasPrefix(s.source[s.offset:], "("):
+			s.group(depth, nil)
+		}
+	}
+	s.fail(opened, "this string is never closed")
+}
+
+// expand gives the value of a word, or of the part that can be known.
+func expand(raw string, variables map[string]string) string {
+	if inner, isArray := strings.CutPrefix(raw, "@("); isArray && !strings.Contains(inner, "(") {
+		raw = strings.Join(strings.Fields(strings.TrimSuffix(inner, ")")), "")
+	}
+	var b strings.Builder
+	var quote rune
+	for i := 0; i < len(raw) && b.Len() < packing.MaxUserData; {
+		c, size := utf8.DecodeRuneInString(raw[i:])
+		next, nextSize := utf8.DecodeRuneInString(raw[i+size:])
+		i += size
+		sameKind := isSingleQuote
+		if isDoubleQuote(quote) {
+			sameKind = isDoubleQuote
+		}
+		switch {
+		case quote == 0 && (isSingleQuote(c) || isDoubleQuote(c)):
+			quote = c
+		case quote != 0 && sameKind(c) && sameKind(next), c == '`' && !isSingleQuote(quote) && nextSize > 0:
+			b.WriteRune(next)
+			i += nextSize
+		case quote != 0 && sameKind(c):
+			quote = 0
+		case isSingleQuote(quote):
+			b.WriteRune(c)
+		case (quote == 0 && (c == '(' || c == '{' || (c == '@' && i == 1))) || (c == '$' && next == '('):
+			return b.String() + unknown.Marker
+		case c == '$' && variableName(raw[i:]) != "":
+			name := variableName(raw[i:])
+			value, known := variables[strings.ToLower(strings.Trim(name, "{}"))]
+			i += len(name)
+			if !known || (quote == 0 && strings.HasPrefix(raw[i:], ".")) {
+				value = unknown.Marker
+			}
+			b.WriteString(value)
+		default:
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
+// variableName is the name at the start of s, with its braces if it has them.
+func variableName(s string) string {
+	if strings.HasPrefix(s, "{") {
+		return s[:strings.IndexByte(s, '}')+1]
+	}
+	end := strings.IndexFunc(s, func(c rune) bool {
+		return c != '_' && c != ':' && !text.IsAlphanumeric(c)
+	})
+	if end < 0 {
+		return s
+	}
+	return s[:end]
+}

@@ -1,0 +1,100 @@
+package inspect
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/userdata"
+)
+
+// ShortCA shows a certificate authority by its digest, since nobody reads the base64.
+func ShortCA(ca string) string {
+	if ca == "" || unknown.In(ca) {
+		return ca
+	}
+	return fmt.Sprintf("sha256:%.6x", sha256.Sum256([]byte(ca)))
+}
+
+// Describe shows all of a node but its findings.
+func Describe(node userdata.Node) string {
+	var b strings.Builder
+	section := func(heading string, lines ...string) {
+		for _, line := range lines {
+			fmt.Fprintf(&b, "%-16s%s\n", heading, line)
+			heading = ""
+		}
+	}
+	section("Family:", cmp.Or(family.Of(node.Family).ShortName, string(node.Family)))
+	section("Size:", fmt.Sprintf("%d of %d bytes", node.Size, userdata.MaxSize))
+	cluster := node.Cluster
+	for _, detail := range [][2]string{
+		{"Cluster:", cluster.Name}, {"Endpoint:", cluster.Endpoint}, {"CA:", ShortCA(cluster.CertificateAuthority)},
+		{"Service CIDR:", cluster.ServiceCIDR}, {"DNS:", strings.Join(cluster.DNS, ", ")},
+	} {
+		section(detail[0], cmp.Or(detail[1], "(not set)"))
+	}
+	section("Labels:", orNone(pairs(node.Labels, "="))...)
+	var taints []string
+	for _, taint := range node.Taints {
+		taints = append(taints, taint.String())
+	}
+	section("Taints:", orNone(taints)...)
+	settings := map[string]string{}
+	if config, err := tree.FromValue(map[string]any(node.Kubelet)); err == nil {
+		config.Flatten("", settings)
+	}
+	section("Kubelet:", orNone(pairs(settings, ": "))...)
+	section("Kubelet flags:", node.KubeletFlags...)
+	if len(node.BootstrapArgs) > 0 {
+		section("Bootstrap args:", strings.Join(node.BootstrapArgs, " "))
+	}
+	section("Instance store:", strings.Fields(string(node.InstanceStore))...)
+
+	for _, rest := range node.Rest {
+		fmt.Fprintf(&b, "\nOther configuration (%s):\n%s", rest.ContentType, indented(rest.Content, cluster.CertificateAuthority))
+	}
+	when := map[userdata.Stage]string{
+		userdata.BeforeBootstrap: "before the bootstrap", userdata.Bootstrap: "calls the bootstrap",
+		userdata.AfterBootstrap: "after the bootstrap",
+	}
+	for i, script := range node.Scripts {
+		fmt.Fprintf(&b, "\nScript %d of %d: %s, line %d, %s\n%s", i+1, len(node.Scripts), script.Name, script.Line, when[script.Stage],
+			indented(script.Content, cluster.CertificateAuthority))
+	}
+	return findings.PrintableLines(b.String())
+}
+
+func pairs(values map[string]string, separator string) []string {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		lines = append(lines, key+separator+values[key])
+	}
+	return lines
+}
+
+func orNone(lines []string) []string {
+	if len(lines) == 0 {
+		return []string{"(none)"}
+	}
+	return lines
+}
+
+func indented(content, ca string) string {
+	if len(ca) > 100 {
+		content = strings.ReplaceAll(content, ca, ca[:16]+"...")
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text.EndLine(content)) {
+		b.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
+	}
+	return b.String()
+}

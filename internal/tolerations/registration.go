@@ -1,0 +1,82 @@
+package tolerations
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/launchspec"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Registration is what a group's nodes carry. Karpenter's own taint is left out.
+type Registration struct {
+	Labels map[string]string
+	// Taints stay; an agent removes the Startup ones.
+	Taints, Startup []userdata.Taint
+}
+
+// RegistrationOf works out the labels and taints of a group, wherever in it they are set,
+// and the findings that bear on it.
+func RegistrationOf(group *nodegroup.Group) (Registration, userdata.Findings) {
+	// What has no bearing on labels and taints is left out, so that it cannot fail.
+	g := inspect.WithoutAutoMaxPods(group)
+	given := g.Config
+	g.Launch = launchspec.Spec{}
+	g.Config = userdata.Config{
+		Family: cmp.Or(given.Family, family.Default), Target: given.Target, ImageFamily: given.ImageFamily,
+		Labels: given.Labels, Taints: given.Taints, StartupTaints: given.StartupTaints, SyncTaints: given.SyncTaints,
+		Kubelet: given.Kubelet, KubeletFlags: given.KubeletFlags, UserData: given.UserData,
+		Cluster: userdata.Cluster{
+			Name: "c", Endpoint: "https://c.invalid", CertificateAuthority: "Y2E=", Discovered: true, ServiceCIDR: "10.100.0.0/16",
+		},
+	}
+	if given.Target == userdata.EKSFragment {
+		g.Config.Target, g.Config.SyncTaints = userdata.EKSManaged, true
+	}
+	found := slices.DeleteFunc(g.Validate(), func(f userdata.Finding) bool {
+		return f.Severity != userdata.Error && f.Code != diag.ClassMissing
+	})
+	rendered, _ := userdata.Render(g.Config)
+	node, _ := userdata.Inspect(rendered.Text)
+
+	r := Registration{Labels: map[string]string{}}
+	maps.Copy(r.Labels, node.Labels)
+	maps.Copy(r.Labels, given.Labels) // with those that Karpenter sets later
+	for _, taint := range given.StartupTaints {
+		r.Startup = appendNew(r.Startup, taint)
+	}
+	for _, taint := range slices.Concat(node.Taints, given.Taints) {
+		r.Taints = appendNew(r.Taints, taint)
+	}
+	r.Taints = slices.DeleteFunc(r.Taints, func(taint userdata.Taint) bool { return slices.Contains(r.Startup, taint) })
+	return r, found
+}
+
+func appendNew(list []userdata.Taint, taint userdata.Taint) []userdata.Taint {
+	taint, err := userdata.ParseTaint(taint.String()) // which also settles its spelling
+	if err != nil || taint.Key == karpenter.UnregisteredTaint || slices.Contains(list, taint) {
+		return list
+	}
+	return append(list, taint)
+}
+
+// Agent is a program that removes a startup taint.
+type Agent struct {
+	Name, Taint string
+	// DaemonSet is the usual name of the DaemonSet that must run first.
+	DaemonSet string
+}
+
+// Agents are those whose startup taints udgen knows.
+var Agents = []Agent{
+	{"Cilium", "node.cilium.io/agent-not-ready", "cilium"},
+	{"the EBS CSI driver", "ebs.csi.aws.com/agent-not-ready", "ebs-csi-node"},
+	{"the EFS CSI driver", "efs.csi.aws.com/agent-not-ready", "efs-csi-node"},
+	{"Istio CNI", "cni.istio.io/not-ready", "istio-cni-node"},
+}
