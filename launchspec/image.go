@@ -2,7 +2,6 @@ package launchspec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -110,11 +109,19 @@ func ParseImageSelector(s string) ImageSelector {
 }
 
 // FamilyOf is the family of the alias among the selectors, or "".
-func FamilyOf(selectors []ImageSelector) userdata.Family {
-	i := slices.IndexFunc(selectors, func(s ImageSelector) bool { return s.Alias != "" })
-	if i < 0 {
-		return ""
+func FamilyOf(selectors []ImageSelector) userdata.Family { return aliasOf(selectors).Family }
+
+// ReleaseOf is the release that the alias among the selectors pins, or "".
+func ReleaseOf(selectors []ImageSelector) string {
+	version := aliasOf(selectors).Version
+	return lo.Ternary(version == Latest, "", version)
+}
+
+func aliasOf(selectors []ImageSelector) Alias {
+	selector, found := lo.Find(selectors, func(s ImageSelector) bool { return s.Alias != "" })
+	if !found {
+		return Alias{}
 	}
-	alias, _ := ParseAlias(selectors[i].Alias)
-	return alias.Family
+	alias, _ := ParseAlias(selector.Alias)
+	return alias
 }

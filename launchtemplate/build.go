@@ -18,6 +18,7 @@ import (
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -97,6 +98,7 @@ func (b *builder) adapt() {
 		config.Family = family
 	}
 	config.ImageFamily = cmp.Or(config.ImageFamily, amifamily.FamilyOf(spec.AMI))
+	config.ImageRelease = cmp.Or(config.ImageRelease, launchspec.ReleaseOf(spec.AMI))
 	for _, key := range []string{karpenter.PoolLabel, karpenter.ClassLabel} {
 		if _, set := config.Labels[key]; set {
 			b.Warnf(diag.Setting("labels", key), diag.LaunchLeftOut, "the label %s is left out: it marks a node as Karpenter's", key).

@@ -132,7 +132,7 @@ func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpe
 	spec, tracks := b.Spec, b.Spec.ConnectionTracking != ConnectionTracking{}
 	wanted := spec.NetworkInterfaces
 	if len(wanted) == 0 && (spec.AssociatePublicIPAddress != nil || spec.IPPrefixCount != nil || tracks || b.isIPv6()) {
-		wanted = []NetworkInterface{NetworkInterface{InterfaceType: launchspec.Interface}}
+		wanted = []NetworkInterface{{InterfaceType: launchspec.Interface}}
 	}
 	var all []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
 	for _, given := range wanted {

@@ -132,7 +132,7 @@ func (l *loader) finish(makeGroup func() *Group) *Group {
 	if l.Override != nil {
 		l.Override(g)
 	}
-	g.Config.ImageFamily = launchspec.FamilyOf(g.Launch.AMI)
+	g.Config.ImageFamily, g.Config.ImageRelease = launchspec.FamilyOf(g.Launch.AMI), launchspec.ReleaseOf(g.Launch.AMI)
 	g.Config.Family = cmp.Or(g.Config.Family, g.Config.ImageFamily, aliased)
 	if name, err := userdata.ParseFamily(string(g.Config.Family)); err == nil {
 		g.Config.Family = name

@@ -50,6 +50,9 @@ debian() {
     for archive in "$folder"/cache/archives/*.deb; do
       dpkg -x "$archive" "$root"
     done
+    # A booted node lays root/usr over the host's /usr, where /bin, /lib and /sbin also live.
+    cp -a --link --force "$root"/{bin,lib,sbin} "$root/usr/"
+    /usr/bin/python3 -m compileall -q "$root/usr/lib/python3/dist-packages" >&2
     echo "${packages[*]}" >"$folder/.installed"
   fi
   local libraries=("$root"/usr/lib/*-linux-gnu{,/systemd} "$root"/lib/*-linux-gnu)

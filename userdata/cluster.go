@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -124,7 +125,11 @@ func (m *merger) completeCluster() {
 			missing = append(missing, need.name)
 		}
 	}
-	if len(missing) > 0 {
+	if m.plan.Family.LacksCIDR && slices.Equal(missing, []string{"serviceCIDR"}) {
+		m.Warnf(diag.Setting("cluster"), diag.ClusterIncomplete,
+			"the DNS address is left to the node, which asks EKS or guesses, and assumes IPv4").
+			Hint("give cluster.serviceCIDR or cluster.dns")
+	} else if len(missing) > 0 {
 		m.Errorf(diag.Setting("cluster"), diag.ClusterIncomplete, "the node cannot join without the cluster's %s",
 			strings.Join(missing, ", ")).Hint(howToGive)
 	}

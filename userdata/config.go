@@ -41,7 +41,9 @@ type Config struct {
 	// ImageFamily is, for Custom, the family of the image if that is known.
 	// User data that such an image cannot read is then an error.
 	ImageFamily Family
-	Compression Compression // empty means CompressAuto
+	// ImageRelease is the release that the image's alias pins, such as v1.50.0 or v20251023, if it pins one.
+	ImageRelease string
+	Compression  Compression // empty means CompressAuto
 	// AllowPlaceholders uses obvious placeholders for the cluster's
 	// details when no more than its name and version is given.
 	AllowPlaceholders bool

@@ -14,7 +14,7 @@ import (
 // the user data. An image of the user's own may well read the rest.
 var certainOnAnyImage = []diag.Code{
 	diag.BootstrapArg, diag.LabelInvalid, diag.LabelRestricted, diag.TaintInvalid, diag.TaintConflict,
-	diag.KubeletInvalid, diag.KubeletFlagInvalid, diag.KubeletRemoved, diag.ShellSyntax, diag.Limit,
+	diag.KubeletInvalid, diag.KubeletFlagInvalid, diag.KubeletRemoved, diag.KubeletUnknown, diag.ShellSyntax, diag.Limit,
 }
 
 // custom returns the user's bytes, and says which settings they lack.
@@ -25,7 +25,8 @@ func (m *merger) custom() string {
 	m.mergeTaints()
 	m.plan.Cluster = givenCluster(m.Cluster)
 	checkCluster(&m.Report, &m.plan.Cluster, m.Cluster.Discovered)
-	m.plan.Kubelet().Check(&m.Report, m.settings)
+	m.plan.Kubelet().Check(&m.Report, m.settings, nil)
+	m.plan.Kubelet().CheckFlags(&m.Report, m.plan.Flags)
 	if len(m.UserData) != 1 {
 		m.Errorf(diag.Setting("userData"), diag.FamilyUnsupported, "the Custom family takes exactly one document of user data, and has %d",
 			len(m.UserData)).
@@ -37,11 +38,10 @@ func (m *merger) custom() string {
 		return ""
 	}
 	content := m.UserData[0].Content
-	reader := newInspector(source, family.Of(m.ImageFamily), m.plan.Minor)
+	reader := newInspector(source, family.Node{Family: family.Of(m.ImageFamily), Minor: m.plan.Minor, Release: m.ImageRelease})
 	reader.inspect(content, false)
 	for _, p := range reader.Findings {
-		if p.Code == diag.TooLarge || p.Code == diag.KnownAtBoot ||
-			(p.Code == diag.BootstrapMissing && !reader.source.Image.IsGenerated()) {
+		if p.Code == diag.TooLarge || p.Code == diag.KnownAtBoot || (p.Code == diag.BootstrapMissing && m.Target == EKSFragment) {
 			continue
 		}
 		if p.Severity == diag.Error && !reader.source.Image.IsGenerated() && !slices.Contains(certainOnAnyImage, p.Code) {

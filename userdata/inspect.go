@@ -22,7 +22,7 @@ import (
 // Errors in the user data are in Node.Findings, with lines counted in
 // Node.Text. The error, also [Findings], is for data that cannot be unwrapped.
 func Inspect(data string) (Node, error) {
-	i := newInspector(&diag.Source{}, family.Of(""), 0)
+	i := newInspector(&diag.Source{}, family.Node{Family: family.Of("")})
 	readable := i.inspect(data, true)
 	i.node.Findings = findingsOf(&i.Report)
 	if !readable {
@@ -41,9 +41,9 @@ type inspector struct {
 	node      Node
 }
 
-func newInspector(source *diag.Source, image *family.Family, minor int) *inspector {
+func newInspector(source *diag.Source, image family.Node) *inspector {
 	return &inspector{
-		source: family.Source{At: diag.Start(source), Image: image, Minor: minor},
+		source: family.Source{At: diag.Start(source), Image: image.Family, Minor: image.Minor, Release: image.Release},
 		found:  &family.Inspection{Family: family.Of(Custom)},
 	}
 }
@@ -109,8 +109,8 @@ func (i *inspector) checkReadable(content string, layers layers) {
 // finish applies kubelet's rules to what the family's reader declared.
 func (i *inspector) finish() {
 	line := kubelet.ReadFlags(&i.Report, i.found.Flags)
-	node := family.Node{Family: i.found.Family, Minor: i.source.Minor}
-	node.Kubelet().CheckRemoved(&i.Report, i.found.Flags)
+	node := i.source.Node(i.found.Family)
+	node.Kubelet().CheckFlags(&i.Report, i.found.Flags)
 	effective := kubelet.Effective(i.found.Config, line.Settings)
 	for _, setting := range i.found.Config {
 		if now := effective.Find(setting.Key); !setting.Value.IsEmpty() && (now == nil || now.Value.Inline() != setting.Value.Inline()) {
@@ -119,7 +119,7 @@ func (i *inspector) finish() {
 	}
 	i.effective = effective
 	checkEffective(&i.Report, node, effective, line.Settings)
-	i.finishRegistration(line)
+	i.finishRegistration(node.Kubelet(), line)
 	i.finishCluster()
 
 	n := &i.node
@@ -134,7 +134,7 @@ func (i *inspector) finish() {
 	config := effective.Tree()
 	n.Cluster.DNS = config.Get(kubelet.ClusterDNS).Strings()
 	if network := i.found.Cluster.Network; n.Cluster.DNS == nil && network.IsValid() && i.found.Family.DerivesDNS {
-		n.Cluster.DNS = []string{kubelet.DefaultDNS(network)}
+		n.Cluster.DNS = []string{kubelet.DerivedDNS(i.found.Cluster.CIDR.Text)}
 	}
 	config.Delete(kubelet.ClusterDNS)
 	for _, entry := range config.Children {
@@ -160,10 +160,10 @@ func (i *inspector) noteUnknown(what, value string) {
 	}
 }
 
-func (i *inspector) finishRegistration(line kubelet.CommandLine) {
+func (i *inspector) finishRegistration(node kubelet.Node, line kubelet.CommandLine) {
 	i.node.Labels = map[string]string{}
 	for _, label := range slices.Concat(i.found.Labels, line.Labels) {
-		label.Check(&i.Report)
+		node.CheckLabel(&i.Report, label)
 		if earlier, set := i.node.Labels[label.Key]; set && earlier != label.Value {
 			i.Warnf(label.At, diag.LabelConflict, "this replaces the value %q of the label %s", earlier, label.Key).
 				Hint("remove one of the two")

@@ -46,7 +46,7 @@ func (m *merger) allFlags() []kubelet.Flag { return slices.Concat(m.declared.Fla
 // last what udgen derives. Maps merge by key.
 func (m *merger) mergeKubelet() {
 	ownLine, givenLine := kubelet.ReadFlags(&m.Report, m.declared.Flags), kubelet.ReadFlags(&m.Report, m.plan.Flags)
-	m.plan.Kubelet().CheckRemoved(&m.Report, m.allFlags())
+	m.plan.Kubelet().CheckFlags(&m.Report, m.allFlags())
 	m.declared.Labels = slices.Concat(m.declared.Labels, ownLine.Labels, givenLine.Labels)
 	m.declared.Taints = slices.Concat(m.declared.Taints, slices.Concat(ownLine.Taints...), slices.Concat(givenLine.Taints...))
 	m.warnOfOverrides(m.settings, givenLine.Settings, ownLine.Settings, m.declared.Config)
@@ -65,8 +65,14 @@ func (m *merger) mergeKubelet() {
 	config := m.declared.Config.With(plan.Config...)
 	plan.ConfigAsFlags = m.needFlags(config, flagged)
 	flagged = flagged.With(plan.ConfigAsFlags...)
-	m.effective = kubelet.Effective(config, flagged)
-	checkEffective(&m.Report, m.plan.Node, m.effective, flagged)
+	if later := m.declared.Later; later != nil {
+		laterFlags := kubelet.ReadFlags(new(diag.Report), later.Flags).Settings
+		m.warnOfLater(kubelet.Effective(later.Config, laterFlags), kubelet.Effective(config, flagged))
+		config, flagged = config.With(later.Config...), flagged.With(laterFlags...)
+		plan.Kubelet().CheckFlags(&m.Report, later.Flags)
+	}
+	plan.Effective = kubelet.Effective(config, flagged)
+	checkEffective(&m.Report, plan.Node, plan.Effective, flagged)
 }
 
 // flagged is what the user's flags set. Their errors are reported elsewhere.
@@ -163,7 +169,7 @@ var imageDefaults = []struct {
 
 // checkEffective applies kubelet's rules. flagged is what arrives as flags.
 func checkEffective(r *diag.Report, node family.Node, effective, flagged kubelet.Set) {
-	node.Kubelet().Check(r, effective)
+	node.Kubelet().Check(r, effective, flagged)
 	for _, defaults := range imageDefaults {
 		first := effective.First(defaults.field)
 		if first == nil || (flagged.Find(first.Key) == nil &&
@@ -186,8 +192,5 @@ func checkEffective(r *diag.Report, node family.Node, effective, flagged kubelet
 		r.Add(severity, first.At, diag.KubeletDefaultLost, "on %s this replaces the whole of %s, which discards the image's %s",
 			node.Family, defaults.field, strings.Join(lost, " and ")).
 			Hint("set %s.%s too", defaults.field, lost[0])
-		if defaults.field == "kubeReserved" {
-			kubelet.CheckStaticPolicy(r, effective)
-		}
 	}
 }

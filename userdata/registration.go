@@ -38,7 +38,7 @@ func (m *merger) mergeLabels() {
 	for _, label := range all {
 		last := len(m.plan.Labels) - 1
 		switch {
-		case !label.Check(&m.Report):
+		case !m.plan.Kubelet().CheckLabel(&m.Report, label):
 		case last < 0 || m.plan.Labels[last].Key != label.Key:
 			m.plan.Labels = append(m.plan.Labels, label)
 		case m.plan.Labels[last].Value == label.Value:

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/kubelet"
@@ -61,9 +63,7 @@ type merger struct {
 	settings kubelet.Set // from Kubelet and Cluster.DNS
 	declared family.Declared
 
-	plan family.Plan
-	// effective is the configuration that kubelet ends up with, less the image's defaults.
-	effective    kubelet.Set
+	plan         family.Plan
 	placeholders bool
 }
 
@@ -78,12 +78,14 @@ func (m *merger) render() Result {
 	}
 	encoder := codecOf(m.plan.Family).NewEncoder()
 	documents := m.documents("userData", m.UserData)
+	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
 	m.declared = encoder.Read(&m.Report, family.Input{Node: m.plan.Node, Documents: documents, Settings: m.settings})
 	m.declared.Taints = slices.Concat(settingTaints, m.declared.Taints)
 	m.mergeCluster()
 	m.mergeKubelet()
 	m.mergeLabels()
 	m.mergeTaints()
+	m.checkLaterRegistration()
 	m.refuseUnknown()
 	m.plan.BootstrapArgs, m.plan.InstanceStore = m.BootstrapArgs, string(m.InstanceStore)
 	m.plan.PostBootstrap = m.documents("postBootstrap", m.PostBootstrap)
@@ -119,7 +121,7 @@ func (m *merger) refuseUnknown() {
 	for _, flag := range m.allFlags() {
 		refuse(flag.At, flag.Raw)
 	}
-	for _, setting := range m.effective {
+	for _, setting := range m.plan.Effective {
 		refuse(setting.At, setting.Entry, setting.Value.Inline())
 	}
 }
@@ -139,7 +141,7 @@ func (m *merger) checkChoices() bool {
 		return false
 	}
 	m.Family = name
-	m.plan.Node = family.Node{Family: family.Of(name), Target: family.Target(m.Target)}
+	m.plan.Node = family.Node{Family: family.Of(name), Target: family.Target(m.Target), Release: m.ImageRelease}
 	m.checkVersion()
 	if m.InstanceStore != "" && !slices.Contains(m.plan.Family.InstanceStores, string(m.InstanceStore)) {
 		m.unsupported(diag.Setting("instanceStore"), "instanceStore: "+string(m.InstanceStore)).

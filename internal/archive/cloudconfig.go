@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -23,6 +24,11 @@ func mergeArchive(r *diag.Report, parts []*Part) (merged *tree.Node, lostKeys ma
 	for _, p := range parts {
 		if p.config == nil {
 			continue
+		}
+		if obstacle := p.mergeRule().Obstacle(); obstacle != "" {
+			r.Warnf(cmp.Or(p.config.Get("merge_how"), p.config.Get("merge_type")).In(p.BodyAt), diag.CloudConfigLost,
+				"cloud-init ignores this whole part: %s", obstacle).
+				Hint("to add to the earlier parts, use %s", cloudinit.Appending)
 		}
 		p.mergeRule().Merge(merged, p.config, func(path string, _, _ *tree.Node) {
 			lostKeys[path] = true
@@ -56,23 +62,23 @@ func (rd reader) mergeCloudConfigs(parts []*Part) {
 		for _, p := range own {
 			rd.appendTo(earlier, p, lostKeys)
 		}
-		cloudinit.Rule{Appends: true}.Merge(earlier, merged, func(string, *tree.Node, *tree.Node) {})
+		cloudinit.AppendingRule().Merge(earlier, merged, func(string, *tree.Node, *tree.Node) {})
 	}
 }
 
 func (rd reader) appendTo(earlier *tree.Node, p *Part, lostKeys map[string]bool) {
 	shared := slices.IndexFunc(p.config.Entries(), func(entry *tree.Node) bool { return earlier.Get(entry.Key) != nil })
-	if shared < 0 {
+	if shared < 0 || p.mergeRule().Obstacle() != "" {
 		return
 	}
-	cloudinit.Rule{Appends: true}.Merge(earlier.Clone(), p.config, func(path string, here, there *tree.Node) {
+	cloudinit.AppendingRule().Merge(earlier.Clone(), p.config, func(path string, here, there *tree.Node) {
 		rd.Errorf(here.In(p.BodyAt), diag.CloudConfigConflict, "%s is %q here and %q in an earlier file", path, diag.Short(here.Inline()),
 			diag.Short(there.Inline())).
 			Hint("remove one of the two")
 	})
 	replacesOwn := slices.ContainsFunc(p.config.Entries(), func(entry *tree.Node) bool { return lostKeys[entry.Key] })
 	switch rule, key := p.mergeRule(), p.config.Children[shared]; {
-	case rule.Appends:
+	case rule.KeepsBothLists():
 	case rule.Stated || replacesOwn:
 		rd.Errorf(key.In(p.BodyAt), diag.CloudConfigConflict,
 			"an earlier file sets %s too, and the way this part merges would lose one of the two", key.Key).

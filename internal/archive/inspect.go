@@ -41,10 +41,10 @@ func NewInspector(r *diag.Report, source family.Source, f *family.Family) *Inspe
 	for position, leaf := range leaves {
 		p := &Part{Part: leaf, document: position, name: cloudinit.ScriptName(leaf.Filename(), position+1)}
 		if i.admit(p, source.Kind == family.KindMIME) {
-			p.config = checkPart(r, f, p.Part, false)
 			i.Parts = append(i.Parts, p)
 		}
 	}
+	checkParts(r, f, i.Parts, false)
 	return i
 }
 
@@ -193,7 +193,7 @@ type ScriptReader interface {
 func (i *Inspector) ReadScripts(own ScriptReader) {
 	var post []family.Script
 	var stage family.Stage = family.BeforeBootstrap
-	bootstrapPosition := 0
+	bootstrapPosition, written := 0, writtenFiles(i.Parts)
 	for _, p := range i.runningOrder(i.Parts) {
 		script := family.Script{Name: p.name, Stage: stage, Type: p.Type, Content: p.Body, Line: p.BodyAt.Line}
 		if stage == family.AfterBootstrap && p.document < bootstrapPosition {
@@ -206,8 +206,8 @@ func (i *Inspector) ReadScripts(own ScriptReader) {
 			i.Scripts = append(i.Scripts, script)
 			continue
 		}
-		parsed := shell.Parse(new(diag.Report), at, code) // checkPart has reported its findings
-		for _, call := range parsed.Calls("bootstrap.sh") {
+		parsed := shell.Parse(new(diag.Report), at, code) // checkParts has reported its findings
+		for _, call := range written.calls(parsed, "bootstrap.sh") {
 			if IsBootstrap(call) && own.ReadCall(call) {
 				script.Stage, stage, bootstrapPosition = family.Bootstrap, family.AfterBootstrap, p.document
 			}
@@ -228,11 +228,16 @@ func (i *Inspector) ReadScripts(own ScriptReader) {
 
 func splitPostScripts(parsed *shell.Script, own ScriptReader) (rest string, after []family.Script) {
 	var contents []string
-	for _, file := range parsed.WrittenFiles(postDirectory + "/") {
+	if !strings.Contains(parsed.Source, postDirectory) {
+		return parsed.Source, nil
+	}
+	for _, file := range parsed.WrittenFiles() {
+		if !strings.HasPrefix(file.Path, postDirectory+"/") {
+			continue
+		}
 		contents = append(contents, file.Content)
-		line := parsed.At.At(file.Line, 0).Line
 		after = append(after, family.Script{
-			Name: file.Path, Stage: family.AfterBootstrap, Type: cloudinit.Script, Content: file.Content, Line: line,
+			Name: file.Path, Stage: family.AfterBootstrap, Type: cloudinit.Script, Content: file.Content, Line: file.At.Line,
 		})
 	}
 	if len(contents) == 0 {

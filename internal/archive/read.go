@@ -52,9 +52,7 @@ func Read(r *diag.Report, input family.Input) []*Part {
 			return nil
 		}
 	}
-	for _, p := range parts {
-		p.config = checkPart(rd.Report, rd.Family, p.Part, true)
-	}
+	checkParts(rd.Report, rd.Family, parts, true)
 	rd.mergeCloudConfigs(parts)
 	return parts
 }

@@ -23,28 +23,43 @@ type scriptCheck struct {
 	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
 	generated bool
 	after     bool // the bootstrap has already run
+	parts     []*Part
+	written   files
 }
 
-// checkPart checks a part's content, and returns its tree if it is a cloud-config.
-func checkPart(r *diag.Report, f *family.Family, p *mime.Part, generated bool) *tree.Node {
-	check := scriptCheck{family: f, generated: generated}
+// checkParts checks the content of each part, and keeps the tree of each cloud-config.
+func checkParts(r *diag.Report, f *family.Family, parts []*Part, generated bool) {
+	for _, p := range parts {
+		if p.Type == cloudinit.Config {
+			p.config = cloudinit.ReadConfig(r, p.BodyAt, p.Body)
+		}
+	}
+	check := scriptCheck{family: f, generated: generated, parts: parts, written: writtenFiles(parts)}
+	for _, p := range parts {
+		check.part(r, p)
+	}
+	for _, file := range check.written {
+		if file.Path == BootstrapScript && f.HasBootstrapScript {
+			warnOfEdit(r, file.At)
+		}
+	}
+}
+
+func (c scriptCheck) part(r *diag.Report, p *Part) {
 	switch p.Type {
 	case cloudinit.Config:
-		config := cloudinit.ReadConfig(r, p.BodyAt, p.Body)
-		check.cloudConfig(r, p.BodyAt, config)
-		return config
+		c.cloudConfig(r, p.BodyAt, p.config)
 	case cloudinit.Boothook:
-		code, at := boothookCode(p)
-		check.script(r, at, code)
+		code, at := boothookCode(p.Part)
+		c.script(r, at, code)
 	case cloudinit.Include, cloudinit.IncludeOnce, cloudinit.Jinja, cloudinit.Archive, cloudinit.JSONPatch:
 		r.Notef(p.BodyAt, diag.PartUnchecked, "udgen keeps this %s part, but does not check what it yields at boot", p.Type).
 			Hint("nodeadm never sees a NodeConfig that comes from it")
 	default:
 		if p.Type == cloudinit.Script || cloudinit.IsPeriodic(p.Type) {
-			check.script(r, p.BodyAt, p.Body)
+			c.script(r, p.BodyAt, p.Body)
 		}
 	}
-	return nil
 }
 
 func boothookCode(p *mime.Part) (string, diag.Place) {
@@ -80,13 +95,17 @@ func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
 	}
 	script := shell.Parse(r, at, source)
 	bootstrapped := c.after
-	for _, call := range script.Calls("bootstrap.sh", "nodeadm", "kubectl", "reboot", "shutdown", "poweroff") {
+	for _, call := range c.written.calls(script, "bootstrap.sh", "nodeadm", "kubectl", "reboot", "shutdown", "poweroff") {
 		bootstrapped = c.call(r, call, bootstrapped) || bootstrapped
 	}
 	if !c.after && (c.generated || c.family.HasNodeadm) && strings.Contains(source, "kubelet") {
 		for _, call := range script.Calls("systemctl", "service") {
 			kubeletService(r, call)
 		}
+	}
+	if !c.after {
+		c.stoppedUnits(r, script)
+		c.edits(r, script)
 	}
 	c.mentions(r, script.Mention)
 }
@@ -155,9 +174,5 @@ func (c scriptCheck) mentions(r *diag.Report, find func(needle string) (diag.Pla
 			r.Warnf(at, diag.AL2Path, "%s belongs to AL2, and AL2023 does not have it", file).
 				Hint("use a NodeConfig, the kubelet setting, or dnf")
 		}
-	}
-	if at, found := find("/etc/eks/nodeadm.d"); found {
-		r.Notef(at, diag.PartUnchecked, "a file in /etc/eks/nodeadm.d is merged over the user data at boot, and udgen does not check it").
-			Hint("taints set there replace the generated ones")
 	}
 }

@@ -91,6 +91,9 @@ func (c *converter) addScript(p inspect.Piece) {
 		c.add(list, p.Content, piece{what, p.Line, true})
 	default:
 		c.add(list, typed(p.Type, p.Content), piece{what, p.Line, p.Split || (list == listAfter && c.Group == nil)})
+		for _, lost := range p.Lost {
+			c.notPortable(p.Line, "an effect of "+what, lost, "")
+		}
 		if p.Gated {
 			c.Warnf(c.at(p.Line), diag.ConvertGateLost, "%s is now a script of its own: if it fails, the node joins all the same", what).
 				Hint("if the node must not take pods then, give it a startup taint that is removed on success")
@@ -147,16 +150,14 @@ func (c *converter) drop(f userdata.Finding) bool {
 	index, err := strconv.Atoi(key)
 	var what, content string
 	line := 0
-	switch value, isKubeletField := config.Kubelet[key]; {
+	switch _, isKubeletField := config.Kubelet[key]; {
 	case field == "instanceStore" && config.InstanceStore != "":
 		what, content, config.InstanceStore = "the instance store", string(config.InstanceStore), ""
 	case field == "labels" && key != "":
 		what, content = "a label", key+"="+config.Labels[key]
 		delete(config.Labels, key)
 	case field == "kubelet" && isKubeletField:
-		shown, _ := tree.FromValue(value)
-		what, content = "a kubelet field", key+": "+shown.Inline()
-		delete(config.Kubelet, key)
+		what, content = "a kubelet field", c.dropKubeletField(f.Path[1:])
 	case err != nil:
 		return false
 	case field == listBefore || field == listAfter:
@@ -174,6 +175,18 @@ func (c *converter) drop(f userdata.Finding) bool {
 	}
 	c.notPortable(line, what, f.Message, content)
 	return true
+}
+
+// dropKubeletField removes only the value at fault, and leaves the others of its map.
+func (c *converter) dropKubeletField(path []string) (shown string) {
+	fields, _ := tree.FromValue(map[string]any(c.out.Config.Kubelet)) // they were read from text
+	for fields.Get(path...) == nil {
+		path = path[:len(path)-1]
+	}
+	shown = strings.Join(path, ".") + ": " + fields.Get(path...).Inline()
+	fields.Delete(path...)
+	c.out.Config.Kubelet, _ = fields.Value().(map[string]any)
+	return shown
 }
 
 // take removes an item from a list, and returns it.

@@ -47,6 +47,9 @@ const (
 	MaxPodsAuto        Code = "max-pods-auto"
 	BootstrapArg       Code = "bootstrap-arg"
 	Overridden         Code = "setting-overridden"
+	DependsOnNode      Code = "depends-on-node"
+	LabelIgnored       Code = "label-ignored"
+	KubeletIgnored     Code = "kubelet-ignored"
 	TooLarge           Code = "too-large"
 )
 
@@ -73,6 +76,9 @@ const (
 	NodeConfigInvalid    Code = "nodeconfig-invalid"
 	NodeConfigUnknown    Code = "nodeconfig-unknown"
 	NodeConfigLost       Code = "nodeconfig-lost"
+	ContainerdInvalid    Code = "containerd-invalid"
+	ContainerdUnknown    Code = "containerd-unknown"
+	BottlerocketIgnored  Code = "bottlerocket-ignored"
 	BottlerocketInvalid  Code = "bottlerocket-invalid"
 	BottlerocketUnknown  Code = "bottlerocket-unknown"
 	PowerShellInvalid    Code = "powershell-invalid"
@@ -99,7 +105,7 @@ const (
 	EC2Warning         Code = "ec2-warning"
 )
 
-// Converting, and holding workloads against taints.
+// Converting, and checking workloads against taints.
 const (
 	ConvertKept        Code = "convert-kept"
 	ConvertMoved       Code = "convert-moved"

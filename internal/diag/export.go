@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -69,8 +70,12 @@ func templateBehind(f *Finding, line string) string {
 		return ""
 	case f.Code == Syntax || f.Code == MIMEInvalid:
 		return TemplateTool(line)
-	case f.Code == ShellSyntax || f.Code == PowerShellInvalid: // ${...} is their own syntax
-		return TemplateTool(strings.NewReplacer("${", "", "%{$", "").Replace(line))
+	case f.Code == ShellSyntax || f.Code == PowerShellInvalid: // ${...} is their own syntax, and a string may hold anything
+		unquoted := regexp.MustCompile(`"[^"]*"|'[^']*'`).ReplaceAllString(line, "")
+		if !regexp.MustCompile(`\{\{(-| |\.Values|\.Release)|%\{[~ ] *(if|for|else|end)`).MatchString(unquoted) {
+			return ""
+		}
+		return TemplateTool(unquoted)
 	}
 	return TemplateTool(f.Message)
 }

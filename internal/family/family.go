@@ -107,7 +107,7 @@ var All = []*Family{
 	{
 		Name: AL2, Codec: "al2", OS: "linux", LastMinor: 32, Language: Shell,
 		Reads: []Kind{KindCloudInit, KindMIME}, Takes: "scripts, cloud-config and MIME archives",
-		Route: ByFlags, Quoting: kubelet.SystemdQuoted, Kubelet: kubelet.Node{ReservedCgroups: true},
+		Route: ByFlags, Quoting: kubelet.SystemdQuoted, Kubelet: kubelet.Node{ReservedCgroups: true, CgroupV1: true},
 		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
 		Gzip: true, IPv6: true, BootstrapArgs: true, PostBootstrap: true,
 		DerivesDNS: true, HasBootstrapScript: true, OldCloudInit: true,
@@ -122,7 +122,7 @@ var All = []*Family{
 	{
 		Name: Bottlerocket, Codec: "bottlerocket", OS: "linux",
 		Reads: []Kind{KindTOML}, Takes: "one TOML document with a settings table",
-		Route: BySettings, Kubelet: kubelet.Node{ReservedCgroups: true},
+		Route: BySettings, Kubelet: kubelet.Node{ReservedCgroups: true, OwnGates: true},
 		InstanceStores: []string{RAID0}, Disks: []Disk{{"/dev/xvda", 4}, {"/dev/xvdb", 20}},
 		Gzip: true, IPv6: true, LacksCIDR: true,
 	},

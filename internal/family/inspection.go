@@ -23,6 +23,11 @@ type Source struct {
 	Release string
 }
 
+// Node describes the node of a family that reads the source.
+func (s Source) Node(f *Family) Node {
+	return Node{Family: f, Minor: s.Minor, Release: s.Release, UserData: []string{s.Text}}
+}
+
 // Inspection is what a node would make of some user data.
 type Inspection struct {
 	// Family is Custom if nothing shows which it is.

@@ -2,6 +2,7 @@ package family
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -15,6 +16,8 @@ import (
 type Options struct {
 	// Settings has each option, with the setting that udgen writes it from, if there is one.
 	Settings map[string]string
+	// Switches are the options that take no value.
+	Switches []string
 	Dashes   string
 	// Abbreviated is set where an option may be in any case and cut short, as in PowerShell.
 	Abbreviated bool
@@ -31,6 +34,9 @@ func (o Options) Knows(name string) bool {
 	_, known := o.Settings[name]
 	return known
 }
+
+// IsSwitch reports whether an option takes no value.
+func (o Options) IsSwitch(name string) bool { return slices.Contains(o.Switches, name) }
 
 // Suggest offers the option nearest to an unknown one.
 func (o Options) Suggest(name, fallback string) fmt.Stringer {
@@ -64,7 +70,7 @@ func (o Options) Pair(r *diag.Report, given []string) []Argument {
 			continue
 		}
 		a.Name = o.Canonical(a.Name)
-		if !hasValue && i+1 < len(given) && o.isValueOf(a.Name, given[i+1]) {
+		if !hasValue && !o.IsSwitch(a.Name) && i+1 < len(given) && o.isValueOf(a.Name, given[i+1]) {
 			i++
 			a.Value, hasValue = given[i], true
 		}
@@ -85,7 +91,9 @@ func (o Options) accepts(r *diag.Report, a Argument, hasValue bool) bool {
 	case setting != "":
 		r.Errorf(a.At, diag.BootstrapArg, "udgen writes %s itself, and a second one would erase it", a.Name).
 			Hint("use the setting %s", setting)
-	case known && !hasValue:
+	case o.IsSwitch(a.Name) && hasValue:
+		r.Errorf(a.At, diag.BootstrapArg, "%s takes no value", a.Name).Hint("give it alone")
+	case known && !hasValue && !o.IsSwitch(a.Name):
 		r.Errorf(a.At, diag.BootstrapArg, "%s needs a value", a.Name).Hint("give it as the next argument")
 	case text.HasControl(a.Value):
 		r.Errorf(a.At, diag.BootstrapArg, "the value of %s holds a line break or control character", a.Name).Hint("write it on one line")

@@ -46,12 +46,14 @@ type Node struct {
 	Minor  int // of Kubernetes; 0 if it is not known
 	// Release is that of the image, if an alias pins it.
 	Release string
+	// UserData is the text of the user's documents.
+	UserData []string
 }
 
 // Kubelet is what kubelet's rules need to know of the node.
 func (n Node) Kubelet() kubelet.Node {
 	node := n.Family.Kubelet
-	node.Minor = n.Minor
+	node.Minor, node.OS, node.UserData = n.Minor, n.Family.OS, n.UserData
 	return node
 }
 
@@ -78,6 +80,9 @@ type Declared struct {
 	Config        kubelet.Set
 	Flags         []kubelet.Flag
 	InstanceStore diag.Value
+	// Later is what the user's scripts lay over the whole of the user data at boot, if anything.
+	// Its Taints are nil if it leaves them alone.
+	Later *Declared
 }
 
 // Plan is the result of the merge: all that the user data must say. An encoder only reads it.
@@ -93,6 +98,8 @@ type Plan struct {
 	Flags []kubelet.Flag
 	// ConfigAsFlags follows Flags on the command line.
 	ConfigAsFlags kubelet.Set
+	// Effective is the configuration that kubelet ends up with, less the image's defaults.
+	Effective kubelet.Set
 	// TaintsAsFlag says that a flag of the user's would hide registerWithTaints.
 	TaintsAsFlag bool
 

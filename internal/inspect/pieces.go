@@ -21,6 +21,8 @@ type Piece struct {
 	Split bool
 	// Gated says that its failure used to keep the bootstrap from running.
 	Gated bool
+	// Lost names what no longer happens once it is apart from the call.
+	Lost []string
 	// Obstacle says why it cannot stand alone, if it cannot.
 	Obstacle string
 }
@@ -72,7 +74,7 @@ func splitShell(script userdata.Script) []Piece {
 	split := parsed.Split(calls[0])
 	script.Type = cloudinit.Script // runcmd too becomes plain scripts
 	pieces := halves(script, split.Before, split.After, calls[0].At.Line)
-	pieces[0].Gated = split.Gated
+	pieces[0].Gated, pieces[0].Lost = split.Gated, split.Lost
 	if len(split.Needs) > 0 {
 		pieces[1].Obstacle = fmt.Sprintf("it needs %s from before the call, and would run as a process of its own",
 			strings.Join(split.Needs, ", "))

@@ -71,6 +71,7 @@ var probes = map[string]probe{
 var notStored = map[string]string{
 	"Family":             "every probe is run for each family",
 	"ImageFamily":        "Load derives it from launch.ami",
+	"ImageRelease":       "Load derives it from launch.ami",
 	"Compression":        "it is an option of one run, --compress",
 	"AllowPlaceholders":  "it is an option of one run, --allow-placeholders",
 	"Cluster.Discovered": "it says where this run got the CA",

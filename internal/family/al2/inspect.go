@@ -1,6 +1,7 @@
 package al2
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -50,12 +51,16 @@ func (i inspector) ReadCall(call shell.Call) bool {
 	i.Family = family.Of(family.AL2)
 	values := map[string]string{}
 	for variable, option := range variables {
-		values[option] = call.Environment[variable]
+		values[option] = call.Getenv(variable)
 	}
 	name, given := i.readArguments(call, values)
+	cidr := cmp.Or(values["--service-ipv6-cidr"], values["--service-ipv4-cidr"])
+	if slices.Contains(given, "--service-ipv4-cidr") && unknown.In(cidr) {
+		cidr = values["--service-ipv4-cidr"]
+	}
 	i.DeclareCall(i.report, family.Call{
 		At: call.At, Name: name, Endpoint: values["--apiserver-endpoint"], CA: values["--b64-cluster-ca"],
-		CIDR: values["--service-ipv4-cidr"] + values["--service-ipv6-cidr"], DNS: values["--dns-cluster-ip"],
+		CIDR: cidr, DNS: values["--dns-cluster-ip"],
 		KubeletArgs: kubelet.ExpandSpecifiers(values["--kubelet-extra-args"]),
 	})
 	i.InstanceStore = diag.Value{Text: values["--local-disks"], At: call.At}

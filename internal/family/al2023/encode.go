@@ -1,6 +1,7 @@
 package al2023
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -20,6 +21,8 @@ var strategies = map[string]string{family.RAID0: "RAID0", family.RAID10: "RAID10
 
 type encoder struct {
 	parts []*archive.Part
+	// configs are the NodeConfigs among the parts, and dropIns those that the parts write.
+	configs, dropIns []*nodeconfig.Config
 	// strategy is the disk strategy of the user's NodeConfigs.
 	strategy diag.Value
 }
@@ -41,11 +44,16 @@ func (e *encoder) Read(r *diag.Report, input family.Input) family.Declared {
 	if input.Target == family.Karpenter {
 		karpenter.CheckNodeConfigs(r, configs, declared.Flags)
 	}
-	e.strategy = declared.InstanceStore
+	e.strategy, e.configs, e.dropIns = declared.InstanceStore, configs, archive.DropIns(r, e.parts, input.Release)
+	if len(e.dropIns) > 0 {
+		later, _ := merge(r, e.dropIns)
+		declared.Later = &later
+	}
 	return declared
 }
 
 func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
+	checkTogether(r, plan.Node, slices.Concat(e.configs, e.dropIns), plan.Effective)
 	var post *mime.Part
 	if scripts := archive.PostScripts(r, plan); len(scripts) > 0 {
 		post = archive.NewPart(cloudinit.Script, postUnitScript(scripts))

@@ -7,6 +7,7 @@ import (
 	"github.com/udgen/udgen/internal/archive"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/format/nodeconfig"
 	"github.com/udgen/udgen/internal/format/shell"
@@ -23,14 +24,23 @@ func (Codec) Recognizes(source family.Source) bool {
 func (Codec) Inspect(r *diag.Report, source family.Source) *family.Inspection {
 	i := inspector{archive.NewInspector(r, source, family.Of(family.AL2023)), r}
 	configs := i.readNodeConfigs()
+	i.Declared, _ = merge(new(diag.Report), configs)
+	i.RequireCluster(r, source.At) // nodeadm needs these before any script runs
+	configs = append(configs, archive.DropIns(r, i.Parts, source.Release)...)
 	declared, rest := merge(r, configs)
-	declared.Taints = i.Taints
+	i.Taints = nil
+	for _, config := range configs {
+		if config.SetsTaints {
+			i.ReplaceTaints(r, config.Taints, "a later registerWithTaints replaces the list")
+		}
+	}
+	effective := kubelet.Effective(declared.Config, kubelet.ReadFlags(new(diag.Report), declared.Flags).Settings)
+	checkTogether(r, source.Node(i.Family), configs, effective)
 	declared.InstanceStore.Text = strings.ToLower(declared.InstanceStore.Text)
 	i.Declared = declared
 	if len(rest.Children) > 0 {
 		i.Rest = append(i.Rest, family.Rest{ContentType: nodeconfig.MediaType, Content: nodeconfig.Write("", rest)})
 	}
-	i.RequireCluster(r, source.At)
 	i.ReadScripts(i)
 	return i.Inspection
 }
@@ -79,9 +89,6 @@ func (i inspector) readNodeConfigs() []*nodeconfig.Config {
 		}
 		if config := nodeconfig.Read(r, p.BodyAt.At(chunks[0].Line, 0), chunks[0].Text); config != nil {
 			configs = append(configs, config)
-			if config.SetsTaints {
-				i.ReplaceTaints(r, config.Taints, "a later registerWithTaints replaces the list")
-			}
 		}
 	}
 	return configs

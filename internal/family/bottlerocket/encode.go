@@ -14,12 +14,14 @@ import (
 type encoder struct{ root *tree.Node }
 
 func (e *encoder) Read(r *diag.Report, input family.Input) (declared family.Declared) {
+	release := settings.ParseRelease(input.Release)
+	var documents []*settings.Document
 	for _, d := range input.Documents {
 		if found := family.KindOf(d.Text); found != family.KindTOML && found != family.KindUnmarked {
 			input.Family.DoesNotRead(r, d.At, found)
 			continue
 		}
-		document := settings.Read(r, d.At, d.Text, input.Settings)
+		document := settings.Read(r, d.At, d.Text, input.Settings, release)
 		if document == nil {
 			continue
 		}
@@ -30,16 +32,20 @@ func (e *encoder) Read(r *diag.Report, input family.Input) (declared family.Decl
 			karpenter.CheckTOML(r, document, input.Settings)
 		}
 		declare(&declared, document)
-		e.root.Overlay(document.Root, func(path []string, lost, kept *tree.Node) {
+		documents = append(documents, document)
+		e.root.Overlay(document.Root.Clone(), func(path []string, lost, kept *tree.Node) {
 			r.Warnf(kept.In(d.At), diag.Overridden, "%s is %q here, which replaces %q from an earlier file",
 				strings.Join(path, "."), diag.Short(kept.Inline()), diag.Short(lost.Inline())).Hint("remove one of the two")
 		})
+	}
+	for _, document := range documents {
+		document.CheckComplete(r, e.root, release)
 	}
 	return declared
 }
 
 func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
-	table := e.root.Table("settings", "kubernetes")
+	table, release := e.root.Table("settings", "kubernetes"), settings.ParseRelease(plan.Release)
 	if plan.Target != family.EKSFragment {
 		table.Set(settings.KeyEndpoint, tree.NewString(plan.Cluster.Endpoint.Text))
 		table.Set(settings.KeyCertificate, tree.NewString(plan.Cluster.CA.Text))
@@ -47,11 +53,12 @@ func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
 	}
 	for _, setting := range plan.Config {
 		if setting.Field != kubelet.ClusterDNS || len(setting.Value.Children) > 0 {
-			settings.SetKubelet(r, table, setting)
+			settings.SetKubelet(r, table, setting, release)
 		}
 	}
 	settings.SetRegistration(table, plan.Labels, plan.Taints)
 	if plan.InstanceStore == family.RAID0 {
+		release.CheckKeys(r, settings.InstanceStore(), func(*tree.Node) diag.Place { return diag.Setting("instanceStore") })
 		e.root.Overlay(settings.InstanceStore(), func(path []string, lost, kept *tree.Node) {
 			r.Overridden(strings.Join(path, "."),
 				diag.Value{Text: lost.Inline(), At: diag.Setting("userData")},

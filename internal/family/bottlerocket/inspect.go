@@ -14,10 +14,12 @@ func (Codec) Recognizes(source family.Source) bool { return source.Kind == famil
 // Inspect implements family.Codec.
 func (Codec) Inspect(r *diag.Report, source family.Source) *family.Inspection {
 	i := &family.Inspection{Family: family.Of(family.Bottlerocket)}
-	document := settings.Read(r, source.At, source.Text, nil)
+	release := settings.ParseRelease(source.Release)
+	document := settings.Read(r, source.At, source.Text, nil, release)
 	if document == nil {
 		return i
 	}
+	document.CheckComplete(r, document.Root, release)
 	declare(&i.Declared, document)
 	i.RequireCluster(r, source.At)
 	if document.Lift() {

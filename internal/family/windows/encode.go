@@ -78,7 +78,7 @@ func checkScript(r *diag.Report, d family.Document, isFirst, isPost bool) {
 			Hint("remove it")
 	}
 	if restart := script.Restart; restart != nil && !isPost {
-		r.Warnf(restart.At, diag.BootstrapUnreachable, "%s runs before the bootstrap, and user data runs only once", restart.Name).
+		r.Errorf(restart.At, diag.BootstrapUnreachable, "%s runs before the bootstrap, and user data runs only once", restart.Name).
 			Hint("move it to postBootstrap")
 	}
 	if preamble := script.Preamble; preamble != nil && !isFirst && (!isPost || strings.EqualFold(preamble.Name, "using")) {
@@ -148,7 +148,7 @@ func bootstrapCall(r *diag.Report, plan family.Plan) string {
 		switch {
 		case passed[argument.Name]:
 			r.Errorf(argument.At, diag.BootstrapArg, "PowerShell refuses a second %s", argument.Name).Hint("give it once")
-		case !options.Knows(argument.Name) && argument.Value == "":
+		case (!options.Knows(argument.Name) || options.IsSwitch(argument.Name)) && argument.Value == "":
 			words = append(words, argument.Name) // a switch
 		default:
 			parameter(argument.Name, argument.Value, argument.At)

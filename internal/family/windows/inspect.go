@@ -84,6 +84,11 @@ func (i inspector) readPowerShell(at diag.Place, code string) {
 		}
 		script.Stage = family.Bootstrap
 		i.readCall(call)
+		if restart := parsed.Restart; restart != nil && restart.At.Line < call.At.Line {
+			i.report.Errorf(restart.At, diag.BootstrapUnreachable, "%s runs before the bootstrap, and user data runs only once",
+				restart.Name).
+				Hint("move it after the call")
+		}
 		if stop := parsed.Stop; stop != nil && stop.At.Line < call.At.Line {
 			i.report.Errorf(stop.At, diag.BootstrapUnreachable, "this top-level %s ends the script before the bootstrap", stop.Name).
 				Hint("remove it")
@@ -105,7 +110,7 @@ func (i inspector) readPowerShell(at diag.Place, code string) {
 }
 
 func (i inspector) readCall(call powershell.Call) {
-	values := map[string]string{}
+	values, passed := map[string]string{}, map[string]bool{}
 	for n := 0; n < len(call.Args); n++ {
 		argument := call.Args[n]
 		if !argument.IsName {
@@ -117,7 +122,12 @@ func (i inspector) readCall(call powershell.Call) {
 			continue
 		}
 		pair := []string{options.Canonical("-" + argument.Text)}
-		if n+1 < len(call.Args) && !call.Args[n+1].IsName {
+		if passed[pair[0]] {
+			i.report.Errorf(call.At, diag.BootstrapArg, "PowerShell refuses a second %s, so the bootstrap does not run", pair[0]).
+				Hint("join the two")
+		}
+		passed[pair[0]] = true
+		if n+1 < len(call.Args) && !call.Args[n+1].IsName && !options.IsSwitch(pair[0]) {
 			n++
 			pair, values[pair[0]] = append(pair, call.Args[n].Text), call.Args[n].Text
 		}

@@ -19,10 +19,12 @@ func (Codec) NewEncoder() family.Encoder { return new(encoder) }
 const snatOption = "-ExcludedSnatCIDRs"
 
 // options are the parameters of Start-EKSBootstrap.ps1.
-var options = family.Options{Dashes: "-", Abbreviated: true, Settings: map[string]string{
+var options = family.Options{Dashes: "-", Abbreviated: true, Switches: []string{"-Verbose", "-Debug"}, Settings: map[string]string{
 	"-EKSClusterName": "cluster.name", "-APIServerEndpoint": "cluster.endpoint", "-Base64ClusterCA": "cluster.certificateAuthority",
 	"-KubeletExtraArgs": "kubeletFlags", "-DNSClusterIP": "cluster.dns", "-ServiceCIDR": "cluster.serviceCIDR",
 	"-KubeProxyExtraArgs": "", snatOption: "", "-ContainerRuntime": "", "-Endpoint": "",
+	// The parameters that PowerShell gives every script with [CmdletBinding()].
+	"-Verbose": "", "-Debug": "", "-ErrorAction": "", "-WarningAction": "", "-InformationAction": "",
 }}
 
 const (

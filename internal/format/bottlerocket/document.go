@@ -1,6 +1,7 @@
 package bottlerocket
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (d *Document) Kubernetes() *tree.Node { return d.Root.Get("settings", "kube
 
 // Read parses and checks a document; nil means that it is of no use. The
 // values that replaced will overwrite never reach the node, and are not checked.
-func Read(r *diag.Report, at diag.Place, body string, replaced kubelet.Set) *Document {
+func Read(r *diag.Report, at diag.Place, body string, replaced kubelet.Set, release Release) *Document {
 	root := tree.ParseTOML(r, at, body)
 	if root == nil {
 		return nil
@@ -77,7 +78,9 @@ func Read(r *diag.Report, at diag.Place, body string, replaced kubelet.Set) *Doc
 			table.Delete(m.key, own.Entry)
 		}
 	}
-	check(r, func(n *tree.Node) diag.Place { return n.In(at) }, "settings", root.Get("settings"), settingsShape())
+	place := func(n *tree.Node) diag.Place { return n.In(at) }
+	release.checker(r, place).Check("settings", root.Get("settings"), settingsShape())
+	release.CheckKeys(r, root, place)
 	for _, label := range table.Get(keyLabels).Entries() {
 		if label.IsScalar() {
 			d.Labels = append(d.Labels, kubelet.Label{Key: label.Key, Value: label.Text, At: label.In(at)})
@@ -89,12 +92,15 @@ func Read(r *diag.Report, at diag.Place, body string, replaced kubelet.Set) *Doc
 	return d
 }
 
-func check(r *diag.Report, place func(*tree.Node) diag.Place, path string, n *tree.Node, shape *tree.Shape) {
-	checker := tree.Checker{
+func (release Release) checker(r *diag.Report, place func(*tree.Node) diag.Place) *tree.Checker {
+	checker := &tree.Checker{
 		Report: r, Place: place, Invalid: diag.BottlerocketInvalid, Unknown: diag.BottlerocketUnknown,
 		UnknownEffect: "udgen keeps it, but Bottlerocket does not boot with a key that its release lacks",
 	}
-	checker.Check(path, n, shape)
+	if release != 0 && release <= lastListed {
+		checker.UnknownIsFatal, checker.UnknownEffect = true, fmt.Sprintf("Bottlerocket 1.%d does not boot with it", release)
+	}
+	return checker
 }
 
 func (d *Document) readTaints(r *diag.Report, table *tree.Node) {

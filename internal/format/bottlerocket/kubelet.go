@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
@@ -20,10 +22,11 @@ type mapping struct {
 const (
 	fieldCPUOptions     = "cpuManagerPolicyOptions"
 	fieldReservedMemory = "reservedMemory"
+	fieldMemoryPolicy   = "memoryManagerPolicy"
 )
 
 var mappings = []mapping{
-	{"cluster-dns-ip", kubelet.ClusterDNS, &tree.Shape{Kinds: []tree.Kind{tree.String, tree.List}, Each: str}},
+	{"cluster-dns-ip", kubelet.ClusterDNS, oneOrList(str)},
 	{"max-pods", kubelet.MaxPods, between(0, math.MaxInt32)},
 	{"kube-reserved", "kubeReserved", tree.MapOf(str)},
 	{"system-reserved", "systemReserved", tree.MapOf(str)},
@@ -33,8 +36,8 @@ var mappings = []mapping{
 	{"eviction-max-pod-grace-period", "evictionMaxPodGracePeriod", unsigned},
 	{"image-gc-high-threshold-percent", "imageGCHighThresholdPercent", percentage},
 	{"image-gc-low-threshold-percent", "imageGCLowThresholdPercent", percentage},
-	{"cluster-domain", "clusterDomain", str},
-	{"provider-id", "providerID", str},
+	{"cluster-domain", "clusterDomain", domain},
+	{"provider-id", "providerID", url},
 	{"pod-pids-limit", "podPidsLimit", tree.Of(tree.Int)},
 	{"image-minimum-gc-age", "imageMinimumGCAge", duration},
 	{"image-maximum-gc-age", "imageMaximumGCAge", duration},
@@ -47,8 +50,8 @@ var mappings = []mapping{
 	{"reserved-cpus", "reservedSystemCPUs", str},
 	{"topology-manager-policy", "topologyManagerPolicy", str},
 	{"topology-manager-scope", "topologyManagerScope", str},
-	{"memory-manager-policy", "memoryManagerPolicy", str},
-	{"memory-manager-reserved-memory", fieldReservedMemory, tree.MapOf(tree.Object(tree.Fields{
+	{"memory-manager-policy", fieldMemoryPolicy, str},
+	{"memory-manager-reserved-memory", fieldReservedMemory, byName(tree.Object(tree.Fields{
 		"enabled": boolean, "memory": quantity, "hugepages-2Mi": quantity, "hugepages-1Gi": quantity,
 	}))},
 	{"memory-swap-behavior", "memorySwap.swapBehavior", str},
@@ -101,6 +104,10 @@ func readKubelet(at diag.Place, table *tree.Node) kubelet.Set {
 			for _, option := range entry.Items() {
 				value.Children = append(value.Children, &tree.Node{Kind: tree.String, Key: option.Text, Text: "true", Line: entry.Line})
 			}
+		case fieldMemoryPolicy:
+			if value.Text == "static" || value.Text == "none" {
+				value.Text = lo.Capitalize(value.Text)
+			}
 		case fieldReservedMemory:
 			value.Kind, value.Children = tree.List, readReservations(entry)
 		}
@@ -131,8 +138,14 @@ func readReservations(table *tree.Node) []*tree.Node {
 
 // SetKubelet writes a kubelet setting that Bottlerocket supports into a
 // settings.kubernetes table, and reports a value that only kubelet would take.
-func SetKubelet(r *diag.Report, table *tree.Node, setting *kubelet.Setting) {
+func SetKubelet(r *diag.Report, table *tree.Node, setting *kubelet.Setting, release Release) {
 	m, _ := mappingFor(setting.Field)
+	place := func(*tree.Node) diag.Place { return setting.At }
+	if release != 0 {
+		alone := tree.NewMap()
+		alone.Table("settings", "kubernetes", m.key, setting.Entry)
+		release.CheckKeys(r, alone, place)
+	}
 	value := setting.Value.Clone()
 	switch {
 	case m.field == fieldCPUOptions:
@@ -160,12 +173,12 @@ func SetKubelet(r *diag.Report, table *tree.Node, setting *kubelet.Setting) {
 		table.Set(m.key, value)
 	} else {
 		table.Table(m.key).Set(setting.Entry, value)
-		if m.shape.Valid == nil && value.Kind == tree.String { // any key may hold any string
+		if m.shape.Key == nil && value.Kind == tree.String { // any key may hold any string
 			return
 		}
 		value = &tree.Node{Kind: tree.Map, Children: []*tree.Node{value}}
 	}
-	check(r, func(*tree.Node) diag.Place { return setting.At }, m.key, value, m.shape)
+	release.checker(r, place).Check(m.key, value, m.shape)
 }
 
 func setCPUOption(r *diag.Report, table *tree.Node, key string, setting *kubelet.Setting) {

@@ -1,6 +1,7 @@
 package cloudinit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -8,46 +9,31 @@ import (
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/shell"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/unknown"
 )
 
-const freeKeys = `allow_public_ssh_keys ansible apt ca-certs ca_certs chef chpasswd cloud_config_modules cloud_init_modules
-	datasource datasource_list def_log_file device_aliases disable_ec2_metadata disable_root disable_root_opts disk_setup drivers
-	final_message fqdn fs_setup groups growpart hostname keyboard locale locale_configfile log_cfgs manage_etc_hosts
-	manage_resolv_conf merge_how merge_type mount_default_fields mounts network no_ssh_fingerprints ntp output
-	package_reboot_if_required package_update package_upgrade password phone_home power_state prefer_fqdn_over_hostname
-	preserve_hostname puppet random_seed repo_releasever repo_update repo_upgrade repo_upgrade_exclude reporting resize_rootfs
-	resolv_conf rh_subscription rsyslog salt_minion selinux snap ssh ssh_authorized_keys ssh_deletekeys ssh_genkeytypes
-	ssh_import_id ssh_keys ssh_publish_hostkeys ssh_pwauth ssh_quiet_keygen swap syslog_fix_perms system_info timezone user users
-	vendor_data yum_repo_dir yum_repos launch-index`
-
-var configShape = sync.OnceValue(func() *tree.Shape {
+// crashingShapes are the values at which a module of cloud-init stops, and so runs or writes nothing more.
+var crashingShapes = sync.OnceValue(func() tree.Fields {
 	commands := tree.ListOf(tree.Of(tree.String, tree.List))
-	file := tree.Object(tree.Fields{
-		"path": tree.Of(tree.String), "content": tree.Of(tree.String), "owner": nil, "permissions": nil,
-		"encoding": tree.Of(tree.String), "append": nil, "defer": nil,
-	})
-	file.Valid = func(n *tree.Node) string {
-		if n.Get("path").IsEmpty() {
-			return "a file with a path"
+	file := &tree.Shape{Kinds: []tree.Kind{tree.Map}, Valid: func(n *tree.Node) string {
+		content := n.Get("content")
+		if !n.Get("path").Is(tree.String) || !(content.IsEmpty() || content.Is(tree.String)) {
+			return "a file whose path and content are strings"
 		}
 		return ""
-	}
-	fields := tree.Fields{
+	}}
+	return tree.Fields{
 		RunCommands: commands, "bootcmd": commands, "write_files": tree.ListOf(file),
 		"packages": tree.Of(tree.List, tree.String), "cloud_final_modules": tree.Of(tree.List),
 	}
-	for key := range strings.FieldsSeq(freeKeys) {
-		fields[key] = nil
-	}
-	return tree.Object(fields)
 })
 
 // LooksLikeConfig reports whether text with no marker starts with a cloud-config key.
 func LooksLikeConfig(body string) bool {
 	key, rest, found := strings.Cut(text.FirstCode(body), ":")
-	_, known := configShape().Fields[key]
-	return found && known && (rest == "" || rest[0] == ' ')
+	return found && text.IsMadeOf(key, "-_") && (rest == "" || rest[0] == ' ') && schema().Properties[key] != nil
 }
 
 // ReadConfig parses and checks a cloud-config. It returns nil if there is
@@ -64,18 +50,72 @@ func ReadConfig(r *diag.Report, at diag.Place, body string) *tree.Node {
 			Hint("give each document a file of its own, starting with #cloud-config")
 		return nil
 	}
-	checker := tree.Checker{
-		Report: r, Place: func(n *tree.Node) diag.Place { return n.In(at) },
-		Invalid: diag.CloudConfigInvalid, Unknown: diag.CloudConfigUnknown, UnknownEffect: "cloud-init ignores what it does not know",
+	for _, entry := range root.Children {
+		checkEntry(r, at, entry)
 	}
-	checker.Check("", root, configShape())
-	if modules := root.Get("cloud_final_modules"); modules.Is(tree.List) &&
-		!strings.Contains(strings.ReplaceAll(modules.Inline(), "_", "-"), "scripts-user") {
+	checkEffects(r, at, root)
+	return root
+}
+
+// checkEntry gives errors for what makes cloud-init stop. Of anything else that its schema refuses, cloud-init only warns.
+func checkEntry(r *diag.Report, at diag.Place, entry *tree.Node) {
+	before := len(r.Findings)
+	checker := tree.Checker{Report: r, Place: func(n *tree.Node) diag.Place { return n.In(at) }, Invalid: diag.CloudConfigInvalid}
+	checker.Check(entry.Key, entry, crashingShapes()[entry.Key])
+	if len(r.Findings) > before {
+		return
+	}
+	for _, v := range schema().checkEntry(entry.Key, entry) {
+		mode, isNumber := v.node.Integer()
+		switch {
+		case v.code == diag.CloudConfigUnknown:
+			r.Warnf(v.node.In(at), v.code, "%s: cloud-init ignores what it does not know", v.message).Hint("%s", v.hint)
+		case v.node.Key != "permissions" || !isNumber:
+			r.Warnf(v.node.In(at), v.code, "cloud-init's schema refuses this: %s", v.message).Hint("%s", v.hint)
+		case !strings.HasPrefix(v.node.Text, "0"): // with the zero it is octal, and means what it says
+			r.Warnf(v.node.In(at), v.code, "permissions: %s is a decimal number, and gives the file the mode %#o", v.node.Text, mode).
+				Hint("write '0%s', in quotes", v.node.Text)
+		}
+	}
+}
+
+// checkEffects warns of valid settings that do harm, or nothing, on an EKS node.
+func checkEffects(r *diag.Report, at diag.Place, root *tree.Node) {
+	modules := root.Get("cloud_final_modules")
+	if modules.Is(tree.List) && !strings.Contains(strings.ReplaceAll(modules.Inline(), "_", "-"), "scripts-user") {
 		r.Warnf(modules.In(at), diag.BootstrapUnreachable,
 			"cloud_final_modules replaces the image's list and lacks scripts-user, so no script runs").
 			Hint("add scripts-user to the list")
 	}
-	return root
+	if disables := root.Get("disable_ec2_metadata"); disables.Value() == true {
+		r.Warnf(disables.In(at), diag.BootstrapUnreachable,
+			"disable_ec2_metadata blocks the metadata service, which the bootstrap and kubelet need").
+			Hint("remove it; to keep pods from the service, set the hop limit to 1")
+	}
+	if certificates := cmp.Or(root.Get("ca_certs"), root.Get("ca-certs")); certificates != nil {
+		r.Warnf(certificates.In(at), diag.PartIgnored, "cloud-init probably skips %s, as that module does not list Amazon Linux",
+			certificates.Key).
+			Hint("write the certificate to /etc/pki/ca-trust/source/anchors, and run update-ca-trust")
+	}
+}
+
+// WrittenFiles lists the files of write_files.
+func WrittenFiles(config *tree.Node, at diag.Place) []shell.File {
+	var files []shell.File
+	for _, item := range config.Get("write_files").Items() {
+		content, encoding := item.Get("content"), item.Get("encoding").String()
+		file := shell.File{Path: item.Get("path").String(), Content: content.String(), At: content.In(item.In(at)).Pin()}
+		switch {
+		case encoding == "b64" || encoding == "base64":
+			file.Content, _ = packing.FromBase64(file.Content)
+		case encoding != "" && encoding != "text/plain", item.Get("append").Value() == true:
+			file.Content = unknown.Marker
+		case content != nil && content.Style == tree.Literal:
+			file.At = at.At(int(content.ValueLine)+1, 0)
+		}
+		files = append(files, file)
+	}
+	return files
 }
 
 // CommandScript is the script that cloud-init makes of runcmd or bootcmd, and

@@ -47,6 +47,9 @@ func (q Quoting) Arguments(r *diag.Report, settings Set) []string {
 }
 
 func (q Quoting) flagValue(r *diag.Report, setting *Setting) string {
+	if setting.Of.Type == Duration && setting.Value.Kind == tree.Int {
+		return durationOf(setting.Value).String()
+	}
 	if setting.Value.Kind != tree.List {
 		return q.flagItem(r, setting, setting.Value.Text)
 	}

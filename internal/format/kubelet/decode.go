@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/unknown"
@@ -46,6 +48,7 @@ func (d Decoder) decode(settings []Setting, prefix string, parent *tree.Node, pa
 		isParent := !known && index().parents[name]
 		switch {
 		case name == "kind" || name == "apiVersion":
+			d.checkHeader(node, at)
 		case node.IsEmpty():
 			if d.Strict {
 				settings = append(settings, Setting{Key{Field: name}, node, at, field}) // a null takes back an earlier value
@@ -219,4 +222,12 @@ func (d Decoder) TakeTaints(set *Set) (taints []Taint, found bool) {
 		taints = append(taints, Taint{item.Get("key").String(), item.Get("value").String(), item.Get("effect").String(), at})
 	}
 	return taints, true
+}
+
+func (d Decoder) checkHeader(node *tree.Node, at diag.Place) {
+	wanted := lo.Ternary(node.Key == "kind", "KubeletConfiguration", "kubelet.config.k8s.io/v1beta1")
+	if d.Strict && node.Text != wanted {
+		d.Report.Errorf(at, diag.KubeletInvalid, "kubelet would not start: the %s of its configuration must be %s", node.Key, wanted).
+			Hint("remove the line: nodeadm fills it in")
+	}
 }

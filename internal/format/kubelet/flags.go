@@ -1,8 +1,6 @@
 package kubelet
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -24,21 +22,6 @@ type Flag struct {
 	At          diag.Place
 }
 
-// Flags that set no configuration field: those with a value, and switches.
-var (
-	valueFlags = strings.Fields(`application-metrics-count-limit boot-id-file bootstrap-kubeconfig cert-dir cloud-config
-		cloud-provider config config-dir container-hints container-runtime containerd containerd-namespace dynamic-config-dir
-		event-storage-age-limit event-storage-event-limit experimental-mounter-path global-housekeeping-interval
-		hostname-override housekeeping-interval image-credential-provider-bin-dir image-credential-provider-config
-		kubeconfig lock-file machine-id-file maximum-dead-containers maximum-dead-containers-per-container
-		minimum-container-ttl-duration network-plugin cni-bin-dir cni-conf-dir docker-endpoint image-pull-progress-deadline
-		node-ip node-labels pod-infra-container-image root-dir runtime-cgroups storage-driver-buffer-duration storage-driver-db
-		storage-driver-host storage-driver-password storage-driver-table storage-driver-user vmodule windows-priorityclass`)
-	switchFlags = strings.Fields(`allow-privileged enable-load-reader exit-on-lock-contention
-		experimental-allocatable-ignore-eviction keep-terminated-pod-volumes log-cadvisor-usage logtostderr
-		register-schedulable storage-driver-secure windows-service`)
-)
-
 // ParseFlags pairs flags with their values.
 func ParseFlags(r *diag.Report, words []Word) []Flag {
 	var flags []Flag
@@ -59,8 +42,7 @@ func ParseFlags(r *diag.Report, words []Word) []Flag {
 		}
 		flag := Flag{strings.ReplaceAll(name[2:], "_", "-"), value, word.Raw, word.At}
 		field, isField := ForFlag(flag.Name)
-		isSwitch := (isField && field.Type == Bool) || slices.Contains(switchFlags, flag.Name)
-		known := isField || isSwitch || slices.Contains(valueFlags, flag.Name)
+		isSwitch := (isField && field.Type == Bool) || (!isField && flagType(flag.Name) == "bool")
 		switch {
 		case hasValue:
 		case isSwitch:
@@ -68,15 +50,9 @@ func ParseFlags(r *diag.Report, words []Word) []Flag {
 		case i+1 < len(words) && !strings.HasPrefix(words[i+1].Text, "--"):
 			i++
 			flag.Value, flag.Raw = words[i].Text, flag.Raw+" "+words[i].Raw
-		case known:
+		case flagType(flag.Name) != absent:
 			r.Errorf(word.At, diag.KubeletFlagInvalid, "the kubelet flag --%s needs a value", flag.Name).Hint("write --%s=VALUE", flag.Name)
 			continue
-		}
-		if !known {
-			names := slices.Concat(valueFlags, switchFlags, slices.Collect(maps.Keys(index().byFlag)))
-			r.Warnf(word.At, diag.KubeletUnknown, "unknown kubelet flag --%s: kubelet does not start with a flag that it lacks",
-				diag.Short(flag.Name)).
-				Hint("%s", diag.Suggest(flag.Name, names, "check it against kubelet --help"))
 		}
 		flags = append(flags, flag)
 	}
@@ -157,6 +133,11 @@ func (f *flagReader) flag(field *Field, flag Flag) {
 			} else if !found {
 				r.Errorf(flag.At, diag.KubeletFlagInvalid, "kubelet cannot read %q in --%s", diag.Short(pair), flag.Name).
 					Hint("write each entry as key%svalue", field.separator())
+				continue
+			}
+			if _, err := strconv.ParseBool(strings.TrimSpace(entry)); err != nil && field.Type == BoolMap && !unknown.In(entry) {
+				r.Errorf(flag.At, diag.KubeletFlagInvalid, "kubelet cannot read %q in --%s", diag.Short(pair), flag.Name).
+					Hint("write true or false")
 				continue
 			}
 			if before := f.latest[Key{field.Name, key}]; before.Is(tree.List) {

@@ -153,3 +153,20 @@ var selfLabels = []string{
 func IsRestricted(key string) bool {
 	return IsKubernetesLabel(key) && !InDomain(key, "kubelet.kubernetes.io", "node.kubernetes.io") && !slices.Contains(selfLabels, key)
 }
+
+// CheckLabel is Label.Check, with a warning for a label that kubelet overwrites.
+func (n Node) CheckLabel(r *diag.Report, label Label) bool {
+	isWrong := false
+	switch strings.TrimPrefix(label.Key, "beta.") {
+	case "kubernetes.io/os":
+		isWrong = n.OS != "" && label.Value != n.OS
+	case "kubernetes.io/arch":
+		isWrong = label.Value != "amd64" && label.Value != "arm64"
+	}
+	if isWrong && !unknown.In(label.Value) {
+		r.Warnf(label.At, diag.LabelIgnored, "the node does not keep the label %s=%s: Kubernetes sets it itself", label.Key,
+			diag.Short(label.Value)).
+			Hint("remove it, or use a key of your own")
+	}
+	return label.Check(r)
+}

@@ -1,8 +1,11 @@
 package kubelet
 
 import (
+	"math"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // QuantitySign reads a Kubernetes quantity and returns -1, 0 or 1.
@@ -53,4 +56,18 @@ func Percent(s string) (float64, bool) {
 	}
 	value, err := strconv.ParseFloat(number, 32)
 	return value, err == nil
+}
+
+// quantityValue reads a Kubernetes quantity, to the precision of a float.
+func quantityValue(s string) (value float64, ok bool) {
+	if _, ok := QuantitySign(s); !ok {
+		return 0, false
+	}
+	number, isBinary := strings.CutSuffix(s, "i")
+	factor, last := 1.0, number[len(number)-1]
+	if power := strings.IndexByte("num kMGTPE", lo.Ternary(last == 'K', 'k', last)); power >= 0 {
+		number, factor = number[:len(number)-1], math.Pow(lo.Ternary(isBinary, 1024.0, 1000), float64(power-3))
+	}
+	value, _ = strconv.ParseFloat(number, 64) // a missing number is zero
+	return value * factor, true
 }

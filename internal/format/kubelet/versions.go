@@ -1,51 +1,15 @@
 package kubelet
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 )
-
-// The first minor version of Kubernetes that lacks a feature gate or a flag.
-var (
-	removedGates = map[string]int{
-		"SupportPodPidsLimit": 22, "SupportNodePidsLimit": 22, "StartupProbe": 23, "Sysctls": 23, "RuntimeClass": 24,
-		"TTLAfterFinished": 25, "DynamicKubeletConfig": 26, "PodOverhead": 26, "CSIMigration": 27, "CSIMigrationAWS": 27,
-		"CSIInlineVolume": 27, "EphemeralContainers": 27, "ExpandCSIVolumes": 27, "IPv6DualStack": 27,
-		"LocalStorageCapacityIsolation": 27, "DevicePlugins": 28, "DisableAcceleratorUsageMetrics": 28,
-		"KubeletCredentialProviders": 28, "PodSecurity": 28, "WindowsHostProcessContainers": 28,
-		"DownwardAPIHugePages": 29, "GRPCContainerProbe": 29, "ProbeTerminationGracePeriod": 29, "SeccompDefault": 29,
-		"TopologyManager": 29, "ExpandedDNSConfig": 30, "KubeletPodResources": 30, "KubeletPodResourcesGetAllocatable": 30,
-		"InTreePluginAWSUnregister": 31, "CloudDualStackNodeIPs": 32, "PodHostIPs": 32,
-		"AppArmor": 33, "CPUManager": 33, "DisableCloudProviders": 33, "DisableKubeletCloudCredentialProviders": 33,
-	}
-	removedFlags = map[string]int{
-		"allow-privileged": 15, "network-plugin": 24, "cni-bin-dir": 24, "cni-conf-dir": 24, "docker-endpoint": 24,
-		"image-pull-progress-deadline": 24, "dynamic-config-dir": 24, "logtostderr": 26, "container-runtime": 27,
-		"keep-terminated-pod-volumes": 31, "cloud-config": 34, "register-schedulable": 34, "pod-infra-container-image": 35,
-	}
-)
-
-// CheckRemoved reports flags that the node's kubelet no longer has.
-func (n Node) CheckRemoved(r *diag.Report, flags []Flag) {
-	for _, flag := range flags {
-		n.checkRemoved(r, flag.At, "the flag --", flag.Name, removedFlags)
-	}
-}
-
-func (n Node) checkRemoved(r *diag.Report, at diag.Place, what, name string, removed map[string]int) {
-	since, isRemoved := removed[name]
-	if !isRemoved {
-		return
-	}
-	severity := diag.Warning
-	if n.Minor >= since {
-		severity = diag.Error
-	}
-	r.Add(severity, at, diag.KubeletRemoved, "from Kubernetes 1.%d on, kubelet refuses to start with %s%s", since, what, name).
-		Hint("remove it")
-}
 
 // Minor reads the 33 out of 1.33, v1.33 or 1.33.2.
 func Minor(version string) (int, bool) {
@@ -56,4 +20,73 @@ func Minor(version string) (int, bool) {
 		return 0, false
 	}
 	return int(minor), true
+}
+
+// isCovered reports whether the tables have the node's version.
+func (n Node) isCovered() bool { return n.Minor >= FirstMinor && n.Minor <= LastMinor }
+
+// versions says in which of the node's possible versions something holds.
+// scope words that for a message, and is empty if it is sure to hold on the node.
+func (n Node) versions(holds func(minor int) bool) (scope string, some bool) {
+	if n.Minor != 0 {
+		if !n.isCovered() {
+			scope = fmt.Sprintf("udgen knows Kubernetes 1.%d to 1.%d, and if 1.%d is like them, ", FirstMinor, LastMinor, n.Minor)
+		}
+		return scope, holds(n.Minor)
+	}
+	var minors []int
+	for minor := FirstMinor; minor <= LastMinor; minor++ {
+		if holds(minor) {
+			minors = append(minors, minor)
+		}
+	}
+	switch last := lo.LastOrEmpty(minors); len(minors) {
+	case 0, LastMinor - FirstMinor + 1:
+	case 1:
+		scope = fmt.Sprintf("on Kubernetes 1.%d, ", last)
+	case last - minors[0] + 1:
+		scope = fmt.Sprintf("on Kubernetes 1.%d to 1.%d, ", minors[0], last)
+	default:
+		scope = "on some versions of Kubernetes, "
+	}
+	return scope, len(minors) > 0
+}
+
+// named is a flag or a feature gate that the user gave.
+type named struct {
+	what, name string // "the flag --" and "max-pods"
+	table      histories
+	at         diag.Place
+}
+
+// checkName reports a name that the node's kubelet may lack, and is false if it does.
+// Without a version that the tables cover, that is never more than a warning.
+func (n Node) checkName(r *diag.Report, given named) bool {
+	row, label := given.table.of(given.name), given.what+diag.Short(given.name)
+	severity := lo.Ternary(n.isCovered(), diag.Error, diag.Warning)
+	scope, isAbsent := n.versions(func(minor int) bool { return row.at(minor) == absent })
+	switch removed := row.removedIn(); {
+	case removed != 0 && n.Minor >= removed:
+		r.Errorf(given.at, diag.KubeletRemoved, "from Kubernetes 1.%d on, kubelet refuses to start with %s", removed, label).
+			Hint("remove it")
+	case row == "":
+		r.Add(severity, given.at, diag.KubeletUnknown, "%skubelet would not start: it does not know %s", scope, label).
+			Hint("%s", diag.Suggest(given.name, given.table.names(cmp.Or(n.Minor, LastMinor)), "check it against kubelet --help"))
+	case removed != 0 && (n.Minor == 0 || !isAbsent):
+		r.Warnf(given.at, diag.KubeletRemoved, "from Kubernetes 1.%d on, kubelet refuses to start with %s", removed, label).
+			Hint("remove it")
+		return true
+	case isAbsent:
+		first, _, _ := strings.Cut(string(row), "=")
+		r.Add(severity, given.at, diag.KubeletUnknown, "before Kubernetes 1.%s, kubelet refuses to start with %s", first, label).
+			Hint("remove it, or give a later version in cluster.kubernetesVersion")
+		return n.Minor == 0
+	case row.at(n.Minor) == doubtful:
+		r.Warnf(given.at, diag.KubeletRemoved, "Kubernetes 1.%d or 1.%d removed %s, and kubelet refuses to start with a gate that it lacks",
+			LastMinor, LastMinor+1, label).
+			Hint("remove it")
+	default:
+		return true
+	}
+	return false
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/containerd"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/text"
@@ -81,6 +82,8 @@ type Config struct {
 	Taints     []kubelet.Taint
 	SetsTaints bool
 	Flags      []kubelet.Word
+	// Containerd has no Root if there is no configuration, or none that parses.
+	Containerd containerd.Document
 }
 
 var shape = sync.OnceValue(func() *tree.Shape {
@@ -89,6 +92,9 @@ var shape = sync.OnceValue(func() *tree.Shape {
 		_, err := base64.StdEncoding.DecodeString(s)
 		return err == nil
 	}
+	strategy := tree.StringThat("RAID0, RAID10 or Mount", func(s string) bool {
+		return slices.Contains([]string{"raid0", "raid10", "mount", ""}, strings.ToLower(s))
+	})
 	return tree.Object(tree.Fields{
 		"apiVersion": nil, "kind": nil, "metadata": tree.Of(tree.Map),
 		"spec": tree.Object(tree.Fields{
@@ -100,12 +106,12 @@ var shape = sync.OnceValue(func() *tree.Shape {
 			"containerd": tree.Object(tree.Fields{"config": str, "baseRuntimeSpec": tree.Of(tree.Map)}),
 			"instance": tree.Object(tree.Fields{
 				"localStorage": tree.Object(tree.Fields{
-					"strategy": tree.Enum("RAID0", "RAID10", "Mount", ""), "mountPath": str, "disabledMounts": tree.ListOf(str),
+					"strategy": strategy, "mountPath": str, "disabledMounts": tree.ListOf(str),
 				}),
 				"environment": tree.MapOf(tree.MapOf(str)),
 				"network":     tree.Object(tree.Fields{"nameservers": tree.ListOf(str), "domains": tree.ListOf(str)}),
 			}),
-			"featureGates": tree.Object(tree.Fields{"InstanceIdNodeName": boolean, "FastImagePull": boolean}),
+			"featureGates": tree.MapOf(boolean),
 		}),
 	})
 })
@@ -153,20 +159,32 @@ func (c *Config) checkRest(r *diag.Report) {
 				Hint("%s", diag.Suggest(mount.String(), mounts, "use Containerd, PodLogs or SOCI"))
 		}
 	}
-	containerd := c.Spec.Get("containerd", "config")
-	if !containerd.Is(tree.String) {
-		return
+	gates := []string{"InstanceIdNodeName", "FastImagePull"}
+	for _, gate := range c.Spec.Get("featureGates").Entries() {
+		if !slices.Contains(gates, gate.Key) && gate.Is(tree.Bool) {
+			r.Warnf(gate.In(c.At), diag.NodeConfigUnknown, "nodeadm ignores the unknown gate %s", diag.Short(gate.Key)).
+				Hint("%s", diag.Suggest(gate.Key, gates, "kubelet's own gates go in kubelet.config.featureGates"))
+		}
 	}
-	at := containerd.In(c.At).Pin()
-	if containerd.Style == tree.Literal {
-		at = c.At.At(int(containerd.ValueLine)+1, 0)
+	if expression := c.MaxPodsExpression(); expression.Text != "" {
+		if problem := expressionProblem(expression.Text); problem != "" {
+			r.Warnf(expression.At, diag.KubeletIgnored, "nodeadm falls back to its own formula, as this expression %s", problem).
+				Hint("write CEL over the integers %s", strings.Join(expressionVariables, ", "))
+		}
 	}
-	tree.ParseTOML(r, at, containerd.Text)
-	if strings.Contains(containerd.Text, "io.containerd.cri.v1.") {
-		r.Notef(containerd.In(c.At), diag.PartUnchecked,
-			"this containerd configuration is for containerd 2; nodeadm stops on an image with containerd 1").
-			Hint("check the containerd version in the image's release notes")
+	if source := c.Spec.Get("containerd", "config"); source.Is(tree.String) {
+		at := source.In(c.At).Pin()
+		if source.Style == tree.Literal {
+			at = c.At.At(int(source.ValueLine)+1, 0)
+		}
+		c.Containerd = containerd.Document{Root: tree.ParseTOML(r, at, source.Text), At: at}
 	}
+}
+
+// MaxPodsExpression is empty if the document has none.
+func (c *Config) MaxPodsExpression() diag.Value {
+	node := c.Spec.Get("kubelet", "maxPodsExpression")
+	return diag.Value{Text: node.String(), At: node.In(c.At)}
 }
 
 // Rest is the spec less the cluster's details, kubelet's configuration and

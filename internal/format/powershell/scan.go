@@ -19,20 +19,15 @@ func Quote(s string) string { return "'" + doubledQuotes.Replace(s) + "'" }
 var doubledQuotes = strings.NewReplacer("'", "''", "\u2018", "\u2018\u2018", "\u2019", "\u2019\u2019", "\u201a", "\u201a\u201a", "\u201b",
 	"\u201b\u201b")
 
-// special marks the bytes at which the scanner has to look. 0xe2 starts each curly quote.
-var special = [256]bool{
-	' ': true, '\t': true, '\n': true, ';': true, '|': true, '(': true, ')': true, '{': true, '}': true,
-	'=': true, '`': true, '@': true, '$': true, '\'': true, '"': true, 0xe2: true,
-}
+// special holds the bytes at which the scanner has to look. 0xe2 starts each curly quote.
+const special = " \t\n;|(){}=`@$'\"\xe2"
 
 // skipPlain moves on to the next special byte, and reports whether there is one.
 func (s *scanner) skipPlain() bool {
-	source, offset := s.source, s.offset
-	for offset < len(source) && !special[source[offset]] {
-		offset++
+	for s.offset < len(s.source) && strings.IndexByte(special, s.source[s.offset]) < 0 {
+		s.offset++
 	}
-	s.offset = offset
-	return offset < len(source)
+	return s.offset < len(s.source)
 }
 
 // word is a span of the source: a word with its strings, a bracket or an operator.
@@ -41,19 +36,13 @@ type word struct{ start, end int }
 // scanner cuts a script into statements, and knows only where strings,
 // comments and brackets begin and end.
 type scanner struct {
-	source   string
-	offset   int
-	words    []word // of the statements that are still open, outermost first
-	failure  string
-	failedAt int
+	source string
+	offset int
+	words  []word // of the statements that are still open, outermost first
 }
 
-func (s *scanner) fail(offset int, failure string) {
-	if s.failure == "" {
-		s.failure, s.failedAt = failure, offset
-	}
-	s.offset = len(s.source)
-}
+// stop gives up at an error, which the grammar reports.
+func (s *scanner) stop() { s.offset = len(s.source) }
 
 func (s *scanner) peek() (rune, int) {
 	if s.offset >= len(s.source) {
@@ -65,10 +54,10 @@ func (s *scanner) peek() (rune, int) {
 	return utf8.DecodeRuneInString(s.source[s.offset:])
 }
 
-func (s *scanner) skipTo(end, failure string) {
+func (s *scanner) skipTo(end string) {
 	length := strings.Index(s.source[s.offset:], end)
 	if length < 0 {
-		s.fail(s.offset, failure)
+		s.stop()
 		return
 	}
 	s.offset += length + len(end)
@@ -78,9 +67,8 @@ func (s *scanner) skipTo(end, failure string) {
 // The words are valid only during the call.
 func (s *scanner) statements(closer byte, depth int, visit func(words []word, depth int)) {
 	const deepest = 200
-	opened := s.offset - 1
 	if depth > deepest {
-		s.fail(opened, "its brackets are nested deeper than the limit of 200")
+		s.stop()
 	}
 	first := len(s.words)
 	flush := func() {
@@ -99,17 +87,16 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 			flush()
 		case c == '`' && strings.HasPrefix(s.source[start:], "`\n"):
 			s.offset += 2
-			if s.offset == len(s.source) {
-				s.fail(start, "it ends in a line continuation")
-			}
+		case strings.HasPrefix(s.source[start:], "--% "): // the rest of the line is passed on unread
+			s.offset += strings.IndexByte(s.source[start:], '\n')
 		case c == '#':
 			s.offset += strings.IndexByte(s.source[start:], '\n')
 		case c == '<' && strings.HasPrefix(s.source[start:], "<#"):
-			s.skipTo("#>", "a <# comment is never closed")
+			s.skipTo("#>")
 		case c == ')' || c == '}':
 			s.offset++
 			if c != closer {
-				s.fail(start, "this "+string(c)+" closes nothing")
+				s.stop()
 			}
 			flush()
 			return
@@ -117,11 +104,6 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 			s.word(depth, visit)
 			s.words = append(s.words, word{start, s.offset})
 		}
-	}
-	if closer != 0 {
-		s.fail(opened, "this "+s.source[opened:opened+1]+" is never closed")
-	} else if s.continues(s.words[first:]) {
-		s.fail(s.words[len(s.words)-1].start, "it ends in the middle of a statement")
 	}
 	flush()
 }
@@ -184,7 +166,7 @@ func (s *scanner) group(depth int, visit func([]word, int)) {
 	case opener == '(':
 		s.statements(')', depth+1, visit)
 	case s.offset >= 2 && s.source[s.offset-2] == '$':
-		s.skipTo("}", "this ${ is never closed")
+		s.skipTo("}")
 	default:
 		s.statements('}', depth+1, visit)
 	}
@@ -194,13 +176,13 @@ func (s *scanner) group(depth int, visit func([]word, int)) {
 func (s *scanner) hereString() {
 	quote, size := s.peek()
 	if (quote == '\'' || quote == '"') && strings.HasPrefix(strings.TrimLeft(s.source[s.offset+size:], " \t"), "\n") {
-		s.skipTo("\n"+string(quote)+"@", "this here-string is never closed at the start of a line")
+		s.skipTo("\n" + string(quote) + "@")
 	}
 }
 
 // quoted skips a string whose opening quote has been read.
 func (s *scanner) quoted(opener rune, depth int) {
-	opened, single := s.offset-1, isSingleQuote(opener)
+	single := isSingleQuote(opener)
 	for s.skipPlain() {
 		c, size := s.peek()
 		s.offset += size
@@ -214,7 +196,6 @@ func (s *scanner) quoted(opener rune, depth int) {
 			s.group(depth, nil)
 		}
 	}
-	s.fail(opened, "this string is never closed")
 }
 
 // expand gives the value of a word, or of the part that can be known.

@@ -2,7 +2,10 @@ package powershell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/packing"
@@ -48,16 +51,13 @@ type assignment struct {
 	start, end int
 }
 
-// Parse reads a script, and reports what would swallow the lines that follow it.
+// Parse reads a script, and reports its first syntax error.
 func Parse(r *diag.Report, at diag.Place, source string) *Script {
 	p := parser{Script: &Script{Source: source}, scanner: scanner{source: text.EndLine(source)}, at: at}
 	p.cursor.Text = p.source
 	p.follow = containsFold(source, "EKSBootstrap")
 	p.statements(0, 0, p.statement)
-	if p.failure != "" {
-		r.Errorf(p.place(p.failedAt), diag.PowerShellInvalid, "PowerShell cannot read the script, so none of it runs: %s", p.failure).
-			Hint("close each string, comment and bracket; curly quotes count as quotes")
-	}
+	checkSyntax(r, at, text.EndLine(source))
 	return p.Script
 }
 
@@ -100,7 +100,9 @@ func (p *parser) statement(words []word, depth int) {
 	}
 	if depth == 0 {
 		note(&p.Stop, "exit", "return", "throw", "break")
-		note(&p.Restart, "Restart-Computer", "Stop-Computer")
+		if p.Restart == nil && p.restarts(first, words[1:]) {
+			p.Restart = &Command{first, p.place(words[0].start)}
+		}
 		note(&p.Preamble, "param", "using", "[CmdletBinding")
 	}
 	if !p.follow {
@@ -112,6 +114,24 @@ func (p *parser) statement(words []word, depth int) {
 		words, alone = words[equals+1:], false
 	}
 	p.call(words, alone)
+}
+
+// restarts reports whether a command takes this machine down before the bootstrap could end.
+func (p *parser) restarts(name string, words []word) bool {
+	arguments := lo.Map(words, func(w word, _ int) string { return strings.TrimLeft(strings.ToLower(p.raw(w)), "-/") })
+	switch strings.TrimSuffix(strings.ToLower(name), ".exe") {
+	case "restart-computer", "stop-computer":
+		return !lo.Some(arguments, []string{"whatif", "computername"})
+	case "shutdown":
+		const longEnough = 300 // seconds
+		if i := slices.Index(arguments, "t"); i >= 0 && i+1 < len(arguments) {
+			if delay, err := strconv.Atoi(arguments[i+1]); err != nil || delay >= longEnough {
+				return false
+			}
+		}
+		return lo.Some(arguments, []string{"r", "s", "g", "p"}) && !slices.Contains(arguments, "m")
+	}
+	return false
 }
 
 func (p *parser) assign(words []word, equals, depth int) {

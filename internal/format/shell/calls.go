@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/unknown"
 )
 
 // Call is a simple command with its words expanded. What cannot be known
@@ -17,8 +18,9 @@ type Call struct {
 	Name string // without sudo, env and the like
 	Args []string
 	At   diag.Place
-	// Environment holds the variables that are exported to it.
-	Environment map[string]string
+	// environment holds the variables that are exported to it. If hasForeign is set, there may be more.
+	environment map[string]string
+	hasForeign  bool
 	// Statement is the index of the top-level statement that holds it.
 	Statement int
 	// Alone says that the statement is this command and nothing else.
@@ -27,35 +29,71 @@ type Call struct {
 	InLoop bool
 }
 
+// Getenv is the value that the command finds in a variable.
+func (c Call) Getenv(name string) string {
+	value, set := c.environment[name]
+	if !set && c.hasForeign {
+		return unknown.Marker
+	}
+	return value
+}
+
 // Calls lists, in the script's order, the commands whose base name is one of names.
 func (s *Script) Calls(names ...string) []Call {
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(s.Source, name) }) {
 		return nil
 	}
 	var calls []Call
-	scope := &scope{budget: 4 * packing.MaxUserData}
-	for i, statement := range s.Statements {
-		var loopEnd syntax.Pos
-		syntax.Walk(statement, func(node syntax.Node) bool {
-			alone := node == syntax.Node(statement.Cmd) && !statement.Background && !statement.Negated
-			scope.assignments(node, alone)
-			if loop, ok := node.(*syntax.WhileClause); ok && loop.End().After(loopEnd) {
-				loopEnd = loop.End()
+	s.eachCommand(func(variables *scope, command *syntax.Stmt, position Call) {
+		if expression, ok := command.Cmd.(*syntax.CallExpr); ok {
+			if call, wanted := variables.call(expression, names); wanted {
+				call.At, call.Statement, call.Alone, call.InLoop = s.Place(expression.Pos()), position.Statement, position.Alone,
+					position.InLoop
+				calls = append(calls, call)
 			}
-			if expression, ok := node.(*syntax.CallExpr); ok {
-				if call, wanted := scope.call(expression, names); wanted {
-					call.At, call.Statement, call.Alone, call.InLoop = s.Place(node.Pos()), i, alone, loopEnd.After(node.Pos())
-					calls = append(calls, call)
+		}
+	})
+	return calls
+}
+
+// eachCommand visits every statement at any depth, with the variables that are sure to have their values there.
+func (s *Script) eachCommand(visit func(variables *scope, command *syntax.Stmt, position Call)) {
+	variables := newScope()
+	for i, statement := range s.Statements {
+		expression, isSimple := statement.Cmd.(*syntax.CallExpr)
+		if isSimple {
+			// A command's own words are expanded before it runs.
+			for _, word := range expression.Args {
+				variables.forgetWhatChanges(word, map[string]bool{})
+			}
+			visit(variables, statement, Call{Statement: i, Alone: !statement.Background && !statement.Negated})
+		}
+		variables.run(statement)
+		// The parts of a compound command see only what the whole of it leaves alone.
+		var loopEnd, elsewhereEnd syntax.Pos
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.WhileClause:
+				loopEnd = later(loopEnd, node.End())
+			case *syntax.FuncDecl, *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
+				elsewhereEnd = later(elsewhereEnd, node.End())
+			case *syntax.Stmt:
+				if position := (Call{Statement: i, InLoop: loopEnd.After(node.Pos())}); elsewhereEnd.After(node.Pos()) {
+					visit(&scope{foreignCode: true}, node, position) // it runs at another time, or in another process
+				} else if node != statement || !isSimple {
+					visit(variables, node, position)
 				}
 			}
 			return true
 		})
 	}
-	return calls
 }
+
+func later(a, b syntax.Pos) syntax.Pos { return lo.Ternary(a.After(b), a, b) }
 
 func (s *scope) call(expression *syntax.CallExpr, names []string) (Call, bool) {
 	var words []string
+	var wrappers []string
 	wrapped, skip := false, 0
 	for i, word := range expression.Args {
 		for words = s.fields(word); len(words) > 0; words = words[1:] {
@@ -65,7 +103,8 @@ func (s *scope) call(expression *syntax.CallExpr, names []string) (Call, bool) {
 			case skip > 0:
 				skip--
 			case slices.Contains(names, name):
-				call := Call{Name: first, Args: words[1:], Environment: s.environment(expression.Assigns)}
+				call := Call{Name: first, Args: words[1:]}
+				s.passEnvironment(&call, expression.Assigns, wrappers)
 				for _, argument := range expression.Args[i+1:] {
 					call.Args = append(call.Args, s.fields(argument)...)
 				}
@@ -77,6 +116,7 @@ func (s *scope) call(expression *syntax.CallExpr, names []string) (Call, bool) {
 			case !wrapped || first == "-n" || first == "-v" || (!strings.HasPrefix(first, "-") && !strings.Contains(first, "=")):
 				return Call{}, false // bash -n and command -v only look at it
 			}
+			wrappers = append(wrappers, first)
 		}
 	}
 	return Call{}, false
@@ -90,14 +130,23 @@ func isWrapper(name string) bool {
 	return false
 }
 
-func (s *scope) environment(prefix []*syntax.Assign) map[string]string {
-	const most = 64 // more than any bootstrap reads
-	environment := map[string]string{}
-	for _, name := range s.exported[:min(len(s.exported), most)] {
-		environment[name] = strings.Join(s.lookup(name), " ")
+// passEnvironment gives a call its variables. wrappers are the words before its name, such as sudo.
+func (s *scope) passEnvironment(call *Call, prefix []*syntax.Assign, wrappers []string) {
+	const most = 256 // more than any script exports by hand
+	call.environment, call.hasForeign = map[string]string{}, s.foreignCode || s.adrift || len(s.exported) > most
+	for name := range s.exported {
+		if len(s.exported) <= most {
+			call.environment[name] = strings.Join(s.lookup(name), " ")
+		}
 	}
 	for _, assign := range prefix {
-		environment[assign.Name.Value] = s.text(assign.Value)
+		call.environment[assign.Name.Value] = lo.Ternary(assign.Append, unknown.Marker, s.text(assign.Value))
 	}
-	return environment
+	for _, word := range wrappers {
+		if name, value, assigns := strings.Cut(word, "="); assigns {
+			call.environment[name] = value
+		} else if path.Base(word) == "sudo" || word == "-i" || word == "-u" {
+			call.environment = lo.MapValues(call.environment, func(string, string) string { return unknown.Marker }) // they may be dropped
+		}
+	}
 }

@@ -4,92 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/udgen/udgen/internal/unknown"
 )
-
-// scope follows variables through a script. mvdan's expand package is not used
-// because it reads the file system and the user database.
-type scope struct {
-	variables map[string][]string
-	exported  []string
-	budget    int // bytes left to expand, against variables that double
-}
-
-var unknownValue = []string{unknown.Marker}
-
-func (s *scope) lookup(name string) []string {
-	values, known := s.variables[name]
-	for _, value := range values {
-		s.budget -= len(value) + 16
-	}
-	if !known || s.budget < 0 {
-		return unknownValue
-	}
-	return values
-}
-
-func (s *scope) set(name string, values []string) {
-	if s.variables == nil {
-		s.variables = map[string][]string{}
-	}
-	s.variables[name] = values
-}
-
-// assignments notes what node does to variables. One that is set inside a
-// compound command may or may not have the value, and so is unknown.
-func (s *scope) assignments(node syntax.Node, certain bool) {
-	switch node := node.(type) {
-	case *syntax.CallExpr:
-		if len(node.Args) == 0 {
-			s.assign(node.Assigns, certain)
-			return
-		}
-		if name := literal(node.Args[0]); name == "read" || name == "unset" || name == "mapfile" {
-			for _, word := range node.Args[1:] {
-				delete(s.variables, literal(word))
-			}
-		}
-	case *syntax.DeclClause:
-		s.assign(node.Args, certain)
-		for _, assign := range node.Args {
-			if node.Variant.Value == "export" && assign.Name != nil {
-				s.exported = append(s.exported, assign.Name.Value)
-			}
-		}
-	case *syntax.WordIter:
-		delete(s.variables, node.Name.Value)
-	}
-}
-
-func (s *scope) assign(assigns []*syntax.Assign, certain bool) {
-	for _, assign := range assigns {
-		if assign.Naked || assign.Name == nil {
-			continue
-		}
-		name := assign.Name.Value
-		var values []string
-		if assign.Append {
-			values = slices.Clone(s.lookup(name))
-		}
-		switch {
-		case assign.Index != nil:
-			values = unknownValue
-		case !certain && assign.Append && assign.Array == nil:
-			values = []string{strings.Join(values, " ") + " " + unknown.Marker}
-		case !certain:
-			values = append(values, unknown.Marker)
-		case assign.Array == nil:
-			values = []string{strings.Join(values, " ") + s.text(assign.Value)}
-		default:
-			for _, element := range assign.Array.Elems {
-				values = append(values, s.fields(element.Value)...)
-			}
-		}
-		s.set(name, values)
-	}
-}
 
 // text expands a word without splitting it, as in an assignment.
 func (s *scope) text(word *syntax.Word) string {
@@ -106,12 +25,42 @@ func (s *scope) fields(word *syntax.Word) []string {
 	if word == nil {
 		return nil
 	}
-	if plain := literal(word); plain != "" && !strings.Contains(plain, `\`) {
-		return []string{plain}
+	if hasBraceExpansion(word) {
+		return unknownValue
 	}
 	e := expansion{scope: s, split: true}
 	e.parts(word.Parts, false)
 	return e.finish()
+}
+
+// hasBraceExpansion reports whether a word has the likes of {a,b} or {1..3}.
+func hasBraceExpansion(word *syntax.Word) bool {
+	var unquoted string
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			unquoted += lit.Value
+		}
+	}
+	_, inner, opens := strings.Cut(unquoted, "{")
+	return opens && strings.Contains(inner, "}") && (strings.Contains(inner, ",") || strings.Contains(inner, ".."))
+}
+
+// isPattern reports whether bash would look for files that match s.
+func isPattern(s string) bool {
+	return strings.ContainsAny(s, "*?") || (strings.Contains(s, "[") && strings.Contains(s, "]"))
+}
+
+func hasTilde(s string) bool {
+	return strings.HasPrefix(s, "~") || strings.Contains(s, "=~") || strings.Contains(s, ":~")
+}
+
+// isUnquotedText reports whether a default value means the same inside and outside double quotes.
+func isUnquotedText(word *syntax.Word) bool {
+	return word == nil || !slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		_, isVariable := part.(*syntax.ParamExp)
+		lit, isLiteral := part.(*syntax.Lit)
+		return !isVariable && (!isLiteral || strings.ContainsAny(lit.Value, `\~`))
+	})
 }
 
 type expansion struct {
@@ -140,7 +89,11 @@ func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			e.add(unescape(part.Value, quoted))
+			if !quoted && ((isPattern(part.Value) && e.split) || hasTilde(part.Value)) {
+				e.add(unknown.Marker)
+			} else {
+				e.add(unescape(part.Value, quoted))
+			}
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				e.add(ansiEscapes.Replace(part.Value))
@@ -169,6 +122,9 @@ func (e *expansion) parameter(parameter *syntax.ParamExp, quoted bool) {
 			e.add(value)
 			continue
 		}
+		if e.customIFS || isPattern(value) {
+			value = unknown.Marker
+		}
 		for _, c := range []byte(value) {
 			if c == ' ' || c == '\t' || c == '\n' {
 				e.finish()
@@ -186,8 +142,10 @@ func (e *expansion) values(p *syntax.ParamExp) []string {
 	}
 	values := e.lookup(p.Param.Value)
 	if p.Exp != nil {
-		switch isEmpty := strings.Join(values, "") == ""; {
+		switch isEmpty := len(values) == 0 || values[0] == ""; {
 		case p.Exp.Op != syntax.DefaultUnsetOrNull:
+			return unknownValue
+		case isEmpty && (p.Index != nil || !isUnquotedText(p.Exp.Word)):
 			return unknownValue
 		case isEmpty:
 			return []string{e.text(p.Exp.Word)}
@@ -196,10 +154,10 @@ func (e *expansion) values(p *syntax.ParamExp) []string {
 	index, _ := p.Index.(*syntax.Word)
 	switch {
 	case p.Index == nil:
-		return values[:min(len(values), 1)]
+		return []string{lo.FirstOrEmpty(values)}
 	case index != nil && literal(index) == "@":
 		return values
-	case index != nil && literal(index) == "*":
+	case index != nil && literal(index) == "*" && !e.customIFS:
 		return []string{strings.Join(values, " ")}
 	}
 	return unknownValue

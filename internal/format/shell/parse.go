@@ -110,7 +110,7 @@ func (s *Script) Place(position syntax.Pos) diag.Place {
 
 // literal is a word's text if it is one unquoted literal.
 func literal(word *syntax.Word) string {
-	if len(word.Parts) == 1 {
+	if word != nil && len(word.Parts) == 1 {
 		if lit, ok := word.Parts[0].(*syntax.Lit); ok {
 			return lit.Value
 		}
@@ -129,13 +129,7 @@ func (s *Script) Mention(needle string) (at diag.Place, found bool) {
 func (s *Script) findInCode(needle string) (at diag.Place, found bool) {
 	for _, statement := range s.Statements {
 		syntax.Walk(statement, func(node syntax.Node) bool {
-			var value string
-			switch node := node.(type) {
-			case *syntax.Lit:
-				value = node.Value
-			case *syntax.SglQuoted:
-				value = node.Value
-			}
+			value := textOf(node)
 			if i := strings.Index(value, needle); i >= 0 && !found {
 				line, _ := text.Position(value, i)
 				at, found = s.Place(node.Pos()).At(line, 0), true

@@ -16,6 +16,8 @@ type Halves struct {
 	Before, After string
 	// Needs names what After uses and only Before provides.
 	Needs []string
+	// Lost names what the call got from Before, or did to it, and no longer does.
+	Lost []string
 	// Gated says that a failure in Before kept the call from running.
 	Gated bool
 }
@@ -31,6 +33,15 @@ func (s *Script) Split(call Call) Halves {
 		halves.Before = s.cutOut(before, kept, int(statement.Pos().Offset()))
 		halves.Gated = s.exitsOnError(shebang, kept)
 	}
+	earlier := usesOf(kept...)
+	for _, name := range slices.Sorted(maps.Keys(earlier.exported)) {
+		if reachesBootstrap(name) {
+			halves.Lost = append(halves.Lost, "the exported $"+name+" no longer reaches the bootstrap")
+		}
+	}
+	if earlier.calls["trap"] {
+		halves.Lost = append(halves.Lost, "the trap now ends before the bootstrap starts")
+	}
 	if len(after) == 0 {
 		return halves
 	}
@@ -43,6 +54,11 @@ func (s *Script) Split(call Call) Halves {
 	halves.After += text.EndLine(strings.TrimLeft(s.Source[statement.End().Offset():], " \t;\n"))
 	halves.Needs = needs(before, after)
 	return halves
+}
+
+// reachesBootstrap reports whether the programs that the bootstrap runs read a variable.
+func reachesBootstrap(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "_proxy") || strings.HasPrefix(name, "AWS_") || strings.HasSuffix(name, "_CA_BUNDLE")
 }
 
 func (s *Script) sourceOf(statement *syntax.Stmt) string {
@@ -134,12 +150,15 @@ func (s *Script) exitsOnError(shebang string, statements []*syntax.Stmt) bool {
 }
 
 type uses struct {
-	reads, writes, calls, functions map[string]bool
-	runs, exports                   bool
+	reads, writes, exported, calls, functions map[string]bool
+	runs, exports                             bool
 }
 
 func usesOf(statements ...*syntax.Stmt) uses {
-	u := uses{reads: map[string]bool{}, writes: map[string]bool{}, calls: map[string]bool{}, functions: map[string]bool{}}
+	u := uses{
+		reads: map[string]bool{}, writes: map[string]bool{}, exported: map[string]bool{}, calls: map[string]bool{},
+		functions: map[string]bool{},
+	}
 	for _, statement := range statements {
 		syntax.Walk(statement, u.visit)
 	}
@@ -170,7 +189,15 @@ func (u *uses) visit(node syntax.Node) bool {
 	case *syntax.WordIter:
 		u.writes[node.Name.Value] = true
 	case *syntax.DeclClause:
-		u.exports = u.exports || node.Variant.Value == "export"
+		isExport := node.Variant.Value == "export" || slices.ContainsFunc(node.Args, func(option *syntax.Assign) bool {
+			return option.Name == nil && strings.Contains(literal(option.Value), "x")
+		})
+		for _, assign := range node.Args {
+			if isExport && assign.Name != nil {
+				u.exported[assign.Name.Value] = true
+			}
+		}
+		u.exports = u.exports || isExport
 	case *syntax.FuncDecl:
 		if node.Name != nil {
 			u.functions[node.Name.Value] = true
@@ -199,6 +226,11 @@ func needs(before, after []*syntax.Stmt) []string {
 				needed["$"+name] = true
 			}
 		}
+		for name := range earlier.exported {
+			if use.runs && !strings.HasPrefix(name, "SERVICE_IPV") { // any program may read it
+				needed["the exported $"+name] = true
+			}
+		}
 		for name := range use.calls {
 			if earlier.functions[name] {
 				needed[name+"()"] = true
@@ -208,7 +240,7 @@ func needs(before, after []*syntax.Stmt) []string {
 			maps.DeleteFunc(earlier.writes, func(name string, _ bool) bool { return use.writes[name] })
 		}
 	}
-	for _, name := range []string{"cd", "pushd", "source", ".", "umask"} {
+	for _, name := range []string{"cd", "pushd", "source", ".", "eval", "umask", "ulimit", "trap", "alias"} {
 		if earlier.calls[name] {
 			needed["the effect of "+name] = true
 		}

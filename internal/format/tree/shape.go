@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 )
 
@@ -14,7 +16,14 @@ import (
 type Shape struct {
 	Kinds  []Kind
 	Fields Fields // a map's known keys
-	Each   *Shape // a list's elements, or the values of a map with free keys
+	Each   *Shape // a list's elements, or the values of a map's other keys
+	Key    *Shape // a map's free keys, as strings
+	// OrTable is the shape of a map that may stand in the value's place.
+	OrTable *Shape
+	// Mistaken has the right key for each wrong one that is known to be refused.
+	Mistaken map[string]string
+	// Tolerant is set where the reader passes over an unknown key that it would elsewhere refuse.
+	Tolerant bool
 	// Valid says what a value of the right kind must be, or "" if it is good.
 	Valid func(*Node) string
 }
@@ -56,10 +65,11 @@ type Checker struct {
 	Invalid, Unknown diag.Code
 	// UnknownEffect says what the reader does with a key that it does not know.
 	UnknownEffect string
+	// UnknownIsFatal is set if the reader refuses such a key, and is no newer than the Shape.
+	UnknownIsFatal bool
 }
 
-// Check reports wrong values as errors. An unknown key is a warning only,
-// because the reader may be newer than our table.
+// Check reports wrong values as errors, and unknown keys as warnings unless they are fatal.
 func (c *Checker) Check(name string, n *Node, shape *Shape) {
 	c.check(append(make([]step, 0, 8), step{name, -1}), n, shape)
 }
@@ -86,6 +96,9 @@ func (c *Checker) check(path []step, n *Node, shape *Shape) {
 	if shape == nil || n.IsEmpty() {
 		return
 	}
+	if n.Kind == Map && shape.OrTable != nil {
+		shape = shape.OrTable
+	}
 	if !slices.Contains(shape.Kinds, n.Kind) {
 		c.wrongKind(spell(path), n, shape)
 		return
@@ -100,15 +113,31 @@ func (c *Checker) check(path []step, n *Node, shape *Shape) {
 		c.check(append(path, step{index: i}), item, shape.Each)
 	}
 	for _, entry := range n.Entries() {
-		below := append(path, step{entry.Key, -1})
-		if shape.Fields == nil {
-			c.check(below, entry, shape.Each)
-		} else if field, known := shape.Fields[entry.Key]; known {
-			c.check(below, entry, field)
-		} else {
-			c.Report.Warnf(c.Place(entry), c.Unknown, "unknown key %s: %s", spell(below), c.UnknownEffect).
-				Hint("%s", diag.Suggest(entry.Key, slices.Collect(maps.Keys(shape.Fields)), "check its name and its place"))
+		c.checkEntry(append(path, step{entry.Key, -1}), entry, shape)
+	}
+}
+
+func (c *Checker) checkEntry(path []step, entry *Node, parent *Shape) {
+	if parent.Key != nil {
+		if want := parent.Key.Valid(NewString(entry.Key)); want != "" {
+			c.Report.Errorf(c.Place(entry), c.Invalid, "the last key of %s must be %s", spell(path), want).Hint("correct the key")
+			return
 		}
+	}
+	switch field, known := parent.Fields[entry.Key]; {
+	case known:
+		c.check(path, entry, field)
+	case parent.Fields == nil || parent.Each != nil:
+		c.check(path, entry, parent.Each)
+	case parent.Mistaken[entry.Key] != "":
+		c.Report.Errorf(c.Place(entry), c.Invalid, "there is no key %s", spell(path)).Hint("did you mean %s?", parent.Mistaken[entry.Key])
+	default:
+		severity, effect := lo.Ternary(c.UnknownIsFatal, diag.Error, diag.Warning), c.UnknownEffect
+		if parent.Tolerant {
+			severity, effect = diag.Warning, "it is ignored"
+		}
+		c.Report.Add(severity, c.Place(entry), c.Unknown, "unknown key %s: %s", spell(path), effect).
+			Hint("%s", diag.Suggest(entry.Key, slices.Collect(maps.Keys(parent.Fields)), "check its name and its place"))
 	}
 }
 

@@ -68,7 +68,7 @@ func Cases() []Case {
 	t.bottlerocket()
 	t.windows()
 	t.settings()
-	return t
+	return append(t, NodeCases()...)
 }
 
 func (t *table) parts() {
