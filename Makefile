@@ -9,7 +9,7 @@ export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
 WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
 FUZZTIME ?= 2m
 
-.PHONY: help build test race lint compat conformance golden fuzz bench demo dist install-test
+.PHONY: help build test race lint compat conformance boot sweep generate golden fuzz bench demo dist install-test
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -42,6 +42,25 @@ conformance: ## Check udgen against the real programs (needs micromamba and Debi
 	scripts/tools.sh lint moto reference debian
 	$(MAKE) build
 	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m .
+
+NODE_TOOLS := scripts/tools.sh reference debian node
+
+boot: ## Boot AL2023 nodes, or with GROUP=file.yaml those of one file (needs root on Debian 12; runs its scripts as root)
+	$(NODE_TOOLS)
+ifdef GROUP
+	cd conformance && go build -o ../bin/ ./cmd/boot
+	bin/boot "$(GROUP)"
+else
+	cd conformance && go test -count=1 -timeout=20m -parallel=4 ./boot
+endif
+
+sweep: ## Try every kubelet field, gate and flag on the real kubelets (as boot; half an hour)
+	$(NODE_TOOLS)
+	cd conformance && go test -count=1 -timeout=0 -parallel=4 ./boot -run TestSweep -whole-sweep
+
+generate: ## Rewrite the tables that come from the real kubelets, containerd and cloud-init (as boot)
+	$(NODE_TOOLS)
+	cd conformance && go run ./cmd/generate
 
 golden: ## Rewrite the golden files; read the diff before you commit it
 	go test ./nodegroup ./cmd/udgen ./examples/go/golden -update

@@ -35,8 +35,8 @@ const (
 	nodeConfigType = "application/node.eks.aws"
 )
 
-// mended is a document with its harmless habits undone, which cloud-init alone would stumble over.
-func mended(document string) []byte {
+// corrected is a document with its harmless habits undone, which cloud-init alone would stumble over.
+func corrected(document string) []byte {
 	document = strings.TrimLeft(strings.ReplaceAll(document, "\r\n", "\n"), "\ufeff\n")
 	if strings.HasPrefix(document, "echo") {
 		document = "#!/bin/bash\n" + document
@@ -45,19 +45,20 @@ func mended(document string) []byte {
 	return []byte(strings.NewReplacer("é", "@e", "✓", "@v").Replace(document))
 }
 
-func unmended(content []byte) string {
+func uncorrected(content []byte) string {
 	return strings.NewReplacer("@e", "é", "@v", "✓").Replace(string(content))
 }
 
 // Each document is given to cloud-init alone. The merged user data must yield
 // the same parts, and run the same scripts in the same order before its own.
 func TestCloudInitYieldsTheUsersParts(t *testing.T) {
-	all := corpus(t, "AL2")
+	// On its own, such a document would make cloud-init use the network.
+	all := slices.DeleteFunc(corpus(t, "AL2"), func(r rendered) bool { return strings.Contains(strings.ToLower(r.Text), "#include") })
 	var questions [][]byte
 	for _, r := range all {
 		questions = append(questions, []byte(r.Data))
 		for _, document := range r.UserData {
-			questions = append(questions, mended(document.Content))
+			questions = append(questions, corrected(document.Content))
 		}
 	}
 	boots := cloudInit(t, questions...)
@@ -68,9 +69,9 @@ func TestCloudInitYieldsTheUsersParts(t *testing.T) {
 			var wantParts, gotParts, wantScripts, gotScripts []string
 			wantConfig := map[string]any{}
 			for _, b := range alone {
-				wantParts = append(wantParts, forCloudInit(b, unmended)...)
+				wantParts = append(wantParts, forCloudInit(b, uncorrected)...)
 				for _, script := range b.Scripts {
-					wantScripts = append(wantScripts, unmended(script))
+					wantScripts = append(wantScripts, uncorrected(script))
 				}
 				for key, value := range b.Config {
 					if earlier, isList := wantConfig[key].([]any); isList {

@@ -14,7 +14,6 @@ import (
 	kubeletconfig "k8s.io/kubelet/config/v1beta1"
 	kubeletapis "k8s.io/kubelet/pkg/apis"
 
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/internal/tolerations"
@@ -139,35 +138,4 @@ func TestFieldTableIsKubeletConfiguration(t *testing.T) {
 		got[field.Name] = field.Type
 	}
 	equal(t, "fields", want, got)
-}
-
-// kubelet only prints its help here, which lists its flags and feature gates.
-func TestFlagsAndGatesAreKubelets(t *testing.T) {
-	help := command(t, "kubelet", "--help").exits(t, 0)
-	for _, field := range kubelet.Fields() {
-		if field.Flag != "" && !strings.Contains(help, " --"+field.Flag+" ") {
-			t.Errorf("kubelet has no flag --%s", field.Flag)
-		}
-	}
-	var report diag.Report
-	var words []kubelet.Word
-	var gates kubelet.Set
-	for word := range strings.FieldsSeq(strings.ReplaceAll(help, "\n      --", " @--")) {
-		if flag, isFlag := strings.CutPrefix(word, "@"); isFlag && flag != "--version" {
-			words = append(words, kubelet.Word{Text: flag + "=1"})
-		} else if gate, isGate := strings.CutSuffix(word, "=true|false"); isGate {
-			gates = gates.With(kubelet.ReadFlags(&report, []kubelet.Flag{{Name: "feature-gates", Value: gate + "=true"}}).Settings...)
-		}
-	}
-	node := kubelet.Node{Minor: 34}
-	node.CheckRemoved(&report, kubelet.ParseFlags(&report, words))
-	node.Check(&report, gates)
-	for _, finding := range report.Findings {
-		if finding.Severity == diag.Error || finding.Code == diag.KubeletUnknown {
-			t.Errorf("kubelet 1.34 has it, and udgen says: %s", finding.Message)
-		}
-	}
-	if len(words) < 100 || len(gates) < 100 {
-		t.Errorf("only %d flags and %d gates in the help", len(words), len(gates))
-	}
 }

@@ -22,7 +22,7 @@ def encoded(content):
 
 
 def read(data, folder):
-    if b"#include" in data:
+    if b"#include" in data.lower():
         raise ValueError("an include would use the network")
     paths = helpers.Paths({"cloud_dir": folder})
     scripts, config = ShellScriptPartHandler(paths), CloudConfigPartHandler(paths)
