@@ -39,7 +39,7 @@ compat: build ## Check that what was written against the last release still work
 
 conformance: ## Check udgen against the real programs (needs micromamba and Debian 12)
 	@echo "This needs micromamba and Debian 12's apt-get and python3. It installs its programs in $(UDGEN_TOOLS)."
-	scripts/tools.sh lint moto reference debian
+	scripts/tools.sh lint moto reference gitops debian
 	$(MAKE) build
 	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m .
 

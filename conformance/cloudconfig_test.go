@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/schema"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
@@ -19,10 +19,9 @@ import (
 
 // Each key of the schema, and each key below one, is tried with a value of each type.
 func TestCloudConfigSchemaAgreesWithCloudInit(t *testing.T) {
-	var schema cloudinit.Schema
-	check(t, json.Unmarshal([]byte(manual.Read(t, "internal/format/cloudinit/data/schema.json")), &schema))
+	generated := schema.MustParse([]byte(manual.Read(t, "internal/format/cloudinit/data/schema.json")))
 	var configs []string
-	for key, property := range schema.Properties {
+	for key, property := range generated.Properties {
 		for _, value := range []string{"text", "true", "7", "[text]", "{}"} {
 			configs = append(configs, fmt.Sprintf("%s: %s", key, value))
 			for below := range property.Properties {

@@ -88,3 +88,5 @@ func (g *Group) Describe(described userdata.Cluster) {
 	}
 	g.Config.Cluster = g.Config.Cluster.Fill(described)
 }
+
+var descriptionMarks = []manifest.Mark{{Text: `Authority": {`}, {Text: "Authority", After: "certificate", Weak: true}}

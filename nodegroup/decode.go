@@ -106,9 +106,6 @@ func (d *decoder) scalar(path string, n *tree.Node, into reflect.Value) {
 		into.SetString(n.String())
 		if !n.IsScalar() {
 			d.wrong(path, n, "a string")
-		} else if d.foreign && n.Kind != tree.String {
-			d.Warnf(d.file.At(n), diag.ValueInvalid, "%s must be a string for Kubernetes to accept the manifest", path).
-				Hint("quote it: %q", n.Text)
 		}
 	default:
 		if value, ok := n.Integer(); ok && !into.OverflowInt(value) {

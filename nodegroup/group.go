@@ -1,11 +1,14 @@
 // Package nodegroup reads groups of nodes from the files that users have:
-// NodeGroup documents, Karpenter's NodePool and EC2NodeClass, and the output of
-// aws eks describe-cluster. It gives each finding its file, line and column.
+// NodeGroup documents, Karpenter's NodePool and EC2NodeClass, eksctl's ClusterConfig,
+// Terraform's plans, and the output of aws eks describe-cluster. It gives each finding its file, line and column.
 package nodegroup
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
@@ -17,13 +20,20 @@ import (
 type Group struct {
 	Name string
 	// File is where it was read from; it is empty for a group made of flags.
-	File   string
-	Config userdata.Config
-	Launch launchspec.Spec
+	File string
+	// Resource is its address, if File is a Terraform plan.
+	Resource string
+	Config   userdata.Config
+	Launch   launchspec.Spec
 
 	sharesName bool
 	origins    []origin
 	karpenter  *karpenterSource
+	eksctl     *eksctlSource
+	planned    *plannedSource
+	resources  resources
+	// unfilled names the variables whose values were set aside.
+	unfilled []string
 	// read are the findings of reading; atLaunch matter only to the EC2 commands.
 	read, atLaunch userdata.Findings
 }
@@ -53,6 +63,15 @@ func (g *Group) SetTarget(target userdata.Target) {
 // positions in its files.
 func (g *Group) Render() (userdata.Result, error) {
 	result := g.render()
+	if g.karpenter != nil { // user data can be written of a manifest that is never applied
+		for _, refusal := range g.karpenter.refusals() {
+			if refusal.Severity == userdata.Error && result.Findings.Err() == nil && !g.karpenter.retargeted {
+				refusal.Severity = userdata.Warning
+				result.Findings = append(result.Findings, refusal)
+			}
+		}
+	}
+	result.Findings = g.resources.place(result.Findings)
 	if err := result.Findings.Err(); err != nil {
 		return userdata.Result{Findings: result.Findings}, err
 	}
@@ -60,29 +79,56 @@ func (g *Group) Render() (userdata.Result, error) {
 }
 
 // Validate returns the findings of Render, except that a NodePool without its
-// EC2NodeClass is a warning.
+// EC2NodeClass is a warning, and a manifest that the API server would refuse an error.
 func (g *Group) Validate() userdata.Findings {
-	all := g.render().Findings
+	var all userdata.Findings
+	if g.eksctl != nil {
+		all = g.asEksctlWould()
+	} else {
+		all = g.render().Findings
+	}
+	if g.karpenter != nil && !g.karpenter.retargeted {
+		all = g.karpenter.withRefusals(all)
+	}
+	if len(g.unfilled) > 0 {
+		all = slices.DeleteFunc(all, func(f userdata.Finding) bool { return f.Code == diag.ClusterIncomplete || isDueToVariable(f) })
+	}
 	for i := range all {
 		if all[i].Code == diag.ClassMissing {
 			all[i].Severity = userdata.Warning
 		}
 	}
-	return all
+	return g.resources.place(all)
 }
 
 func (g *Group) render() userdata.Result {
+	if g.planned != nil {
+		return g.planned.result(g.read)
+	}
 	config := g.Config
 	if g.lacksClass() && config.Family == "" {
 		config.Family = family.Default // so that the pool's labels and taints are still checked
 	}
 	result, _ := userdata.Render(config)
 	launch := slices.DeleteFunc(g.Launch.Check(config), func(f userdata.Finding) bool { return f.Code == diag.TemplateUnexpanded })
-	result.Findings = slices.Concat(g.read, g.Locate(slices.Concat(result.Findings, launch)))
+	result.Findings = slices.Concat(g.read, g.Locate(slices.Concat(result.Findings, launch, g.checkStartupTaints())))
+	for i, f := range result.Findings {
+		if g.karpenter != nil {
+			result.Findings[i].Hint = cmp.Or(karpenterHints[f.Code], f.Hint)
+		}
+	}
 	return result
 }
 
 func (g *Group) lacksClass() bool { return g.karpenter != nil && g.karpenter.class == nil }
+
+// Line is where the group starts in its file. It is 0 for flags and for a plan.
+func (g *Group) Line() int {
+	if node := g.originOf(nil).node; node != nil && g.Resource == "" {
+		return int(node.Line)
+	}
+	return 0
+}
 
 // Request is the group as the package launchtemplate takes it, with the findings
 // of reading it. Karpenter's kinds become self-managed: a node that Karpenter
@@ -90,6 +136,13 @@ func (g *Group) lacksClass() bool { return g.karpenter != nil && g.karpenter.cla
 func (g *Group) Request() (launchspec.Request, userdata.Findings) {
 	own := *g
 	all := slices.Concat(g.read, g.atLaunch)
+	if g.eksctl != nil || g.Resource != "" {
+		all = userdata.Findings{{
+			Severity: userdata.Error, Code: diag.KindUnsupported, File: g.File, Resource: g.Resource,
+			Message: "the nodes of " + g.Name + " are " + lo.Ternary(g.eksctl != nil, "eksctl", "Terraform") + "'s to launch",
+			Hint:    "udgen convert makes a NodeGroup of them",
+		}}
+	}
 	if g.karpenter != nil && !g.karpenter.retargeted {
 		source := *g.karpenter
 		own.karpenter = &source

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
@@ -92,6 +94,39 @@ func karpenterGroup(pool, class *object) *Group {
 		g.readRequirements(pool)
 	}
 	return g
+}
+
+// refusals are what the API server says of the group's manifests.
+func (k *karpenterSource) refusals() (all userdata.Findings) {
+	for _, o := range lo.Compact([]*object{k.pool, k.class}) {
+		var r diag.Report
+		karpenter.CheckManifest(&r, o.file.Start(), o.root)
+		all = append(all, o.file.Report(&r)...)
+	}
+	return all
+}
+
+// withRefusals adds those to a group's findings. Of two about one value, the API server's comes first in time, and is kept.
+func (k *karpenterSource) withRefusals(all userdata.Findings) userdata.Findings {
+	for _, refusal := range k.refusals() {
+		isAtSamePlace := func(f userdata.Finding) bool {
+			return f.File == refusal.File && f.Line == refusal.Line && f.Column == refusal.Column && f.Code != diag.ManifestRefused
+		}
+		if refusal.Severity == userdata.Error {
+			all = append(slices.DeleteFunc(all, isAtSamePlace), refusal)
+		} else if !slices.ContainsFunc(all, isAtSamePlace) {
+			all = append(all, refusal)
+		}
+	}
+	return all
+}
+
+// karpenterHints replace those that name a flag, or a field that only a NodeGroup has.
+var karpenterHints = map[diag.Code]string{
+	diag.FamilyInvalid:   "set spec.amiFamily, or select the image by an alias such as al2023@latest",
+	diag.BootstrapCalled: "remove the call: Karpenter adds its own, with the pool's labels and taints and the class's spec.kubelet",
+	diag.KubeletDropIn:   "use spec.kubelet, or a NodeConfig in spec.userData",
+	diag.KubeletEarly:    "remove it: the bootstrap starts kubelet; what needs a running node belongs in a DaemonSet",
 }
 
 // mark sets a label that Karpenter gives its nodes.

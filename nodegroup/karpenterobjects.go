@@ -21,6 +21,8 @@ type karpenterObjects struct {
 	used    map[*object]bool
 }
 
+var karpenterMarks = []manifest.Mark{{Text: "karpenter.", After: "apiVersion"}}
+
 func isKarpenterObject(o *object) bool { return strings.HasPrefix(o.apiVersion(), "karpenter.") }
 
 func (l *loader) readKarpenterObject(r *diag.Report, o *object) {
@@ -68,7 +70,7 @@ func (l *loader) addPool(r *diag.Report, pool *object) {
 		return
 	}
 	l.karpenter.pools = append(l.karpenter.pools, pool)
-	l.makers = append(l.makers, func() *Group { return l.karpenter.poolGroup(pool) })
+	l.makers = append(l.makers, func() *Group { return l.karpenter.poolGroup(pool, l.skipped) })
 }
 
 func (k *karpenterObjects) isUsed(class *object) bool {
@@ -104,7 +106,7 @@ func (k *karpenterObjects) classesOf(pool *object) []*object {
 	return nil
 }
 
-func (k *karpenterObjects) poolGroup(pool *object) *Group {
+func (k *karpenterObjects) poolGroup(pool *object, skipped []*manifest.File) *Group {
 	candidates, reference := k.classesOf(pool), classReference(pool)
 	if len(candidates) == 1 {
 		return karpenterGroup(pool, candidates[0])
@@ -114,7 +116,11 @@ func (k *karpenterObjects) poolGroup(pool *object) *Group {
 	case name == "":
 		r.Errorf(at, diag.FieldMissing, "the NodePool %s names no class", pool.name()).Hint("set spec.template.spec.nodeClassRef")
 	case len(candidates) == 0:
-		r.Errorf(at, diag.ClassMissing, "the EC2NodeClass %q is not in the input", name).Hint("add its file with -f")
+		missing := r.Errorf(at, diag.ClassMissing, "the EC2NodeClass %q is not in the input", name)
+		missing.Hint("add its file with -f")
+		if holder := likelyHolder(skipped, name); holder != nil {
+			missing.See(holder.Whole(), "it may be in this file, which was skipped").Hint("%s", expansion(holder))
+		}
 	default:
 		r.Errorf(at, diag.Ambiguous, "there is an EC2NodeClass %q in both %s and %s", name, candidates[0].file.Name,
 			candidates[1].file.Name).

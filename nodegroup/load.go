@@ -29,6 +29,13 @@ type Options struct {
 	// FilesRoot is one more folder from which a NodeGroup may take files, beside
 	// its own and the working directory.
 	FilesRoot string
+	// Exclude are patterns for the paths of a directory that are left out.
+	Exclude []string
+	// Variables fill in ${NAME} in the files. Other names stay as they are.
+	Variables map[string]string
+	// AllowVariables sets aside, with a note, each value that still holds a ${NAME}, so that the rest
+	// can be checked. Such a group's user data is not fit for a node.
+	AllowVariables bool
 	// Override changes each group, before the family and the cluster's details
 	// are filled in. It is called for several groups at once. With it, no paths,
 	// or only a cluster's description, yield one group called "default".
@@ -40,21 +47,27 @@ type Input struct {
 	Groups []*Group
 	// Findings are about the files. Each group has its own from Render or Validate.
 	Findings userdata.Findings
+	// Files counts those that hold something that udgen reads, and Skipped those that hold it in a form that it cannot.
+	Files, Skipped int
+
+	// mayBeEmpty says that a check has looked where groups could be, even if it found none.
+	mayBeEmpty bool
 }
 
-// Load reads files, directories (their .yaml, .yml and .json files, recursively)
-// and "-". After an error, which is [userdata.Findings], the groups that could
+// Load reads files, directories (the files below them that mention one of udgen's
+// kinds) and "-". After an error, which is [userdata.Findings], the groups that could
 // be read are still there.
 func Load(paths []string, options Options) (Input, error) {
 	l := loader{Options: options, system: files.System{FS: options.FS, Stdin: options.Stdin}}
-	read := manifest.Read(l.system, paths)
-	onlyDescribes := len(paths) <= len(read)
+	wanted := manifest.Options{Marks: marks(), Wants: isWanted, Exclude: options.Exclude, Variables: options.Variables}
+	read := l.skipTemplates(manifest.Read(l.system, paths, wanted))
+	onlyDescribes := len(paths) <= len(read) && len(l.skipped) == 0
 	for _, file := range read {
 		described := len(l.descriptions)
 		l.readFile(file)
 		onlyDescribes = onlyDescribes && len(l.descriptions) > described
 	}
-	if len(l.makers) == 0 && options.Override != nil && onlyDescribes {
+	if len(l.makers) == 0 && options.Override != nil && onlyDescribes && !l.hasForeign {
 		l.makers = append(l.makers, func() *Group { return &Group{Name: defaultName} })
 	}
 	groups := lo.Compact(parallel.Map(l.makers, l.finish))
@@ -62,15 +75,18 @@ func Load(paths []string, options Options) (Input, error) {
 	if len(groups) == 0 && l.findings.Err() == nil {
 		l.findings = append(l.findings, userdata.Finding{
 			Severity: userdata.Error, Code: diag.NoGroup,
-			Message: "there is no NodeGroup, NodePool or EC2NodeClass in " + cmp.Or(strings.Join(paths, ", "), "the input"),
+			Message: "there is no group of nodes that udgen can read in " + cmp.Or(strings.Join(paths, ", "), "the input"),
 			Hint:    "each needs its apiVersion and kind; a script or TOML goes to --user-data",
 		})
 	}
-	return Input{groups, l.findings}, l.findings.Err()
+	all := l.resources.place(l.findings)
+	return Input{groups, all, len(read), len(l.skipped), len(l.skipped) > 0 || l.hasForeign}, all.Err()
 }
 
 // reader takes one kind of input.
 type reader struct {
+	// marks show that a file in a directory may hold the kind.
+	marks  []manifest.Mark
 	claims func(o *object) bool
 	// read adds to the loader. It sees the documents in order, before any group is made.
 	read func(l *loader, r *diag.Report, o *object)
@@ -78,9 +94,19 @@ type reader struct {
 
 // readers are asked in this order. A document that none claims is not about nodes.
 var readers = []reader{
-	{isNodeGroup, (*loader).readNodeGroup},
-	{isKarpenterObject, (*loader).readKarpenterObject},
-	{isDescription, (*loader).readDescription},
+	{nodeGroupMarks, isNodeGroup, (*loader).readNodeGroup},
+	{karpenterMarks, isKarpenterObject, (*loader).readKarpenterObject},
+	{eksctlMarks, isClusterConfig, (*loader).readClusterConfig},
+	{kustomizeMarks, isKustomization, func(*loader, *diag.Report, *object) {}}, // skipTemplates has read it
+	{descriptionMarks, isDescription, (*loader).readDescription},
+}
+
+func marks() []manifest.Mark {
+	return append(lo.FlatMap(readers, func(r reader, _ int) []manifest.Mark { return r.marks }), planMark)
+}
+
+func isWanted(file *manifest.File, root *tree.Node) bool {
+	return slices.ContainsFunc(readers, func(r reader) bool { return r.claims(&object{file, root}) })
 }
 
 type loader struct {
@@ -91,6 +117,10 @@ type loader struct {
 	descriptions []description
 	karpenter    karpenterObjects
 	findings     userdata.Findings
+	skipped      []*manifest.File
+	// hasForeign says that a plan or a ClusterConfig was read, either of which may rightly have no nodes.
+	hasForeign bool
+	resources  resources
 }
 
 // object is one document of a file.
@@ -108,10 +138,16 @@ func (o *object) at(field string) diag.Place { return o.file.At(cmp.Or(o.root.Ge
 
 func (l *loader) readFile(file *manifest.File) {
 	var r diag.Report
+	if file.Plan != "" {
+		l.readPlan(&r, file)
+	} else if file.Named && file.IsEmpty() {
+		r.Errorf(file.Whole(), diag.FileUnreadable, "this is empty").Hint("check the command that wrote it")
+	}
 	for _, root := range file.Documents {
 		o := &object{file, root}
 		if found, claimed := lo.Find(readers, func(candidate reader) bool { return candidate.claims(o) }); claimed {
 			found.read(l, &r, o)
+			l.noteVariables(&r, o)
 		}
 	}
 	l.findings = append(l.findings, file.Findings...)
@@ -120,7 +156,8 @@ func (l *loader) readFile(file *manifest.File) {
 
 // Validate returns the findings of the files and of every group, in order.
 func (in Input) Validate() userdata.Findings {
-	return slices.Concat(in.Findings, slices.Concat(parallel.Map(in.Groups, (*Group).Validate)...))
+	own := slices.DeleteFunc(slices.Clone(in.Findings), func(f userdata.Finding) bool { return in.mayBeEmpty && f.Code == diag.NoGroup })
+	return slices.Concat(own, slices.Concat(parallel.Map(in.Groups, (*Group).Validate)...))
 }
 
 func (l *loader) finish(makeGroup func() *Group) *Group {
@@ -131,6 +168,19 @@ func (l *loader) finish(makeGroup func() *Group) *Group {
 	aliased := launchspec.FamilyOf(g.Launch.AMI) // it still names the family if an image ID replaces it
 	if l.Override != nil {
 		l.Override(g)
+	}
+	g.resources = l.resources
+	if from, isPlanned := l.resources[g.File]; isPlanned {
+		g.File, g.Resource = from.plan, from.address
+	}
+	if g.planned != nil {
+		return g // what the plan says of it is all there is
+	}
+	if target := strings.ToLower(string(g.Config.Target)); slices.Contains(family.Targets, target) {
+		g.Config.Target = userdata.Target(target)
+	}
+	if l.AllowVariables {
+		g.setAsideSettings()
 	}
 	g.Config.ImageFamily, g.Config.ImageRelease = launchspec.FamilyOf(g.Launch.AMI), launchspec.ReleaseOf(g.Launch.AMI)
 	g.Config.Family = cmp.Or(g.Config.Family, g.Config.ImageFamily, aliased)
@@ -144,6 +194,9 @@ func (l *loader) finish(makeGroup func() *Group) *Group {
 		g.Config.InstanceStore = ""
 	}
 	g.fillCluster(l.descriptions)
+	if l.AllowVariables {
+		g.setAsideUserData()
+	}
 	return g
 }
 

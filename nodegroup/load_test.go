@@ -110,7 +110,9 @@ func TestFindingsHaveTheirPlace(t *testing.T) {
 	} {
 		var got []string
 		for _, f := range load(content).Validate() {
-			got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", f.Code))
+			if f.Code != "manifest-refused" { // these classes have only what the case is about
+				got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", f.Code))
+			}
 		}
 		if strings.Join(got, "; ") != want {
 			t.Errorf("want %s, got %v for:\n%s", want, got, content)

@@ -129,3 +129,5 @@ func (l *loader) readDocument(d *decoder, name string, at diag.Place) userdata.D
 	}
 	return userdata.Document{Name: path, Content: content}
 }
+
+var nodeGroupMarks = []manifest.Mark{{Text: "udgen", After: "apiVersion"}, {Text: kind, After: "kind", Weak: true}}

@@ -2,7 +2,7 @@
 # Installs the linters and the reference programs, at pinned versions, under
 # $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|moto|reference|debian|node|release...
+#   scripts/tools.sh lint|moto|reference|gitops|debian|node|release...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -75,6 +75,14 @@ go_tool() {
   fi
 }
 
+# OpenTofu looks for providers under its own registry's name, and follows no link on the way.
+gitops() {
+  conda gitops 'helm kustomize jq' kubernetes-helm=4.2.0 kustomize=5.8.1 jq=1.8.2 terraform-provider-aws=6.46.0 terraform-provider-external=2.4.0
+  local plugins=$tools/gitops/plugins
+  [ -d "$plugins/registry.opentofu.org" ] || cp -a --link "$plugins/registry.terraform.io" "$plugins/registry.opentofu.org"
+  printf 'provider_installation {\n  filesystem_mirror {\n    path = "%s"\n  }\n}\n' "$plugins" >"$tools/gitops/tofurc"
+}
+
 # The programs of a node stay out of $UDGEN_TOOLS/bin: they may run only in the boot sandbox.
 node() {
   for version in 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3; do
@@ -110,6 +118,7 @@ for set in "$@"; do
       conda reference 'etcd kube-apiserver kubectl kubelet tofu' powershell=7.6.6 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 opentofu=1.11.5
       wrap pwsh "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off exec '$tools/reference/bin/pwsh'"
       ;;
+    gitops) gitops ;;
     debian) debian ;;
     node) node ;;
     release) release ;;

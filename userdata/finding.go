@@ -38,6 +38,8 @@ type Finding struct {
 	Excerpt string `json:"-"`
 	// Related are other places that have a part in it, such as the second of two values.
 	Related []Related `json:"related,omitempty"`
+	// Resource is the address of the resource, in a finding from a Terraform plan.
+	Resource string `json:"resource,omitempty"`
 }
 
 // Related is one more place of a finding. Its fields mean what they do in [Finding].

@@ -21,9 +21,24 @@ import (
 //
 // Errors in the user data are in Node.Findings, with lines counted in
 // Node.Text. The error, also [Findings], is for data that cannot be unwrapped.
-func Inspect(data string) (Node, error) {
-	i := newInspector(&diag.Source{}, family.Node{Family: family.Of("")})
+func Inspect(data string) (Node, error) { return InspectOn(data, Host{}) }
+
+// Host is what is known of the node that will get some user data. Any field may be empty.
+type Host struct {
+	Family Family
+	// Target decides whether the data must bootstrap the node, or must leave that to EKS.
+	Target                          Target
+	KubernetesVersion, ImageRelease string
+}
+
+// InspectOn is [Inspect] for a node of which more is known. What that node cannot use is an error.
+func InspectOn(data string, host Host) (Node, error) {
+	minor, _ := kubelet.Minor(host.KubernetesVersion)
+	i := newInspector(&diag.Source{}, family.Node{Family: family.Of(host.Family), Minor: minor, Release: host.ImageRelease})
 	readable := i.inspect(data, true)
+	if readable && host.Target != "" {
+		i.checkTarget(choose(&i.Report, "target", host.Target, SelfManaged, Karpenter, EKSManaged, EKSFragment))
+	}
 	i.node.Findings = findingsOf(&i.Report)
 	if !readable {
 		return Node{Findings: i.node.Findings}, i.node.Findings.Err()

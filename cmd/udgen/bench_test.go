@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -134,4 +135,32 @@ func BenchmarkRefusal(b *testing.B) {
 			})
 		})
 	}
+}
+
+// BenchmarkTree checks 200 groups among 20,000 other files of 10 KB, in turn with grep's search for their kinds.
+func BenchmarkTree(b *testing.B) {
+	udgen, _ := build(b, "./cmd/udgen")
+	root := writeGroups(b, 200, 1)
+	const unit = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n" +
+		"        karpenter.sh/capacity-type: spot\n      containers:\n      - {name: web, image: registry.example/web:1.2.3, args: " +
+		"[--port, '80']}\n"
+	for n := range 20_000 {
+		folder := filepath.Join(root, fmt.Sprint("app", n/20))
+		if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, fmt.Sprint(n, ".yaml")),
+			[]byte(strings.Repeat(unit, 10_000/len(unit)+1)), 0o600)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.Run("validate", func(b *testing.B) {
+		var grep time.Duration
+		measure(b, 0, func() *exec.Cmd {
+			b.StopTimer()
+			defer b.StartTimer()
+			start := time.Now()
+			output(b, "grep", "-rlE", "NodeGroup|NodePool|EC2NodeClass|ClusterConfig", root)
+			grep += time.Since(start)
+			return command(b, noAWS, udgen, "validate", root)
+		})
+		b.ReportMetric(float64(b.Elapsed())/float64(grep), "times-grep")
+	})
 }

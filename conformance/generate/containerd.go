@@ -46,5 +46,6 @@ func All(pool *boot.Pool) ([]Table, error) {
 	tables, kubeletErr := Kubelet(pool)
 	keys, containerdErr := Containerd(pool)
 	schema, schemaErr := CloudConfig()
-	return append(tables, keys, schema), errors.Join(kubeletErr, containerdErr, schemaErr)
+	crds, crdsErr := Karpenter()
+	return append(tables, keys, schema, crds), errors.Join(kubeletErr, containerdErr, schemaErr, crdsErr)
 }

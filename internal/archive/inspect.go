@@ -102,7 +102,7 @@ func (i *Inspector) admit(p *Part, inArchive bool) bool {
 			Hint("make #!/bin/bash its very first line")
 		return true
 	default:
-		if offset := text.FirstNonASCII(p.Body); offset >= 0 && inArchive && !p.BodyAt.Pinned {
+		if offset := cloudinit.FirstMangled(p.Body); offset >= 0 && inArchive && !p.BodyAt.Pinned {
 			i.report.Warnf(p.BodyAt.At(text.Position(p.Body, offset)), diag.Encoding,
 				"cloud-init mangles characters outside ASCII in a plain part").
 				Hint("give the part Content-Transfer-Encoding: base64")

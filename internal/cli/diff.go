@@ -24,6 +24,7 @@ A difference exits 1.`,
 	}
 	output := addOutput(command, "text", "json", "markdown")
 	flags := a.addGroupFlags(command, allGroupFlags())
+	flags.allowsVariables = true
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
 		before, err := a.readSource(ctx, flags, args[0])
 		if err != nil {

@@ -65,7 +65,7 @@ func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden
 	}
 	verbs := map[golden.State]string{golden.Changed: "updated", golden.Missing: "created", golden.LeftOver: "removed"}
 	for _, m := range mismatches {
-		a.stdout.Printf("%s %s\n", verbs[m.State], m.Path)
+		a.stdout.Printf("%s %s\n", verbs[m.State], findings.Printable(m.Path))
 	}
 	return nil
 }

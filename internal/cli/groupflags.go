@@ -2,31 +2,43 @@ package cli
 
 import (
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
 // groupFlags are the flags of a command that takes groups.
 type groupFlags struct {
-	set             *pflag.FlagSet
-	table           []groupFlag
-	values          map[string]*[]string
-	paths           []string
-	name, filesRoot string
+	set                                *pflag.FlagSet
+	table                              []groupFlag
+	values                             map[string]*[]string
+	paths                              []string
+	name, filesRoot                    string
+	excluded, variables, variableFiles []string
+	// allowsVariables is set by the commands whose result no node gets.
+	allowsVariables bool
 	syncTaints      bool
 	discover        bool
 
 	// apply is the flags once they are read, with the errors that they had.
 	apply    change
 	reported userdata.Findings
+	filled   map[string]string
 }
 
 func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFlags {
@@ -34,6 +46,9 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 	f.set.SortFlags = false
 	f.set.StringArrayVarP(&f.paths, "filename", "f", nil, "a `path` to read: a file, a directory, or - for standard input (repeatable)")
 	f.set.StringVar(&f.name, "name", "", "the `group` to take, or the name of the one that flags describe")
+	f.set.StringArrayVar(&f.excluded, "exclude", nil, "leave out the paths of a directory that match this `glob` (repeatable)")
+	f.set.StringArrayVar(&f.variables, "var", nil, "fill in ${NAME} in the input: `NAME=VALUE` (repeatable)")
+	f.set.StringArrayVar(&f.variableFiles, "var-file", nil, "a `file` with lines of NAME=VALUE (repeatable)")
 	for _, flag := range table {
 		f.values[flag.name] = f.set.StringArray(flag.name, nil, flag.usage)
 	}
@@ -87,4 +102,35 @@ func (f *groupFlags) override(stdin io.Reader) (change, userdata.Findings) {
 // describesGroup reports whether any flag sets something of a group.
 func (f *groupFlags) describesGroup() bool {
 	return slices.ContainsFunc(f.table, func(flag groupFlag) bool { return f.set.Changed(flag.name) })
+}
+
+// readVariables reads --var-file, and then --var, which wins.
+func (f *groupFlags) readVariables(stdin io.Reader) (map[string]string, error) {
+	values := map[string]string{}
+	for _, name := range f.variableFiles {
+		content, err := inspect.ReadFile(name, stdin, tree.MaxFile)
+		if err != nil {
+			return nil, err
+		}
+		var r diag.Report
+		maps.Copy(values, manifest.ParseVariables(&r, diag.Start(&diag.Source{Name: files.Name(name)}), content))
+		if r.Failed() {
+			return nil, findings.Of(&r)
+		}
+	}
+	for _, pair := range f.variables {
+		name, value, found := strings.Cut(pair, "=")
+		if !found || !text.IsMadeOf(name, "_") {
+			return nil, terminal.Usagef("--var takes NAME=VALUE, and %q is no such name", diag.Short(name))
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// options are those for reading groups, with no flag applied to them.
+func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
+	return nodegroup.Options{
+		Stdin: stdin, FilesRoot: f.filesRoot, Exclude: f.excluded, Variables: f.filled, AllowVariables: f.allowsVariables,
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -19,10 +20,21 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 	if len(paths) == 0 && !f.describesGroup() {
 		return nodegroup.Input{}, terminal.Usagef("name the input with -f, or describe a group with flags such as --family")
 	}
+	for _, pattern := range f.excluded {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nodegroup.Input{}, terminal.Usagef("--exclude %q: %w", pattern, err)
+		}
+	}
 	if f.apply == nil {
+		var err error
+		if f.filled, err = f.readVariables(a.stdin); err != nil {
+			return nodegroup.Input{}, err
+		}
 		f.apply, f.reported = f.override(a.stdin)
 	}
-	input, _ := nodegroup.Load(paths, nodegroup.Options{Stdin: stdin, FilesRoot: f.filesRoot, Override: f.apply})
+	options := f.options(stdin)
+	options.Override = f.apply
+	input, _ := nodegroup.Load(paths, options)
 	input.Findings = slices.Concat(f.reported, input.Findings)
 	return input, nil
 }

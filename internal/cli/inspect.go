@@ -6,13 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/manifest"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -30,17 +35,25 @@ are stale in the user data. Errors exit 1.`,
   udgen inspect --launch-template udgen/prod/gpu:3 -o json`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	output := addOutput(command, "text", "json")
+	output := addOutput(command, "text", "json", "github")
+	image := command.Flags().String("family", "", "the `family` of the image that will read it")
+	target := command.Flags().String("target", "", "the nodes' `owner`, which decides whether it must hold the bootstrap")
+	completeWith(command, "family", family.Names()...)
+	completeWith(command, "target", family.Targets...)
 	instance := command.Flags().String("instance-id", "", "read the user data of this `instance`")
 	template := command.Flags().String("launch-template", "", "read the user data of this `NAME[:VERSION]` (default: the latest)")
 	flags := a.addGroupFlags(command, clusterFlags())
 	command.Flags().Lookup("filename").Usage = "a `path` with the cluster's details: the output of aws eks describe-cluster, or a group"
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		host, err := hostOf(*image, *target, lo.LastOrEmpty(*flags.values["kubernetes-version"]))
+		if err != nil {
+			return err
+		}
 		name, content, err := a.fetchUserData(ctx, flags, args, *instance, *template)
 		if err != nil {
 			return err
 		}
-		node, err := inspect.Data(name, content)
+		node, err := inspect.Data(name, content, host)
 		if err != nil {
 			return err
 		}
@@ -49,6 +62,9 @@ are stale in the user data. Errors exit 1.`,
 			return err
 		}
 		all := a.applyFindingFlags(slices.Concat(node.Findings, node.Stale(actual)))
+		if *output == "github" {
+			return cmp.Or(a.printFindings(*output, all, findings.Printable(name)), failIfErrors(all))
+		}
 		if *output == "text" {
 			a.stdout.Printf("%s", inspect.Describe(node))
 			return a.report(all)
@@ -58,6 +74,17 @@ are stale in the user data. Errors exit 1.`,
 		return cmp.Or(writeJSON(a.stdout, node), failIfErrors(all))
 	})
 	return command
+}
+
+func hostOf(image, target, version string) (userdata.Host, error) {
+	name, err := userdata.ParseFamily(image)
+	if image != "" && err != nil {
+		return userdata.Host{}, terminal.Usagef("--family: %w", err)
+	}
+	if target != "" && !slices.Contains(family.Targets, strings.ToLower(target)) {
+		return userdata.Host{}, terminal.Usagef("--target takes %s", diag.Alternatives(family.Targets))
+	}
+	return userdata.Host{Family: name, Target: userdata.Target(target), KubernetesVersion: version}, nil
 }
 
 func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, instance, template string) (name, content string,
@@ -72,7 +99,9 @@ func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, i
 	case instance+template == "":
 		path := append(args, files.Stdin)[0]
 		content, err = inspect.ReadFile(path, a.stdin, packing.MaxUserData)
-		if err == nil && inspect.IsManifest(content) {
+		if err == nil && manifest.IsPlan(text.Decode(content)) {
+			err = refuse(diag.FormatWrong, "udgen validate "+path, "%s is a Terraform plan, and is not user data", files.Name(path))
+		} else if err == nil && inspect.IsManifest(content) {
 			err = refuse(diag.FormatWrong, "udgen render -f "+path+" | udgen inspect", "%s describes a group, and is not user data",
 				files.Name(path))
 		}

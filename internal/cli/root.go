@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/awsapi"
@@ -21,12 +22,12 @@ import (
 
 // app is the state of one run.
 type app struct {
-	stdin          io.Reader
-	interactive    bool // standard input is a terminal
-	stdout, stderr *terminal.Writer
-	strict         bool
-	ignored        []string
-	aws            awsFlags
+	stdin           io.Reader
+	interactive     bool // standard input is a terminal
+	stdout, stderr  *terminal.Writer
+	strict, verbose bool
+	ignored         []string
+	aws             awsFlags
 }
 
 // errAlreadyPrinted ends a command whose findings or differences have been printed.
@@ -71,7 +72,7 @@ Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 		return command.Help()
 	}
 	root.AddCommand(
-		a.render(), a.validate(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
+		a.render(), a.validate(), a.groups(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
 		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.schema(), a.version(),
 	)
 	addCompletion(root)
@@ -105,21 +106,26 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 func (a *app) addFindingFlags(command *cobra.Command) {
 	command.Flags().BoolVar(&a.strict, "strict", false, "turn warnings into errors")
 	command.Flags().StringSliceVar(&a.ignored, "ignore", nil, "leave out the warnings with this `code` (repeatable)")
+	command.Flags().BoolVar(&a.verbose, "verbose", false, "print every note: also repeats, and those with nothing to do")
 }
 
 // applyFindingFlags applies --ignore and --strict.
 func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
-	all = findings.Tidy(all).Ignore(a.ignored...)
+	all = findings.Tidy(slices.Concat(findings.OfUnknownCodes(a.ignored), all)).Ignore(a.ignored...)
 	if a.strict {
 		return all.Strict()
 	}
 	return all
 }
 
+func (a *app) worthPrinting(all userdata.Findings) userdata.Findings {
+	return lo.Ternary(a.verbose, all, findings.WithoutIdleNotes(all))
+}
+
 // report prints findings on standard error, and fails if one is an error.
 func (a *app) report(all userdata.Findings) error {
 	all = a.applyFindingFlags(all)
-	a.stderr.Printf("%s", findings.Text(all, terminal.Colour(a.stderr.Stream)))
+	a.stderr.Printf("%s", findings.Text(a.worthPrinting(all), terminal.Colour(a.stderr.Stream)))
 	return failIfErrors(all)
 }
 

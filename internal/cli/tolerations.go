@@ -43,7 +43,7 @@ and exit 1. Nothing is read from a cluster.`,
 			return err
 		}
 		if len(*check) > 0 {
-			return a.checkWorkloads(input, *check, *baseline, *startup, *output)
+			return a.checkWorkloads(input, flags.options(a.stdin), *check, *baseline, *startup, *output)
 		}
 		group, err := input.Only()
 		if err != nil {
@@ -66,7 +66,7 @@ and exit 1. Nothing is read from a cluster.`,
 	return command
 }
 
-func (a *app) checkWorkloads(input nodegroup.Input, paths, baseline []string, startup bool, form string) error {
+func (a *app) checkWorkloads(input nodegroup.Input, options nodegroup.Options, paths, baseline []string, startup bool, form string) error {
 	workloads, reported := tolerations.Read(paths, a.stdin)
 	all := slices.Concat(input.Findings, reported)
 	if len(workloads) == 0 && reported.Err() == nil {
@@ -77,7 +77,7 @@ func (a *app) checkWorkloads(input nodegroup.Input, paths, baseline []string, st
 	}
 	var old nodegroup.Input
 	if len(baseline) > 0 {
-		old, _ = nodegroup.Load(baseline, nodegroup.Options{Stdin: a.stdin})
+		old, _ = nodegroup.Load(baseline, options)
 		all = append(all, old.Findings...)
 	}
 	all = a.applyFindingFlags(append(all, tolerations.Check(input.Groups, old.Groups, workloads, startup)...))

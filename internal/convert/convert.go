@@ -38,7 +38,8 @@ func FromGroup(input nodegroup.Input) (Source, userdata.Findings, error) {
 	if all := slices.Concat(input.Findings, found); all.Err() != nil {
 		return Source{}, nil, all
 	}
-	return Source{Node: node, Name: group.File, Group: group, Cluster: group.Config.Cluster}, input.Findings, nil
+	return Source{Node: node, Name: group.File, Group: group, Cluster: group.Config.Cluster},
+		slices.Concat(input.Findings, group.LeftBehind()), nil
 }
 
 // Result is a NodeGroup document. What is not portable is a comment in it, and

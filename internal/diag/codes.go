@@ -1,5 +1,23 @@
 package diag
 
+import (
+	_ "embed"
+	"strings"
+)
+
+//go:embed codes.go
+var thisFile string
+
+// Codes lists every code. It reads them from this file, so that none can be forgotten.
+func Codes() (codes []Code) {
+	for line := range strings.Lines(thisFile) {
+		if words := strings.Fields(line); len(words) == 4 && words[1] == "Code" && words[0] != "type" {
+			codes = append(codes, strings.Trim(words[3], `"`))
+		}
+	}
+	return codes
+}
+
 // Code identifies a kind of finding. Users match on it, so a code is never
 // renamed; docs/findings.md explains each.
 type Code = string
@@ -20,6 +38,10 @@ const (
 	Ambiguous          Code = "ambiguous"
 	NoGroup            Code = "no-group"
 	TemplateUnexpanded Code = "template-unexpanded"
+	FileSkipped        Code = "file-skipped"
+	ValueUnchecked     Code = "value-unchecked"
+	ManifestRefused    Code = "manifest-refused"
+	CodeUnknown        Code = "code-unknown"
 )
 
 // Settings.
@@ -39,6 +61,7 @@ const (
 	TaintInvalid       Code = "taint-invalid"
 	TaintConflict      Code = "taint-conflict"
 	TaintReserved      Code = "taint-reserved"
+	StartupTaint       Code = "startup-taint"
 	KubeletInvalid     Code = "kubelet-invalid"
 	KubeletUnknown     Code = "kubelet-unknown"
 	KubeletFlagInvalid Code = "kubelet-flag-invalid"

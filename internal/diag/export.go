@@ -17,6 +17,7 @@ type Exported[Severity ~string, Related ~position] struct {
 	Path                []string
 	Excerpt             string
 	Related             []Related
+	Resource            string
 }
 
 type position = struct {

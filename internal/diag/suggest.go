@@ -86,3 +86,8 @@ func Alternatives(names []string) string {
 	}
 	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 }
+
+// IsSlipOf reports whether name is another, but for its case, its separators and two letters at most.
+func IsSlipOf(name, other string) bool {
+	return len(name) < 2*len(other) && distance(squash(name), squash(other)) <= 2
+}

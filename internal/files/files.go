@@ -2,6 +2,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Stdin is the path that stands for standard input, and StdinName its name in findings.
@@ -49,6 +49,12 @@ func (s System) open(name string) (fs.File, error) {
 // Read returns at most one byte more than limit, so that the caller can tell a
 // file that is too large without holding an endless one.
 func (s System) Read(name string, limit int) (string, error) {
+	return s.ReadWithin(name, func(string) int { return limit })
+}
+
+// ReadWithin is Read with a limit that depends on how the file starts.
+func (s System) ReadWithin(name string, limitFor func(start string) int) (string, error) {
+	const startSize = 512
 	reader := s.Stdin
 	if name != Stdin {
 		file, err := s.open(name)
@@ -60,7 +66,11 @@ func (s System) Read(name string, limit int) (string, error) {
 	} else if reader == nil {
 		return "", errors.New("there is no standard input, or it has been read already")
 	}
-	content, err := io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+	start, err := io.ReadAll(io.LimitReader(reader, startSize))
+	if err != nil || len(start) < startSize {
+		return string(start), Cause(err)
+	}
+	content, err := io.ReadAll(io.MultiReader(bytes.NewReader(start), io.LimitReader(reader, int64(limitFor(string(start)))+1-startSize)))
 	return string(content), Cause(err)
 }
 
@@ -81,35 +91,6 @@ func (s System) Identity(name string) string {
 	}
 	absolute, _ := filepath.Abs(name)
 	return absolute
-}
-
-// Manifests returns the .yaml, .yml and .json files below a directory, hidden
-// directories excepted. Any other path is returned as it is.
-func (s System) Manifests(root string) ([]string, error) {
-	if !s.IsDirectory(root) {
-		return []string{root}, nil
-	}
-	var found []string
-	visit := func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != root && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
-			found = append(found, name)
-		}
-		return nil
-	}
-	var err error
-	if s.FS != nil {
-		root = path.Clean(root)
-		err = fs.WalkDir(s.FS, root, visit)
-	} else {
-		root += string(filepath.Separator) // follows a link to a directory
-		err = filepath.WalkDir(root, visit)
-	}
-	return found, err
 }
 
 // Beside resolves a name that a file refers to. allowed says that it lies in that

@@ -110,14 +110,14 @@ func GitHub(all userdata.Findings) string {
 			{"file", f.File}, {"line", strconv.Itoa(f.Line)}, {"col", strconv.Itoa(f.Column)}, {"title", f.Code},
 		} {
 			if pair[1] != "" && pair[1] != "0" {
-				properties = append(properties, pair[0]+"="+property.Replace(pair[1]))
+				properties = append(properties, pair[0]+"="+Printable(property.Replace(pair[1])))
 			}
 		}
 		message := f.Message
 		for _, other := range f.Related {
 			message += "\nsee: " + other.String()
 		}
-		fmt.Fprintf(&b, "::%s %s::%s\n", level, strings.Join(properties, ","), data.Replace(message+"\nhint: "+f.Hint))
+		fmt.Fprintf(&b, "::%s %s::%s\n", level, strings.Join(properties, ","), Printable(data.Replace(message+"\nhint: "+f.Hint)))
 	}
 	return b.String()
 }

@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/manifest"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -33,7 +35,11 @@ type Source struct {
 
 // ReadFile reads a file that the command line names.
 func ReadFile(path string, stdin io.Reader, limit int) (string, error) {
-	content, err := files.Read(path, stdin, limit)
+	return read(path, stdin, func(string) int { return limit })
+}
+
+func read(path string, stdin io.Reader, limitFor func(start string) int) (string, error) {
+	content, err := files.System{Stdin: stdin}.ReadWithin(path, limitFor)
 	if err != nil {
 		return "", findings.Refuse(diag.Place{}, diag.FileUnreadable, "check the path and its permissions", "cannot read %s: %v",
 			files.Name(path), err)
@@ -45,12 +51,12 @@ func ReadFile(path string, stdin io.Reader, limit int) (string, error) {
 func Read(path string, stdin io.Reader, load func(path string, stdin io.Reader) (nodegroup.Input, error)) (Source, error) {
 	s := Source{Name: files.Name(path)}
 	if !(files.System{}).IsDirectory(path) {
-		content, err := ReadFile(path, stdin, tree.MaxFile)
+		content, err := read(path, stdin, manifest.Limit)
 		if err != nil {
 			return s, err
 		}
-		if len(content) > tree.MaxFile || !IsManifest(content) {
-			node, err := Data(s.Name, content)
+		if (len(content) > tree.MaxFile && manifest.Limit(content[:1024]) == tree.MaxFile) || !IsManifest(content) {
+			node, err := Data(s.Name, content, userdata.Host{})
 			s.Node = &node
 			return s, err
 		}
@@ -80,12 +86,13 @@ func IsManifest(content string) bool {
 	content = text.Decode(content)
 	start, _ := text.SkipBlank(content)
 	return !cloudinit.IsUserData(start) && !mime.Is(start) && !strings.HasPrefix(start, "<") && WithoutGoldenHeader(content) == content &&
-		regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(udgen|karpenter\.sh|karpenter\.k8s\.aws)/`).MatchString(content)
+		(manifest.IsPlan(content) ||
+			regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(udgen|karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io)/`).MatchString(content))
 }
 
 // Data reads user data, and names the findings after where it came from.
-func Data(name, content string) (userdata.Node, error) {
-	node, err := userdata.Inspect(WithoutGoldenHeader(content))
+func Data(name, content string, host userdata.Host) (userdata.Node, error) {
+	node, err := userdata.InspectOn(WithoutGoldenHeader(content), host)
 	for i := range node.Findings {
 		node.Findings[i].File = name
 		for n := range node.Findings[i].Related {
@@ -99,14 +106,19 @@ func Data(name, content string) (userdata.Node, error) {
 }
 
 // Group renders a group and reads the result back. Of the findings it returns
-// only the errors: the others are for validate to tell.
+// only the errors, and what says that something is not known: the others are for validate to tell.
 func Group(g *nodegroup.Group) (userdata.Node, userdata.Findings) {
 	result, err := g.Render()
 	if errs, failed := errors.AsType[userdata.Findings](err); failed {
 		return userdata.Node{}, errs
 	}
-	node, _ := userdata.Inspect(result.Data) // what Render has passed can be unwrapped
-	return node, slices.DeleteFunc(result.Findings, func(f userdata.Finding) bool { return f.Code != diag.ClusterPlaceholder })
+	node, _ := userdata.Inspect(result.Data)                       // what Render has passed can be unwrapped
+	if g.Resource != "" && g.Config.Target != userdata.Karpenter { // a managed node group has labels and taints beside its user data
+		node.Family, node.Labels, node.Taints = cmp.Or(g.Config.Family, node.Family), g.Config.Labels, g.Config.Taints
+	}
+	return node, slices.DeleteFunc(result.Findings, func(f userdata.Finding) bool {
+		return f.Code != diag.ClusterPlaceholder && f.Code != diag.ValueUnchecked
+	})
 }
 
 // WithoutAutoMaxPods is a copy of the group that renders with no call to EC2.

@@ -52,7 +52,7 @@ func CheckPart(r *diag.Report, f *family.Family, p *mime.Part, inArchive bool) {
 		Loses(r, p.BodyAt, "passes on a script whose first bytes are not #!, which cannot be executed",
 			"make #!/bin/bash its very first line")
 	}
-	if offset := text.FirstNonASCII(p.Body); offset >= 0 && !encoded && !isNodeConfig {
+	if offset := cloudinit.FirstMangled(p.Body); offset >= 0 && !encoded && !isNodeConfig {
 		Loses(r, p.BodyAt.At(text.Position(p.Body, offset)), "passes characters outside ASCII on unencoded, and cloud-init mangles them",
 			`write them as escapes, such as $'\u00e9'`)
 	}

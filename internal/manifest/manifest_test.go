@@ -20,7 +20,7 @@ func TestOnlyUserDataIsSkipped(t *testing.T) {
 		"#include\nhttps://example.com/a\n":              0,
 		"#!/bin/bash\ncat <<EOF\n" + group + "EOF\nls\n": 0,
 	} {
-		file := manifest.Read(files.System{Stdin: strings.NewReader(content)}, []string{"-"})[0]
+		file := manifest.Read(files.System{Stdin: strings.NewReader(content)}, []string{"-"}, manifest.Options{})[0]
 		if len(file.Documents) != documents || len(file.Findings) > 0 {
 			t.Errorf("%q: %d documents, and %v", content, len(file.Documents), file.Findings)
 		}

@@ -3,10 +3,14 @@ package tolerations
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -18,7 +22,7 @@ type Block struct {
 	taint    userdata.Taint
 	seconds  string // after which it is evicted in spite of a toleration
 	// removes is the startup taint that stays for good because of this, if any.
-	removes *Agent
+	removes *karpenter.Agent
 }
 
 // Blocks finds every taint that a workload which wants the nodes does not
@@ -49,8 +53,8 @@ func (n Nodes) Blocks(workloads []Workload, withStartup bool) []Block {
 	return blocks
 }
 
-func (n Nodes) agent(w Workload) *Agent {
-	for _, agent := range Agents {
+func (n Nodes) agent(w Workload) *karpenter.Agent {
+	for _, agent := range karpenter.Agents {
 		if w.is(agent) && slices.ContainsFunc(slices.Concat(n.Startup, n.Taints),
 			func(t userdata.Taint) bool { return t.Key == agent.Taint }) {
 			return &agent
@@ -66,16 +70,22 @@ func (b Block) WasIn(baseline []Block) bool {
 	})
 }
 
-// Finding words the block.
-func (b Block) Finding(severity diag.Severity) userdata.Finding {
+// describe words the blocks of one workload, which the first stands for.
+func describe(blocks []Block, severity diag.Severity) userdata.Finding {
+	// A deadlock is the worst that there is to say.
+	b := lo.FindOrElse(blocks, blocks[0], func(b Block) bool { return b.removes != nil })
 	w := b.workload
+	groups := lo.Uniq(lo.Map(blocks, func(b Block, _ int) string { return b.group }))
+	taints := lo.Uniq(lo.Map(blocks, func(b Block, _ int) userdata.Taint { return b.taint }))
+	spelled := lo.Map(taints, func(taint userdata.Taint, _ int) string { return taint.String() })
 	harm := "would be kept off"
 	if b.seconds != "" {
 		harm = "would be evicted after " + b.seconds + " seconds from"
 	} else if b.taint.Effect == userdata.NoExecute {
 		harm = "would be kept off and evicted from"
 	}
-	code, message := diag.TolerationMissing, fmt.Sprintf("%s %s the nodes of %s by the taint %s", w, harm, b.group, b.taint)
+	code, message := diag.TolerationMissing,
+		fmt.Sprintf("%s %s the nodes of %s by the %s %s", w, harm, some(groups), plural("taint", len(taints)), some(spelled))
 	if b.removes != nil {
 		code = diag.TolerationDeadlock
 		message += fmt.Sprintf("; that is a deadlock: until %s runs, the startup taint %s stays, and no ordinary pod can start",
@@ -86,8 +96,36 @@ func (b Block) Finding(severity diag.Severity) userdata.Finding {
 	}
 	var r diag.Report
 	r.Add(severity, w.file.At(w.root.Closest([]string{"metadata", "name"})), code, "%s", message).
-		Hint("add the toleration %s", inline(b.taint))
+		Hint("add the %s %s", plural("toleration", len(taints)), some(lo.Map(taints, func(taint userdata.Taint, _ int) string {
+			return inline(taint)
+		})))
 	return w.file.Report(&r)[0]
+}
+
+func plural(noun string, count int) string { return noun + lo.Ternary(count == 1, "", "s") }
+
+// some lists names, as far as anyone would read them.
+func some(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// checkAgents warns of a startup taint whose agent is not among the workloads.
+func checkAgents(group *nodegroup.Group, workloads []Workload) (all userdata.Findings) {
+	for i, taint := range group.Config.StartupTaints {
+		agent, isKnown := karpenter.AgentNear(taint.Key)
+		if isKnown && agent.Taint == taint.Key && !slices.ContainsFunc(workloads, func(w Workload) bool { return w.is(agent) }) {
+			all = append(all, userdata.Finding{
+				Severity: userdata.Warning, Code: diag.StartupTaint, Path: []string{"startupTaints", strconv.Itoa(i)},
+				Message: fmt.Sprintf("%s is not among the workloads, and without it the taint %s stays", agent.Name, taint.Key),
+				Hint:    "add its DaemonSet, " + agent.DaemonSet + ", to --check",
+			})
+		}
+	}
+	return group.Locate(all)
 }
 
 // Check reports the workloads that the groups' taints would keep off. One that fared
@@ -99,15 +137,29 @@ func Check(groups, baseline []*nodegroup.Group, workloads []Workload, withStartu
 		all = append(all, found...)
 		return nodes.Blocks(workloads, withStartup)
 	}
+	type subject struct {
+		workload *tree.Node
+		severity diag.Severity
+	}
+	var order []subject
+	blocks := map[subject][]Block{}
 	for _, group := range groups {
+		all = append(all, checkAgents(group, workloads)...)
 		now := blocksOf(group)
 		var before []Block
 		if earlier := counterpart(group, len(groups), baseline); earlier != nil {
 			before = blocksOf(earlier)
 		}
 		for _, block := range now {
-			all = append(all, block.Finding(lo.Ternary(block.WasIn(before), diag.Note, diag.Error)))
+			about := subject{block.workload.root, lo.Ternary(block.WasIn(before), diag.Note, diag.Error)}
+			if blocks[about] == nil {
+				order = append(order, about)
+			}
+			blocks[about] = append(blocks[about], block)
 		}
+	}
+	for _, about := range order {
+		all = append(all, describe(blocks[about], about.severity))
 	}
 	return all
 }

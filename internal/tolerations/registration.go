@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
@@ -36,11 +37,11 @@ func RegistrationOf(group *nodegroup.Group) (Registration, userdata.Findings) {
 			Name: "c", Endpoint: "https://c.invalid", CertificateAuthority: "Y2E=", Discovered: true, ServiceCIDR: "10.100.0.0/16",
 		},
 	}
-	if given.Target == userdata.EKSFragment {
+	if strings.EqualFold(string(given.Target), string(userdata.EKSFragment)) {
 		g.Config.Target, g.Config.SyncTaints = userdata.EKSManaged, true
 	}
 	found := slices.DeleteFunc(g.Validate(), func(f userdata.Finding) bool {
-		return f.Severity != userdata.Error && f.Code != diag.ClassMissing
+		return (f.Severity != userdata.Error && f.Code != diag.ClassMissing) || f.Code == diag.ManifestRefused
 	})
 	rendered, _ := userdata.Render(g.Config)
 	node, _ := userdata.Inspect(rendered.Text)
@@ -64,19 +65,4 @@ func appendNew(list []userdata.Taint, taint userdata.Taint) []userdata.Taint {
 		return list
 	}
 	return append(list, taint)
-}
-
-// Agent is a program that removes a startup taint.
-type Agent struct {
-	Name, Taint string
-	// DaemonSet is the usual name of the DaemonSet that must run first.
-	DaemonSet string
-}
-
-// Agents are those whose startup taints udgen knows.
-var Agents = []Agent{
-	{"Cilium", "node.cilium.io/agent-not-ready", "cilium"},
-	{"the EBS CSI driver", "ebs.csi.aws.com/agent-not-ready", "ebs-csi-node"},
-	{"the EFS CSI driver", "efs.csi.aws.com/agent-not-ready", "efs-csi-node"},
-	{"Istio CNI", "cni.istio.io/not-ready", "istio-cni-node"},
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/internal/manifest"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -36,8 +37,14 @@ func (w Workload) String() string { return w.kind + " " + w.name }
 func Read(paths []string, stdin io.Reader) ([]Workload, userdata.Findings) {
 	var workloads []Workload
 	var reported userdata.Findings
-	for _, file := range manifest.Read(files.System{Stdin: stdin}, paths) {
+	for _, file := range manifest.Read(files.System{Stdin: stdin}, paths, manifest.Options{
+		Marks: []manifest.Mark{{Text: "containers"}, {Text: daemonSet}},
+	}) {
 		var r diag.Report
+		if file.Template != "" {
+			r.Warnf(file.Whole(), diag.FileSkipped, "this is a template, so its workloads are not checked").
+				Hint("expand it, and pipe the result into --check -")
+		}
 		reported = append(reported, file.Findings...)
 		for _, root := range file.Documents {
 			kind, metadata := root.Get("kind").String(), root.Get("metadata")
@@ -91,7 +98,7 @@ func (w Workload) terms() [][]nodegroup.Requirement {
 }
 
 // is reports whether the workload is the agent's DaemonSet, under any release name.
-func (w Workload) is(agent Agent) bool {
+func (w Workload) is(agent karpenter.Agent) bool {
 	labels := cmp.Or(w.root.Get("spec", "template", "metadata", "labels"), w.root.Get("metadata", "labels"))
 	names := []string{w.root.Get("metadata", "name").String(), labels.Get("k8s-app").String(), labels.Get("app").String()}
 	return w.kind == daemonSet && slices.ContainsFunc(names, func(name string) bool {

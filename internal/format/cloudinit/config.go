@@ -33,7 +33,7 @@ var crashingShapes = sync.OnceValue(func() tree.Fields {
 // LooksLikeConfig reports whether text with no marker starts with a cloud-config key.
 func LooksLikeConfig(body string) bool {
 	key, rest, found := strings.Cut(text.FirstCode(body), ":")
-	return found && text.IsMadeOf(key, "-_") && (rest == "" || rest[0] == ' ') && schema().Properties[key] != nil
+	return found && text.IsMadeOf(key, "-_") && (rest == "" || rest[0] == ' ') && configSchema().Properties[key] != nil
 }
 
 // ReadConfig parses and checks a cloud-config. It returns nil if there is
@@ -65,16 +65,17 @@ func checkEntry(r *diag.Report, at diag.Place, entry *tree.Node) {
 	if len(r.Findings) > before {
 		return
 	}
-	for _, v := range schema().checkEntry(entry.Key, entry) {
-		mode, isNumber := v.node.Integer()
+	for _, v := range configSchema().CheckEntry(entry.Key, entry) {
+		mode, isNumber := v.Node.Integer()
 		switch {
-		case v.code == diag.CloudConfigUnknown:
-			r.Warnf(v.node.In(at), v.code, "%s: cloud-init ignores what it does not know", v.message).Hint("%s", v.hint)
-		case v.node.Key != "permissions" || !isNumber:
-			r.Warnf(v.node.In(at), v.code, "cloud-init's schema refuses this: %s", v.message).Hint("%s", v.hint)
-		case !strings.HasPrefix(v.node.Text, "0"): // with the zero it is octal, and means what it says
-			r.Warnf(v.node.In(at), v.code, "permissions: %s is a decimal number, and gives the file the mode %#o", v.node.Text, mode).
-				Hint("write '0%s', in quotes", v.node.Text)
+		case v.IsUnknown:
+			r.Warnf(v.Node.In(at), diag.CloudConfigUnknown, "%s: cloud-init ignores what it does not know", v.Message).Hint("%s", v.Hint)
+		case v.Node.Key != "permissions" || !isNumber:
+			r.Warnf(v.Node.In(at), diag.CloudConfigInvalid, "cloud-init's schema refuses this: %s", v.Message).Hint("%s", v.Hint)
+		case !strings.HasPrefix(v.Node.Text, "0"): // with the zero it is octal, and means what it says
+			r.Warnf(v.Node.In(at), diag.CloudConfigInvalid, "permissions: %s is a decimal number, and gives the file the mode %#o",
+				v.Node.Text, mode).
+				Hint("write '0%s', in quotes", v.Node.Text)
 		}
 	}
 }

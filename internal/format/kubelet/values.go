@@ -25,9 +25,11 @@ var Signals = []string{
 	"memory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available", "imagefs.inodesFree", "pid.available",
 }
 
+// Resources are what can be reserved.
+var Resources = []string{"cpu", "memory", "ephemeral-storage", "pid"}
+
 var (
 	allSignals = append(slices.Clone(Signals), "allocatableMemory.available", "containerfs.available", "containerfs.inodesFree")
-	resources  = []string{"cpu", "memory", "ephemeral-storage", "pid"}
 	enums      = map[string][]string{
 		"topologyManagerPolicy": {"none", "best-effort", "restricted", "single-numa-node"},
 		"topologyManagerScope":  {"container", "pod"},
@@ -100,7 +102,7 @@ func (c checker) value(setting *Setting) {
 	c.bounds(setting)
 	switch value := setting.Value.Text; setting.Field {
 	case "kubeReserved", "systemReserved":
-		c.knownKey(setting, resources)
+		c.knownKey(setting, Resources)
 		sign, ok := QuantitySign(value)
 		c.want(setting, ok && sign >= 0, "a quantity such as 100m or 1Gi")
 	case "evictionHard", "evictionSoft", "evictionMinimumReclaim":

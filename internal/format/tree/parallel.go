@@ -16,6 +16,9 @@ func ParseYAMLInParallel(r *diag.Report, at diag.Place, source string) ([]*Node,
 		text        string
 		linesBefore int
 	}
+	if isTooDense(r, at, source) {
+		return nil, false
+	}
 	var chunks []chunk
 	rest, lines := source, 0
 	for len(rest) > chunkSize {

@@ -24,6 +24,9 @@ type Dialect struct {
 // ones. It resolves aliases and merge keys. After an error it returns the
 // documents before it, and false.
 func ParseYAML(r *diag.Report, at diag.Place, source string, dialect Dialect) ([]*Node, bool) {
+	if isTooDense(r, at, source) {
+		return nil, false
+	}
 	reader := yamlReader{report: r, at: at, source: source, dialect: dialect}
 	if documents, isJSON := reader.parseJSON(); isJSON {
 		return documents, !reader.failed

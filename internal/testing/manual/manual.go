@@ -34,8 +34,10 @@ func Blocks(t *testing.T, page, language string) (blocks []string) {
 // unless its comment says "exits N". It returns how many it ran.
 func Run(t *testing.T, page string, environment ...string) int {
 	folder := t.TempDir()
-	if err := os.CopyFS(filepath.Join(folder, "examples"), os.DirFS(filepath.Join(sample.Root(), "examples"))); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{"examples", "testdata/repository"} {
+		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join(sample.Root(), name))); err != nil {
+			t.Fatal(err)
+		}
 	}
 	steps := strings.Split("\n"+strings.Join(Blocks(t, page, "console"), ""), "\n$ ")[1:]
 	if shown := strings.Count(Read(t, page), "\n$ "); shown != len(steps) {

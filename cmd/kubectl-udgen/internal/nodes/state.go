@@ -62,7 +62,7 @@ func (s *Snapshot) awaited(node *corev1.Node, group *tolerations.Registration) (
 		case hasClaim:
 			return slices.ContainsFunc(claimed, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
 		}
-		return slices.ContainsFunc(tolerations.Agents, func(agent tolerations.Agent) bool { return agent.Taint == taint.Key })
+		return slices.ContainsFunc(karpenter.Agents, func(agent karpenter.Agent) bool { return agent.Taint == taint.Key })
 	}
 	for _, taint := range node.Spec.Taints {
 		if isStartup(taint) && !slices.Contains(keys, taint.Key) {

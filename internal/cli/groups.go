@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/userdata"
+)
+
+func (a *app) groups() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "groups [PATH...]",
+		Short: "List every group with its effective settings",
+		Long: `List every group, with its file and line. -o json adds the labels, taints and
+kubelet settings that its nodes end up with, and its launch fields, for jq or
+conftest to judge. Errors exit 1, after the list.`,
+		Example: `  udgen groups .
+  udgen groups . -o json | jq -e 'all(.groups[]; .labels.team != null)'`,
+	}
+	output := addOutput(command, "text", "json")
+	flags := a.addGroupFlags(command, allGroupFlags())
+	flags.allowsVariables = true
+	command.RunE = a.run(func(ctx context.Context, paths []string) error {
+		input, err := a.load(ctx, flags, paths...)
+		if err != nil {
+			return err
+		}
+		summaries, all := inspect.Summaries(input)
+		all = slices.DeleteFunc(all, func(f userdata.Finding) bool { return f.Code == diag.ClusterPlaceholder }) // no detail is shown
+		if *output == "json" {
+			err = writeJSON(a.stdout, map[string][]inspect.Summary{"groups": summaries})
+		} else {
+			a.stdout.Printf("%s", inspect.Table(summaries))
+		}
+		return cmp.Or(err, a.report(all))
+	})
+	return command
+}

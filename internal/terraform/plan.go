@@ -1,0 +1,155 @@
+// Package terraform reads what terraform show -json and tofu show -json print of a plan.
+package terraform
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// Plan is the resources that will exist after the apply.
+type Plan struct {
+	Resources []*Resource
+	root      *module
+}
+
+// Resource is one instance of a resource.
+type Resource struct {
+	Address, Type, Name string
+	// Module is the address of its module's instance, and Index its own key as JSON.
+	Module, Index string
+	After         *tree.Node
+	// unknown and sensitive have the shape of After, with true for such a value.
+	unknown, sensitive *tree.Node
+}
+
+type change struct {
+	Address, Mode, Type, Name, Deposed string
+	Module                             string `json:"module_address"`
+	Index                              json.RawMessage
+	Change                             struct {
+		After     json.RawMessage
+		Unknown   json.RawMessage `json:"after_unknown"`
+		Sensitive json.RawMessage `json:"after_sensitive"`
+	}
+}
+
+// mostValues bounds the memory that a plan takes. A real one reaches the limit of its size first.
+const mostValues = 5_000_000
+
+// Read keeps the resources of some types. It returns nil after an error.
+func Read(r *diag.Report, at diag.Place, content string, types ...string) *Plan {
+	if strings.Count(content, ",")+2*strings.Count(content, "{") > mostValues {
+		r.Errorf(at, diag.Limit, "this plan is over the limit of about 5 million values").Hint("plan only the nodes, with -target")
+		return nil
+	}
+	var stored struct {
+		Planned       *struct{} `json:"planned_values"`
+		Changes       []*change `json:"resource_changes"`
+		Errored       bool
+		Configuration struct {
+			Root *module `json:"root_module"`
+		}
+	}
+	if err := json.Unmarshal([]byte(content), &stored); err != nil {
+		// The error's own words might quote a secret.
+		r.Errorf(at.At(text.Position(content, offsetOf(err, len(content)))), diag.Syntax,
+			"this plan is cut short here, or is not as Terraform wrote it").
+			Hint("write it again with terraform show -json PLAN")
+		return nil
+	}
+	if stored.Planned == nil || stored.Errored {
+		r.Errorf(at, diag.FormatWrong, "this is Terraform's state, or a plan that failed").
+			Hint("run terraform plan -out=PLAN, and then terraform show -json PLAN")
+		return nil
+	}
+	plan := &Plan{root: stored.Configuration.Root}
+	for _, c := range lo.Compact(stored.Changes) {
+		if c.Mode != "managed" || c.Deposed != "" || !slices.Contains(types, c.Type) {
+			continue
+		}
+		if after := parse(r, at, c.Change.After); after != nil { // else it is to be destroyed
+			plan.Resources = append(plan.Resources, &Resource{
+				c.Address, c.Type, c.Name, c.Module, string(c.Index), after, parse(r, at, c.Change.Unknown),
+				parse(r, at, c.Change.Sensitive),
+			})
+		}
+	}
+	return plan
+}
+
+func offsetOf(err error, length int) int {
+	var offset int64
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		offset = syntax.Offset
+	} else if mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err); isMismatch {
+		offset = mismatch.Offset
+	}
+	return min(max(int(offset)-1, 0), length-1)
+}
+
+// parse is nil for anything but an object.
+func parse(r *diag.Report, at diag.Place, value json.RawMessage) *tree.Node {
+	if !bytes.HasPrefix(value, []byte("{")) {
+		return nil
+	}
+	documents, _ := tree.ParseYAML(r, at.Pin(), string(value), tree.Dialect{})
+	return lo.FirstOrEmpty(documents)
+}
+
+// Of lists the resources of some types.
+func (p *Plan) Of(types ...string) []*Resource {
+	return lo.Filter(p.Resources, func(r *Resource, _ int) bool { return slices.Contains(types, r.Type) })
+}
+
+// at follows a path in which a block, which the plan has as a list of one, needs no index.
+func at(n *tree.Node, path []string) *tree.Node {
+	for _, key := range path {
+		if n.Is(tree.List) {
+			n = lo.FirstOrEmpty(n.Children)
+		}
+		if n.Is(tree.Bool) { // in a mask it holds for all that is below
+			return n
+		}
+		n = n.Get(key)
+	}
+	return n
+}
+
+// Text is a value, or "" if it is not set or not known.
+func (r *Resource) Text(path ...string) string { return at(r.After, path).String() }
+
+// IsUnknown reports whether a value is known only after the apply.
+func (r *Resource) IsUnknown(path ...string) bool { return at(r.unknown, path).String() == "true" }
+
+// IsSensitive reports whether Terraform would hide a value.
+func (r *Resource) IsSensitive(path ...string) bool { return at(r.sensitive, path).String() == "true" }
+
+// Filled is an attribute with a marker in place of each value that is unknown, and whether there is any.
+func (r *Resource) Filled(attribute, marker string) (value *tree.Node, hasUnknown bool) {
+	var fill func(n, mask *tree.Node) *tree.Node
+	fill = func(n, mask *tree.Node) *tree.Node {
+		if mask.String() == "true" {
+			hasUnknown = true
+			return tree.NewString(marker)
+		}
+		for _, entry := range mask.Entries() {
+			if filled := fill(n.Get(entry.Key), entry); filled != nil && n.Is(tree.Map) {
+				n.Set(entry.Key, filled)
+			}
+		}
+		for i, item := range mask.Items()[:min(len(mask.Items()), len(n.Items()))] {
+			n.Children[i] = fill(n.Children[i], item)
+		}
+		return n
+	}
+	return fill(r.After.Get(attribute), r.unknown.Get(attribute)), hasUnknown
+}

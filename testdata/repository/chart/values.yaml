@@ -1,0 +1,2 @@
+cluster: prod
+maxPods: 58
