@@ -24,18 +24,18 @@ import (
 // oddValues replace a value of a manifest. Most are right somewhere in one.
 var oddValues = strings.Split(
 	`null|""|text|Text_1|"110"|0|-1|1|7|101|65|1.5|true|yes|[]|{}|[a]|["4"]|["-4"]|["1","2"]|{a: b}|{a: ""}|`+
-	`30d|1h30m|Never|10%|200%|In|in|Gt|Exists|NoExecute|WhenUnderutilized|WhenEmpty|al2023|AL2|Custom|`+
-	`al2@latest|AL2023@latest|windows2022@v1|bottlerocket@|ami-12|sg-12|20Gi|20GB|-1Gi|efa-only|interface|`+
-	`RAID0|karpenter.k8s.aws/instance-famly|karpenter.k8s.aws/instance-cpu|karpenter.sh/nodepool|`+
-	`kubernetes.io/hostname|x.karpenter.sh/a|"@daily"|al2023@`+strings.Repeat("v", 30)+"|"+strings.Repeat("v", 64), "|")
+		`30d|1h30m|Never|10%|200%|In|in|Gt|Exists|NoExecute|WhenUnderutilized|WhenEmpty|al2023|AL2|Custom|`+
+		`al2@latest|AL2023@latest|windows2022@v1|bottlerocket@|ami-12|sg-12|20Gi|20GB|-1Gi|efa-only|interface|`+
+		`RAID0|karpenter.k8s.aws/instance-famly|karpenter.k8s.aws/instance-cpu|karpenter.sh/nodepool|`+
+		`kubernetes.io/hostname|x.karpenter.sh/a|"@daily"|al2023@`+strings.Repeat("v", 30)+"|"+strings.Repeat("v", 64), "|")
 
 // oddEntries are added to a map of a manifest.
 var oddEntries = strings.Split(
 	`id: ami-1|id: sg-1|id: subnet-1|id: cr-1|id: pg-1|name: a|alias: al2@latest|owner: self|tags: {a: b}|`+
-	`instanceProfile: a|replicas: 2|minValues: 3|rootVolume: true|volumeInitializationRate: 200|`+
-	`schedule: "@daily"|kubernetes.io/cluster/prod: owned|eks:eks-cluster-name: a|karpenter.sh/nodepool: a|`+
-	`karpenter.k8s.aws/instance-size: a|karpenter.k8s.aws/size: a|pid.available: 5%|storage: 1Gi|nodes: 5|`+
-	`amiFamily: AL2|timeAdded: today`, "|")
+		`instanceProfile: a|replicas: 2|minValues: 3|rootVolume: true|volumeInitializationRate: 200|`+
+		`schedule: "@daily"|kubernetes.io/cluster/prod: owned|eks:eks-cluster-name: a|karpenter.sh/nodepool: a|`+
+		`karpenter.k8s.aws/instance-size: a|karpenter.k8s.aws/size: a|pid.available: 5%|storage: 1Gi|nodes: 5|`+
+		`amiFamily: AL2|timeAdded: today`, "|")
 
 // mutate changes one value of a manifest's spec, or removes, repeats or adds one.
 func mutate(random sample.Random, manifest *tree.Node) {

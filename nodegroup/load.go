@@ -70,6 +70,12 @@ func Load(paths []string, options Options) (Input, error) {
 	if len(l.makers) == 0 && options.Override != nil && onlyDescribes && !l.hasForeign {
 		l.makers = append(l.makers, func() *Group { return &Group{Name: defaultName} })
 	}
+	if len(l.makers) > mostGroups {
+		l.makers, l.findings = nil, append(l.findings, userdata.Finding{
+			Severity: userdata.Error, Code: diag.Limit, Message: "the input is over the limit of 50,000 groups",
+			Hint: "check fewer at a time",
+		})
+	}
 	groups := lo.Compact(parallel.Map(l.makers, l.finish))
 	l.tellApart(groups)
 	if len(groups) == 0 && l.findings.Err() == nil {
@@ -82,6 +88,12 @@ func Load(paths []string, options Options) (Input, error) {
 	all := l.resources.place(l.findings)
 	return Input{groups, all, len(read), len(l.skipped), len(l.skipped) > 0 || l.hasForeign}, all.Err()
 }
+
+// These bound the memory that a run takes.
+const (
+	mostGroups   = 50_000
+	mostFindings = 100_000
+)
 
 // reader takes one kind of input.
 type reader struct {
@@ -156,8 +168,17 @@ func (l *loader) readFile(file *manifest.File) {
 
 // Validate returns the findings of the files and of every group, in order.
 func (in Input) Validate() userdata.Findings {
-	own := slices.DeleteFunc(slices.Clone(in.Findings), func(f userdata.Finding) bool { return in.mayBeEmpty && f.Code == diag.NoGroup })
-	return slices.Concat(own, slices.Concat(parallel.Map(in.Groups, (*Group).Validate)...))
+	all := slices.DeleteFunc(slices.Clone(in.Findings), func(f userdata.Finding) bool { return in.mayBeEmpty && f.Code == diag.NoGroup })
+	for batch := range slices.Chunk(in.Groups, 128) {
+		if len(all) > mostFindings {
+			return append(all, userdata.Finding{
+				Severity: userdata.Error, Code: diag.Limit, Hint: "correct these first",
+				Message: "there are over 100,000 findings, so the groups from " + batch[0].ID() + " on are not checked",
+			})
+		}
+		all = append(all, slices.Concat(parallel.Map(batch, (*Group).Validate)...)...)
+	}
+	return all
 }
 
 func (l *loader) finish(makeGroup func() *Group) *Group {

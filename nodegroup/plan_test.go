@@ -36,7 +36,8 @@ func verdictsOn(files fstest.MapFS, path string) (all []string) {
 
 func TestOtherToolsFilesAsTheyAreSaved(t *testing.T) {
 	const class = `{"apiVersion":"karpenter.k8s.aws/v1","kind":"EC2NodeClass","metadata":{"name":"a"},"spec":{` +
-		`"amiSelectorTerms":[{"alias":"al2023@latest"}],"subnetSelectorTerms":[{"id":"subnet-1"}],"securityGroupSelectorTerms":[{"id":"sg-1"}]}}`
+		`"amiSelectorTerms":[{"alias":"al2023@latest"}],"subnetSelectorTerms":[{"id":"subnet-1"}],` +
+		`"securityGroupSelectorTerms":[{"id":"sg-1"}]}}`
 	const config = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}\nnodeGroups:\n"
 	for content, want := range map[string]string{
 		planWith("kubectl_manifest", `{"yaml_body":`+strconv.Quote(class)+`}`,

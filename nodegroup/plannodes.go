@@ -80,7 +80,7 @@ const sha1Size = 20
 func (p *planReader) readTemplate(template *terraform.Resource) {
 	encoded, isKnown := p.userDataOf(template)
 	node, _ := userdata.Inspect(encoded)
-	if !isKnown || !(mentionsEKS(node) || p.isTaggedForEKS(template)) {
+	if !isKnown || (!mentionsEKS(node) && !p.isTaggedForEKS(template)) {
 		return
 	}
 	// With no image, it can only be for a managed node group elsewhere.

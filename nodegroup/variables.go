@@ -38,7 +38,7 @@ func (l *loader) noteVariables(r *diag.Report, o *object) {
 			walk(child)
 		}
 	}
-	if l.AllowVariables && o.file.Mentions("${") {
+	if l.AllowVariables && o.file.HasVariables {
 		walk(o.root)
 	}
 }

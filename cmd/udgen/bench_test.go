@@ -141,7 +141,8 @@ func BenchmarkRefusal(b *testing.B) {
 func BenchmarkTree(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
 	root := writeGroups(b, 200, 1)
-	const unit = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n" +
+	const unit = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n" +
+		"      nodeSelector:\n" +
 		"        karpenter.sh/capacity-type: spot\n      containers:\n      - {name: web, image: registry.example/web:1.2.3, args: " +
 		"[--port, '80']}\n"
 	for n := range 20_000 {

@@ -51,6 +51,7 @@ func limitCases() []limitCase {
 			"dense plan", asInput, "5 million",
 			fixed(`{"format_version":"1.2","terraform_version":"1","resource_changes":[` + strings.Repeat("{},", 15<<20)),
 		},
+		{"many groups", asInput, "50,000 groups", fixed(strings.Repeat("apiVersion: udgen/v1\nkind: NodeGroup\n---\n", 50_001))},
 		{"deep TOML", "render --family Bottlerocket --user-data -", "100 levels", fixed("[settings]\na = " + strings.Repeat("[", 1<<19))},
 		{"deep shell", asUserData, "nested", fixed("#!/bin/bash\n" + strings.Repeat("$(", 1<<18))},
 		{"deep PowerShell", "render --family Windows --user-data -", "nested", fixed(strings.Repeat("(", 1<<19))},

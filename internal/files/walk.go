@@ -39,22 +39,22 @@ func (w *walker) follow(link string) {
 	if w.FS == nil {
 		target = realPath(link)
 	}
+	isListed := w.seen[filepath.Dir(target)] && filepath.Ext(target) == filepath.Ext(link) && filepath.Base(target)[0] != '.'
 	switch {
 	case w.IsDirectory(link):
 		w.enter(link, target)
-	case !w.seen[target] && !(w.seen[filepath.Dir(target)] && filepath.Ext(target) == filepath.Ext(link) &&
-		filepath.Base(target)[0] != '.'):
+	case !w.seen[target] && !isListed:
 		if _, err := os.Stat(target); err == nil || w.FS != nil { // a link to nothing holds no groups
 			w.seen[target], w.found = true, append(w.found, link)
 		}
 	}
 }
 
-func (w *walker) enter(folder, real string) {
-	if w.seen[real] {
+func (w *walker) enter(folder, target string) {
+	if w.seen[target] {
 		return
 	}
-	w.seen[real] = true
+	w.seen[target] = true
 	readDir, join := os.ReadDir, filepath.Join
 	if w.FS != nil {
 		readDir, join = func(name string) ([]fs.DirEntry, error) { return fs.ReadDir(w.FS, path.Clean(name)) }, path.Join
@@ -65,7 +65,7 @@ func (w *walker) enter(folder, real string) {
 		switch name := join(folder, entry.Name()); {
 		case entry.Name()[0] == '.' || entry.Name() == "node_modules" || w.isExcluded(name):
 		case entry.IsDir():
-			w.enter(name, join(real, entry.Name()))
+			w.enter(name, join(target, entry.Name()))
 		case entry.Type().IsRegular():
 			w.found = append(w.found, name)
 		case entry.Type()&fs.ModeSymlink != 0 && (w.FS == nil || !w.IsDirectory(name)): // in an FS, a loop of links cannot be seen

@@ -30,6 +30,8 @@ type File struct {
 	Findings userdata.Findings
 	// Named says that it was given by itself, and not found in a directory.
 	Named bool
+	// HasVariables says that some ${ is left in it.
+	HasVariables bool
 	// Template is the tool that must expand the file first, if it was skipped for that.
 	Template Tool
 	// Plan is the text of a Terraform plan, which has no Documents. It holds secrets, so no finding shows its lines.
@@ -162,6 +164,7 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 		return
 	}
 	f.content = fill(content, rd.Variables)
+	f.HasVariables = strings.Contains(f.content, "${")
 	if !f.Named {
 		f.Template = templateTool(f.Name, f.content)
 	}

@@ -19,7 +19,7 @@ var crashingShapes = sync.OnceValue(func() tree.Fields {
 	commands := tree.ListOf(tree.Of(tree.String, tree.List))
 	file := &tree.Shape{Kinds: []tree.Kind{tree.Map}, Valid: func(n *tree.Node) string {
 		content := n.Get("content")
-		if !n.Get("path").Is(tree.String) || !(content.IsEmpty() || content.Is(tree.String)) {
+		if !n.Get("path").Is(tree.String) || (!content.IsEmpty() && !content.Is(tree.String)) {
 			return "a file whose path and content are strings"
 		}
 		return ""

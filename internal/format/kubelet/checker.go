@@ -113,13 +113,11 @@ func (c checker) want(setting *Setting, ok bool, wanted string) {
 	}
 }
 
-func (c checker) knownKey(setting *Setting, known []string) bool {
-	isKnown := slices.Contains(known, setting.Entry)
-	if !isKnown && !unknown.In(setting.Entry) {
+func (c checker) knownKey(setting *Setting, known []string) {
+	if !slices.Contains(known, setting.Entry) && !unknown.In(setting.Entry) {
 		c.fail(setting, "%s has no key %q", setting.Field, diag.Short(setting.Entry)).
 			Hint("%s", diag.Suggest(setting.Entry, known, "its keys are "+strings.Join(known, ", ")))
 	}
-	return isKnown
 }
 
 // known returns a setting unless it is missing or known only at boot.

@@ -25,7 +25,7 @@ func (y *yamlReader) parseJSON() (documents []*Node, isJSON bool) {
 		if y.failed {
 			return documents, true
 		}
-		if err != nil {
+		if err != nil || document.Kind < List { // bare values would escape the count of MostValues
 			y.report.Findings = y.report.Findings[:findings]
 			return nil, false
 		}
