@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/cli"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/testing/sample"
@@ -25,6 +27,14 @@ type limitCase struct {
 func limitCases() []limitCase {
 	const asUserData, asInput = "render --family AL2023 --user-data -", "validate -f -"
 	fixed := func(s string) func() io.Reader { return func() io.Reader { return strings.NewReader(s) } }
+	// A large input is made only when it is read, as a child's peak memory starts from its parent's.
+	repeated := func(head, piece string, times int, tail string) func() io.Reader {
+		return func() io.Reader {
+			chunk := strings.Repeat(piece, 1<<10)
+			readers := lo.Times(times>>10, func(int) io.Reader { return strings.NewReader(chunk) })
+			return io.MultiReader(strings.NewReader(head), io.MultiReader(readers...), strings.NewReader(tail))
+		}
+	}
 	forever := func() io.Reader { return endless{} }
 	bomb := fixed(strings.Repeat(packing.Gzip(strings.Repeat("\n", 8<<20)), 100)) // 800 MB
 	aliases, encoded, nested := "a0: &a0 [x, x]\n", "#!/bin/sh\ndate\n", sample.ScriptPart("", "#!/bin/sh\n")
@@ -45,11 +55,11 @@ func limitCases() []limitCase {
 		{"alias bomb of tiny values", asInput, "32 MiB", fixed(aliases[:strings.Index(aliases, "a20:")])},
 		{"deep YAML", asInput, "100 levels", fixed("a: " + strings.Repeat("[", 1<<19))},
 		{"deep JSON", asInput, "100 levels", fixed(strings.Repeat(`{"a":`, 1<<19))},
-		{"dense YAML", asInput, "2 million", fixed("a: [" + strings.Repeat("a,", 15<<20) + "a]")},
-		{"dense JSON", asInput, "2 million", fixed("[" + strings.Repeat("1,", 15<<20) + "1]")},
+		{"dense YAML", asInput, "2 million", repeated("a: [", "a,", 15<<20, "a]")},
+		{"dense JSON", asInput, "2 million", repeated("[", "1,", 15<<20, "1]")},
 		{
 			"dense plan", asInput, "5 million",
-			fixed(`{"format_version":"1.2","terraform_version":"1","resource_changes":[` + strings.Repeat("{},", 15<<20)),
+			repeated(`{"format_version":"1.2","terraform_version":"1","resource_changes":[`, "{},", 15<<20, "{}]}"),
 		},
 		{"many groups", asInput, "50,000 groups", fixed(strings.Repeat("apiVersion: udgen/v1\nkind: NodeGroup\n---\n", 50_001))},
 		{"deep TOML", "render --family Bottlerocket --user-data -", "100 levels", fixed("[settings]\na = " + strings.Repeat("[", 1<<19))},

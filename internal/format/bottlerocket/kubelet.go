@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
-
-	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
@@ -106,7 +105,7 @@ func readKubelet(at diag.Place, table *tree.Node) kubelet.Set {
 			}
 		case fieldMemoryPolicy:
 			if value.Text == "static" || value.Text == "none" {
-				value.Text = lo.Capitalize(value.Text)
+				value.Text = strings.ToUpper(value.Text[:1]) + value.Text[1:]
 			}
 		case fieldReservedMemory:
 			value.Kind, value.Children = tree.List, readReservations(entry)

@@ -2,7 +2,6 @@ package bottlerocket
 
 import (
 	"bytes"
-	"encoding/asn1"
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
@@ -108,15 +107,21 @@ func isBundle(s string) bool {
 		return strings.TrimSpace(s) == "" // which removes a bundle
 	}
 	for ; block != nil; block, rest = pem.Decode(rest) {
-		var certificate struct {
-			Signed, Algorithm asn1.RawValue
-			Signature         asn1.BitString
-		}
-		if _, err := asn1.Unmarshal(block.Bytes, &certificate); err != nil {
+		if !isSequence(block.Bytes) {
 			return false
 		}
 	}
 	return !bytes.Contains(rest, []byte("-----BEGIN"))
+}
+
+// isSequence reports whether der is one ASN.1 sequence that starts with another, as a certificate is.
+func isSequence(der []byte) bool {
+	const sequence, twoBytesOfLength = 0x30, 0x82
+	if len(der) > 3 && der[1] == twoBytesOfLength-1 {
+		return der[0] == sequence && int(der[2]) == len(der)-3 && der[3] == sequence
+	}
+	return len(der) > 4 && der[0] == sequence && der[1] == twoBytesOfLength && int(der[2])<<8+int(der[3]) == len(der)-4 &&
+		der[4] == sequence
 }
 
 func between(low, high int64) *tree.Shape {

@@ -4,8 +4,9 @@ import (
 	_ "embed"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/udgen/udgen/internal/text"
+	"github.com/samber/lo"
 )
 
 // The minor versions of Kubernetes that the tables cover.
@@ -28,9 +29,9 @@ type history string
 // at is the state in a version. The first generated state stands for older versions too.
 func (h history) at(minor int) string {
 	state := absent
-	for change := range strings.FieldsSeq(string(h)) {
+	for change := range strings.SplitSeq(string(h), " ") {
 		from, next, _ := strings.Cut(change, "=")
-		if number, _ := strconv.Atoi(from); number <= minor || number == FirstMinor && state == absent && next != absent {
+		if number, err := strconv.Atoi(from); err == nil && number <= minor || number == FirstMinor && state == absent && next != absent {
 			state = next
 		}
 	}
@@ -47,9 +48,25 @@ func (h history) removedIn() int {
 	return minor
 }
 
-// histories is the text of a table, with a row for each name. It is searched in
-// place, as a run needs too few rows for an index to pay.
-type histories []string
+// histories is a table, with a row for each name. It is read when it is first needed.
+type histories func() map[string]history
+
+func readHistories(files ...string) histories {
+	return sync.OnceValue(func() map[string]history {
+		rows := make(map[string]history, strings.Count(files[0], "\n"))
+		for _, file := range files {
+			for line := range strings.Lines(file) {
+				name, row, _ := strings.Cut(strings.TrimSpace(line), " ")
+				if earlier, goesOn := rows[name]; goesOn && name != "#" {
+					row = string(earlier) + " " + row
+				}
+				rows[name] = history(row)
+			}
+		}
+		delete(rows, "#")
+		return rows
+	})
+}
 
 var (
 	//go:embed data/gates.txt
@@ -63,30 +80,15 @@ var (
 	//go:embed data/fields.txt
 	generatedFields string
 
-	gateHistories  = histories{generatedGates, publishedGates}
-	flagHistories  = histories{generatedFlags, publishedFlags}
-	fieldHistories = histories{generatedFields}
+	gateHistories  = readHistories(generatedGates, publishedGates)
+	flagHistories  = readHistories(generatedFlags, publishedFlags)
+	fieldHistories = readHistories(generatedFields)
 )
 
 // of is empty for a name that no version has.
-func (files histories) of(name string) history {
-	var joined string
-	for _, file := range files {
-		if _, rest, found := strings.Cut(file, "\n"+name+" "); found && text.IsMadeOf(name, "-.") {
-			row, _, _ := strings.Cut(rest, "\n")
-			joined = strings.TrimSpace(joined + " " + row)
-		}
-	}
-	return history(joined)
-}
+func (rows histories) of(name string) history { return rows()[name] }
 
 // names lists what a version has.
-func (files histories) names(minor int) []string {
-	var names []string
-	for line := range strings.Lines(strings.Join(files, "")) {
-		if name, _, _ := strings.Cut(line, " "); files.of(name).at(minor) != absent {
-			names = append(names, name)
-		}
-	}
-	return names
+func (rows histories) names(minor int) []string {
+	return lo.Keys(lo.PickBy(rows(), func(_ string, row history) bool { return row.at(minor) != absent }))
 }

@@ -57,9 +57,11 @@ type Set []*Setting
 // setOf keeps the last of the settings that have one key.
 func setOf(settings []Setting) Set { return Set(nil).With(lo.ToSlicePtr(settings)...) }
 
-// from drops the settings that stand before a key.
+// from drops the settings that stand before a key. It may drop all if the field is not set.
 func (s Set) from(key Key) Set {
-	if len(s) == 0 {
+	// The rules ask for many fields that a usual set lacks, which a glance along it shows.
+	const usual = 64
+	if len(s) <= usual && !slices.ContainsFunc(s, func(setting *Setting) bool { return setting.Field == key.Field }) {
 		return nil
 	}
 	row, _ := Lookup(key.Field)

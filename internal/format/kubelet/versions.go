@@ -62,7 +62,11 @@ type named struct {
 // checkName reports a name that the node's kubelet may lack, and is false if it does.
 // Without a version that the tables cover, that is never more than a warning.
 func (n Node) checkName(r *diag.Report, given named) bool {
-	row, label := given.table.of(given.name), given.what+diag.Short(given.name)
+	row := given.table.of(given.name)
+	if strings.HasPrefix(string(row), strconv.Itoa(FirstMinor)+"=") && !strings.Contains(string(row), " ") {
+		return true // every version has it
+	}
+	label := given.what + diag.Short(given.name)
 	severity := lo.Ternary(n.isCovered(), diag.Error, diag.Warning)
 	scope, isAbsent := n.versions(func(minor int) bool { return row.at(minor) == absent })
 	switch removed := row.removedIn(); {

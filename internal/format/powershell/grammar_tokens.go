@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/udgen/udgen/internal/diag"
 )
@@ -17,6 +18,7 @@ const end rune = 0
 // plainRune maps the characters that PowerShell treats alike to their ASCII form.
 func plainRune(c rune) rune {
 	switch {
+	case c >= ' ' && c < utf8.RuneSelf:
 	case isSingleQuote(c):
 		return '\''
 	case isDoubleQuote(c):
@@ -173,6 +175,9 @@ var number = sync.OnceValue(func() *regexp.Regexp {
 // numberLength is that of the number at which the grammar stands, or 0 if a word only starts like one.
 func (g *grammar) numberLength() int {
 	const longest = 64
+	if g.peek() != '.' && !unicode.IsDigit(g.peek()) {
+		return 0
+	}
 	digits := number().FindString(string(g.source[min(g.at, len(g.source)):min(g.at+longest, len(g.source))]))
 	length := len(digits)
 	if strings.HasSuffix(digits, ".") && g.ahead(length) == '.' { // a range
