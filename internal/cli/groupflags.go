@@ -26,10 +26,10 @@ import (
 type groupFlags struct {
 	set                                *pflag.FlagSet
 	table                              []groupFlag
-	values                             map[string]*[]string
-	paths                              []string
+	values                             map[string]*repeated
+	paths                              repeated
 	name, filesRoot                    string
-	excluded, variables, variableFiles []string
+	excluded, variables, variableFiles repeated
 	// allowsVariables is set by the commands whose result no node gets.
 	allowsVariables bool
 	syncTaints      bool
@@ -42,15 +42,16 @@ type groupFlags struct {
 }
 
 func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFlags {
-	f := &groupFlags{set: command.Flags(), table: table, values: make(map[string]*[]string, len(table))}
+	f := &groupFlags{set: command.Flags(), table: table, values: make(map[string]*repeated, len(table))}
 	f.set.SortFlags = false
-	f.set.StringArrayVarP(&f.paths, "filename", "f", nil, "a `path` to read: a file, a directory, or - for standard input (repeatable)")
+	f.set.VarP(&f.paths, "filename", "f", "a `path` to read: a file, a directory, or - for standard input (repeatable)")
 	f.set.StringVar(&f.name, "name", "", "the `group` to take, or the name of the one that flags describe")
-	f.set.StringArrayVar(&f.excluded, "exclude", nil, "leave out the paths of a directory that match this `glob` (repeatable)")
-	f.set.StringArrayVar(&f.variables, "var", nil, "fill in ${NAME} in the input: `NAME=VALUE` (repeatable)")
-	f.set.StringArrayVar(&f.variableFiles, "var-file", nil, "a `file` with lines of NAME=VALUE (repeatable)")
+	f.set.Var(&f.excluded, "exclude", "leave out the paths of a directory that match this `glob` (repeatable)")
+	f.set.Var(&f.variables, "var", "fill in ${NAME} in the input: `NAME=VALUE` (repeatable)")
+	f.set.Var(&f.variableFiles, "var-file", "a `file` with lines of NAME=VALUE (repeatable)")
 	for _, flag := range table {
-		f.values[flag.name] = f.set.StringArray(flag.name, nil, flag.usage)
+		f.values[flag.name] = new(repeated)
+		f.set.Var(f.values[flag.name], flag.name, flag.usage)
 	}
 	command.MarkFlagsMutuallyExclusive("cluster-ca", "cluster-ca-file")
 	if f.values["family"] != nil {

@@ -7,9 +7,9 @@ import (
 	"io"
 	stdmime "mime"
 	"mime/quotedprintable"
-	"net/textproto"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/packing"
@@ -169,6 +169,17 @@ func isHeaderName(name string) bool {
 	return strings.Contains(name, "-") || slices.Contains([]string{"from", "to", "date", "subject"}, strings.ToLower(name))
 }
 
+// canonicalName turns content-TYPE into Content-Type. net/textproto would link all of net into every importer.
+func canonicalName(name string) string {
+	letters := []byte(strings.ToLower(name))
+	for i, letter := range letters {
+		if i == 0 || letters[i-1] == '-' {
+			letters[i] = byte(unicode.ToUpper(rune(letter)))
+		}
+	}
+	return string(letters)
+}
+
 func (r *reader) headers(part *Part, content string) bool {
 	number := 0
 	for content != "" {
@@ -186,7 +197,7 @@ func (r *reader) headers(part *Part, content string) bool {
 		case (line[0] == ' ' || line[0] == '\t') && last >= 0 && len(part.Headers[last].Value) < 4096:
 			part.Headers[last].Value += " " + strings.TrimSpace(line)
 		case found && isHeaderName(name):
-			part.Headers = append(part.Headers, Header{textproto.CanonicalMIMEHeaderKey(name), strings.TrimSpace(value)})
+			part.Headers = append(part.Headers, Header{canonicalName(name), strings.TrimSpace(value)})
 		default:
 			r.fail(part.At.At(number, 1), diag.MIMEInvalid, "an empty line must follow the headers, and this line is not a header").
 				Hint("add an empty line above it")
