@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
@@ -52,6 +53,10 @@ func (r rendered) checkKubeletArgs(t *testing.T, line string) {
 		want["register-with-taints"] = strings.Join(taints, ",")
 	}
 	for field, value := range r.Kubelet {
+		if logging, isLogging := value.(map[string]any); isLogging && field == "logging" {
+			want["log-flush-frequency"] = time.Duration(logging["flushFrequency"].(int)).String()
+			continue
+		}
 		flag := flagOf[field]
 		want[flag] = fmt.Sprint(value)
 		if strings.HasPrefix(want[flag], "map[") {

@@ -68,14 +68,20 @@ func mutate(random sample.Random, manifest *tree.Node) {
 	}
 }
 
-func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
+var crdPaths = map[string]string{"NodePool": "/apis/karpenter.sh/v1/nodepools", "EC2NodeClass": "/apis/karpenter.k8s.aws/v1/ec2nodeclasses"}
+
+func startClusterWithCRDs(t *testing.T) *cluster {
 	c := startCluster(t)
 	files, _, err := generate.CRDFiles()
 	check(t, err)
 	kubectl(t, "create -f "+files[0]+" -f "+files[1])
 	kubectl(t, "wait --for condition=Established crd --all")
+	return c
+}
+
+func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
+	c := startClusterWithCRDs(t)
 	valid := strings.Split(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "\n---\n")
-	paths := map[string]string{"NodePool": "/apis/karpenter.sh/v1/nodepools", "EC2NodeClass": "/apis/karpenter.k8s.aws/v1/ec2nodeclasses"}
 	random, refusals := sample.NewRandom(1), 0
 	const mutations = 3000
 	for i := range len(valid) + mutations {
@@ -84,7 +90,8 @@ func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
 			mutate(random, documents[0])
 		}
 		manifest := must(yaml.Marshal(documents[0].Value()))(t)
-		verdict := c.RESTClient().Post().AbsPath(paths[documents[0].Get("kind").String()]).Param("dryRun", "All").Param("fieldValidation",
+		verdict := c.RESTClient().Post().AbsPath(crdPaths[documents[0].Get("kind").String()]).Param("dryRun",
+			"All").Param("fieldValidation",
 			"Ignore").
 			SetHeader("Content-Type", "application/yaml").Body(manifest).Do(t.Context()).Error()
 		if verdict != nil && (i < len(valid) || !apierrors.IsInvalid(verdict)) {

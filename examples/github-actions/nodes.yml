@@ -26,4 +26,4 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           git worktree add "$RUNNER_TEMP/base" "origin/$GITHUB_BASE_REF"
-          udgen diff "$RUNNER_TEMP/base/nodes" nodes -o markdown >>"$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+          udgen diff "$RUNNER_TEMP/base/nodes" nodes -o markdown --exit-zero >>"$GITHUB_STEP_SUMMARY"

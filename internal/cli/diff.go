@@ -16,13 +16,14 @@ func (a *app) diff() *cobra.Command {
 		Long: `Compare two inputs by what the node would do, and say whether nodes would be
 replaced. Each side is user data, or a file or directory that render takes;
 groups are paired by name. -f and the other flags apply to both sides.
-A difference exits 1.`,
+A difference exits 1, unless --exit-zero is given. An error always does.`,
 		Example: `  udgen diff old/gpu.yaml new/gpu.yaml
   udgen diff <(git show main:nodes/gpu.yaml) nodes/gpu.yaml -o markdown
   udgen diff running-user-data.txt nodes/gpu.yaml`,
 		Args: cobra.ExactArgs(2),
 	}
 	output := addOutput(command, "text", "json", "markdown")
+	exitZero := command.Flags().Bool("exit-zero", false, "exit 0 for a difference, and 1 only for an error")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
@@ -38,33 +39,35 @@ A difference exits 1.`,
 		if err != nil {
 			return err
 		}
-		if err := a.report(placeholdersAsNote(all)); err != nil {
+		failure := a.report(placeholdersAsNote(all))
+		if err := a.printComparisons(*output, comparisons); err != nil {
 			return err
 		}
-		return a.printComparisons(*output, comparisons)
+		if isDifferent(comparisons) && !*exitZero {
+			return errAlreadyPrinted
+		}
+		return failure
 	})
 	return command
 }
 
+func isDifferent(all []diff.Comparison) bool {
+	return slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Different })
+}
+
 func (a *app) printComparisons(form string, all []diff.Comparison) error {
-	different := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Different })
 	switch form {
 	case "json":
 		replaces := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Replacement != diff.No })
-		if err := writeJSON(a.stdout, struct {
+		return writeJSON(a.stdout, struct {
 			Different     bool              `json:"different"`
 			ReplacesNodes bool              `json:"replacesNodes"`
 			Groups        []diff.Comparison `json:"groups"`
-		}{different, replaces, all}); err != nil {
-			return err
-		}
+		}{isDifferent(all), replaces, all})
 	case "markdown":
 		a.stdout.Printf("%s", diff.Markdown(all))
 	default:
 		a.stdout.Printf("%s", diff.Plain(all))
-	}
-	if different {
-		return errAlreadyPrinted
 	}
 	return nil
 }

@@ -3,10 +3,12 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -17,16 +19,10 @@ import (
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
-
-// Side is one of the two things compared.
-type Side struct {
-	Node  userdata.Node
-	Group *nodegroup.Group // nil for bare user data
-}
 
 // Change is one value that differs. Old or New is nil where it is not set.
 type Change struct {
@@ -51,6 +47,8 @@ type Comparison struct {
 	Scripts     []Text   `json:"scripts"`
 	Replacement Verdict  `json:"replacement"`
 	Explanation string   `json:"explanation"`
+	// Budgets are a NodePool's disruption budgets, if its nodes may be replaced.
+	Budgets string `json:"budgets,omitempty"`
 }
 
 // Compare works out the difference. A nil side is a group that is added or removed.
@@ -65,18 +63,33 @@ func Compare(name string, a, b *Side) Comparison {
 			"the group is gone, and its nodes with it"
 		return c
 	}
-	c.BytesDiffer = a.Node.Text != b.Node.Text
+	isUnrendered := a.isUnrendered() || b.isUnrendered()
+	if isUnrendered {
+		a, b = a.asWritten(), b.asWritten()
+	}
+	c.BytesDiffer = !isUnrendered && a.Node.Text != b.Node.Text
 	before, after := valuesOf(a, b), valuesOf(b, a)
 	for i := range before {
 		c.Changes = append(c.Changes, changes(before[i].kind, before[i].values, after[i].values)...)
 	}
 	c.compareTexts(a.Node, b.Node)
-	if a.Group != nil && b.Group != nil && a.Group.KarpenterFields() != nil && b.Group.KarpenterFields() != nil {
-		c.decideByDrift(a.Group.KarpenterFields(), b.Group.KarpenterFields())
+	isKarpenter := a.Group != nil && b.Group != nil && a.Group.KarpenterFields() != nil && b.Group.KarpenterFields() != nil
+	faults := changes("finding", a.faultsByCode(), b.faultsByCode())
+	if isKarpenter {
+		c.decideByDrift(a.Group, b.Group)
 	} else {
-		c.decideByTemplate()
+		// Text is unwrapped, so the same text with other faults was packed differently.
+		c.BytesDiffer = c.BytesDiffer || (!isUnrendered && len(faults) > 0)
+		c.decideByTemplate(a, b)
 	}
+	c.Changes = append(c.Changes, faults...)
 	c.Different = c.BytesDiffer || len(c.Changes)+len(c.Scripts) > 0
+	if isUnrendered && !isKarpenter {
+		c.doubt("a side has errors and cannot be rendered")
+	}
+	if a.hasUnknownValue() || b.hasUnknownValue() {
+		c.doubt("some values are not known")
+	}
 	return c
 }
 
@@ -85,7 +98,12 @@ type section struct {
 	values map[string]string
 }
 
-const kindLaunch = "launch"
+const (
+	kindSetting   = "setting"
+	kindCluster   = "cluster"
+	kindLaunch    = "launch"
+	kindKarpenter = "karpenter"
+)
 
 // valuesOf flattens a side, less what cannot be compared with the other.
 func valuesOf(side, other *Side) []section {
@@ -105,6 +123,13 @@ func valuesOf(side, other *Side) []section {
 	launch := map[string]string{}
 	if bothGroups {
 		launch, cluster["kubernetesVersion"] = flatten(side.Group.Launch), side.Group.Config.Cluster.KubernetesVersion
+		settings["name"] = side.Group.Name
+		if node.Text == other.Node.Text && node.Size != other.Node.Size {
+			settings["compress"] = strconv.FormatBool(node.Size != len(node.Text))
+		}
+		for key, value := range karpenter.MetadataDefaults() { // which udgen's templates share
+			launch["metadataOptions."+key] = cmp.Or(launch["metadataOptions."+key], value)
+		}
 	}
 	for _, values := range []map[string]string{cluster, settings} {
 		maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
@@ -118,7 +143,7 @@ func valuesOf(side, other *Side) []section {
 		flags[flag[:end]] = strings.Trim(flag[min(end+1, len(flag)):], `"'`)
 	}
 	return []section{
-		{"setting", settings}, {"cluster", cluster}, {"label", node.Labels}, {"taint", taints},
+		{kindSetting, settings}, {kindCluster, cluster}, {"label", node.Labels}, {"taint", taints},
 		{"kubelet", flatten(node.Kubelet)}, {"kubelet flag", flags}, {kindLaunch, launch},
 	}
 }

@@ -2,7 +2,10 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/findings"
 )
@@ -23,7 +26,34 @@ func (c Change) String() string {
 	case c.New == nil:
 		return fmt.Sprintf("- %s %s", c.Kind, pair(*c.Old))
 	}
+	old, now := itemsOf(*c.Old), itemsOf(*c.New)
+	if gone, added := lo.Difference(old, now); old != nil && now != nil && len(gone)+len(added) > 0 {
+		signed := func(sign string, items []string) []string {
+			return lo.Map(items, func(item string, _ int) string { return sign + item })
+		}
+		return fmt.Sprintf("~ %s %s: %s", c.Kind, c.Name, strings.Join(slices.Concat(signed("-", gone), signed("+", added)), ", "))
+	}
 	return fmt.Sprintf("~ %s %s: %s -> %s", c.Kind, c.Name, *c.Old, *c.New)
+}
+
+// itemsOf splits a list that is written on one line. It is nil for any other value.
+func itemsOf(value string) []string {
+	if len(value) < 3 || value[0] != '[' || value[len(value)-1] != ']' {
+		return nil
+	}
+	var items []string
+	depth, start := 0, 1
+	for i, c := range value {
+		switch {
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		case c == ',' && depth == 1:
+			items, start = append(items, strings.TrimSpace(value[start:i])), i+1
+		}
+	}
+	return append(items, strings.TrimSpace(value[start:len(value)-1]))
 }
 
 func (c Comparison) verdict() string {
@@ -32,7 +62,8 @@ func (c Comparison) verdict() string {
 	}
 	lead := map[Verdict]string{Yes: "Nodes would be replaced", Maybe: "Nodes may be replaced",
 		No: "Nodes would not be replaced"}[c.Replacement]
-	return lead + ": " + findings.Printable(c.Explanation) + "."
+	budgets := lo.Ternary(c.Budgets == "", "", " The pool's disruption budgets are "+c.Budgets+".")
+	return lead + ": " + findings.Printable(c.Explanation+"."+budgets)
 }
 
 func (c Comparison) body() string {
@@ -46,53 +77,60 @@ func (c Comparison) body() string {
 	return b.String()
 }
 
-// changed leaves out the groups that stay the same, unless that is all of them.
-func changed(all []Comparison) []Comparison {
-	var some []Comparison
+// block is the groups that change in the same way.
+type block struct {
+	names         []string
+	body, verdict string
+	replacement   Verdict
+}
+
+// blocksOf leaves out the groups that stay the same, unless that is all of them.
+func blocksOf(all []Comparison) []block {
+	var blocks []block
+	positions := map[[2]string]int{}
 	for _, c := range all {
-		if c.Different {
-			some = append(some, c)
+		if !c.Different {
+			continue
+		}
+		key := [2]string{c.body(), c.verdict()}
+		if _, seen := positions[key]; !seen {
+			positions[key], blocks = len(blocks), append(blocks, block{body: key[0], verdict: key[1], replacement: c.Replacement})
+		}
+		if same := &blocks[positions[key]]; c.Name != "" {
+			same.names = append(same.names, findings.Printable(c.Name))
 		}
 	}
-	if some == nil {
-		return []Comparison{{}}
+	if blocks == nil {
+		return []block{{verdict: Comparison{}.verdict()}}
 	}
-	return some
+	return blocks
+}
+
+// total is a line that counts the groups, if there are several and some change.
+func total(all []Comparison) string {
+	groups := lo.Filter(all, func(c Comparison, _ int) bool { return c.Name != "" })
+	changed := lo.Filter(groups, func(c Comparison, _ int) bool { return c.Different })
+	if len(groups) < 2 || len(changed) == 0 {
+		return ""
+	}
+	counts := lo.CountValuesBy(changed, func(c Comparison) Verdict { return c.Replacement })
+	return fmt.Sprintf("Groups that change: %d of %d. Nodes would be replaced in %d, and may be in %d.\n\n",
+		len(changed), len(groups), counts[Yes], counts[Maybe])
+}
+
+// nameSome lists names, up to a number that a reader can still take in.
+func nameSome(names []string) string {
+	const most = 100
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Plain words comparisons for a terminal.
 func Plain(all []Comparison) string {
-	var blocks []string
-	for _, c := range changed(all) {
-		heading := ""
-		if len(all) > 1 && c.Name != "" {
-			heading = "== " + findings.Printable(c.Name) + "\n"
-		}
-		blocks = append(blocks, heading+c.body()+c.verdict()+"\n")
-	}
-	return strings.Join(blocks, "\n")
-}
-
-// Markdown words comparisons for a comment on a pull request. The user's text
-// stands only inside code spans and fences that it cannot close.
-func Markdown(all []Comparison) string {
-	var blocks []string
-	for _, c := range changed(all) {
-		body, verdict := c.body(), c.verdict()
-		fence := "```"
-		for strings.Contains(body, fence) {
-			fence += fence
-		}
-		block := "### Node changes"
-		if c.Name != "" {
-			block += ": `" + strings.ReplaceAll(findings.Printable(c.Name), "`", "'") + "`"
-		}
-		lead, reason, _ := strings.Cut(verdict, ": ")
-		block += "\n\n**" + lead + "**: " + strings.NewReplacer("<", "&lt;", "[", `\[`, "`", "\\`", "@", "&#64;").Replace(reason) + "\n"
-		if body != "" {
-			block += "\n" + fence + "diff\n" + body + fence + "\n"
-		}
-		blocks = append(blocks, block)
-	}
-	return strings.Join(blocks, "\n")
+	return total(all) + strings.Join(lo.Map(blocksOf(all), func(b block, _ int) string {
+		heading := lo.Ternary(len(all) > 1 && b.names != nil, "== "+strings.Join(b.names, ", ")+"\n", "")
+		return heading + b.body + b.verdict + "\n"
+	}), "\n")
 }

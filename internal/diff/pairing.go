@@ -1,9 +1,14 @@
 package diff
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/parallel"
 	"github.com/udgen/udgen/nodegroup"
@@ -26,20 +31,23 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 		Comparison
 		findings userdata.Findings
 	}
+	unreadBefore, unreadAfter := unread(before), unread(after)
 	outcomes := parallel.Map(pairings, func(p pairing) (o outcome) {
 		side := func(group *nodegroup.Group, own, other *userdata.Node) *Side {
 			if own != nil {
-				return &Side{Node: *own}
+				return sideOfUserData(*own)
 			}
 			if group == nil {
 				return nil
 			}
 			borrowCluster(group, other)
-			node, found := inspect.Group(group)
-			o.findings = append(o.findings, found...)
-			return &Side{Node: node, Group: group}
+			return sideOfGroup(group)
 		}
-		o.Comparison = Compare(p.name, side(p.before, before.Node, after.Node), side(p.after, after.Node, before.Node))
+		a, b := side(p.before, before.Node, after.Node), side(p.after, after.Node, before.Node)
+		o.Comparison, o.findings = Compare(p.name, a, b), slices.Concat(lo.FromPtr(a).Findings, lo.FromPtr(b).Findings)
+		if b == nil && len(unreadAfter) > 0 {
+			o.Replacement, o.Explanation = Maybe, "the group is gone, or in a file that udgen could not read"
+		}
 		return o
 	})
 	var comparisons []Comparison
@@ -47,7 +55,25 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 	for _, o := range outcomes {
 		comparisons, all = append(comparisons, o.Comparison), append(all, o.findings...)
 	}
+	if files := lo.Union(unreadBefore, unreadAfter); len(files) > 0 {
+		rest := Comparison{Changes: []Change{}, Scripts: []Text{}, Replacement: No}
+		rest.doubt("it could not read all of " + nameSome(files))
+		comparisons = append(comparisons, rest)
+	}
+	for i := range all {
+		if all[i].Code == diag.ClassMissing { // the pool alone can still be compared
+			all[i].Severity = userdata.Warning
+		}
+	}
 	return comparisons, all, nil
+}
+
+// unread lists the files that may hold groups which are not among the source's.
+func unread(s inspect.Source) []string {
+	return lo.Uniq(lo.FilterMap(s.Input.Findings, func(f userdata.Finding, _ int) (string, bool) {
+		isSkipped := f.Code == diag.FileSkipped || (f.Code == diag.KindSkipped && f.Severity == userdata.Warning)
+		return cmp.Or(f.File, s.Name), isSkipped || f.Severity == userdata.Error
+	}))
 }
 
 // borrowCluster gives a group with no details those of the user data that it is
@@ -91,35 +117,51 @@ func pairUp(before, after inspect.Source, name string) ([]pairing, error) {
 	if len(old.Groups) == 1 && len(now.Groups) == 1 {
 		return []pairing{{now.Groups[0].Name, old.Groups[0], now.Groups[0]}}, nil
 	}
-	var pairings []pairing
-	oldKeys, newKeys, positions := keys(before, old.Groups, now.Groups), keys(after, now.Groups, old.Groups), map[string]int{}
-	for i, g := range old.Groups {
-		positions[oldKeys[i]], pairings = i, append(pairings, pairing{name: oldKeys[i], before: g})
-	}
-	for i, g := range now.Groups {
-		if position, paired := positions[newKeys[i]]; paired {
-			pairings[position].after = g
-		} else {
-			pairings = append(pairings, pairing{name: newKeys[i], after: g})
-		}
-	}
-	return pairings, nil
+	return pairByName(entriesOf(before, old.Groups, now.Groups), entriesOf(after, now.Groups, old.Groups)), nil
 }
 
-// keys names each group for pairing. A name that is shared on either side gets
-// the path below the source's directory.
-func keys(s inspect.Source, groups, others []*nodegroup.Group) []string {
-	shared := map[string]bool{}
+// entry is a group to be paired.
+type entry struct {
+	*nodegroup.Group
+	// title is the name, after the path below the source's directory if the name is shared on either side.
+	title string
+	// keys tell it from others, the strictest first: by file, by folder, and by name alone.
+	keys [3]string
+}
+
+func entriesOf(s inspect.Source, groups, others []*nodegroup.Group) []entry {
+	shared, seen := map[string]bool{}, map[string]int{}
 	for _, g := range slices.Concat(groups, others) {
 		shared[g.Name] = shared[g.Name] || g.ID() != g.Name
 	}
-	keys := make([]string, len(groups))
-	for i, g := range groups {
-		keys[i] = g.Name
-		if shared[g.Name] {
-			relative, _ := filepath.Rel(s.Name, g.File)
-			keys[i] = filepath.ToSlash(relative) + ":" + g.Name
+	return lo.Map(groups, func(g *nodegroup.Group, _ int) entry {
+		relative, _ := filepath.Rel(s.Name, g.File)
+		title := lo.Ternary(shared[g.Name], filepath.ToSlash(relative)+":"+g.Name, g.Name)
+		seen[title]++
+		return entry{g, title, [3]string{fmt.Sprint(title, ":", seen[title]), filepath.Dir(relative) + ":" + g.Name, g.Name}}
+	})
+}
+
+// pairByName pairs two groups if they are the only ones left with some key, so that a file can be renamed or moved.
+func pairByName(before, after []entry) []pairing {
+	partners, taken := map[*nodegroup.Group]*nodegroup.Group{}, map[*nodegroup.Group]bool{}
+	for level := range len(entry{}.keys) {
+		left := func(entries []entry) map[string][]entry {
+			free := lo.Reject(entries, func(e entry, _ int) bool { return taken[e.Group] })
+			return lo.GroupBy(free, func(e entry) string { return e.keys[level] })
+		}
+		candidates := left(after)
+		for key, old := range left(before) {
+			if now := candidates[key]; len(old) == 1 && len(now) == 1 {
+				partners[old[0].Group], taken[old[0].Group], taken[now[0].Group] = now[0].Group, true, true
+			}
 		}
 	}
-	return keys
+	pairings := lo.Map(before, func(e entry, _ int) pairing { return pairing{e.title, e.Group, partners[e.Group]} })
+	for _, e := range after {
+		if !taken[e.Group] {
+			pairings = append(pairings, pairing{name: e.title, after: e.Group})
+		}
+	}
+	return pairings
 }

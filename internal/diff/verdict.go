@@ -4,72 +4,58 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 // Verdict says whether nodes would be replaced.
 type Verdict string
 
-// Maybe is for what depends on the account, such as the images that a selector matches.
+// Maybe is for what depends on the account, such as the images that a selector matches, and for what udgen could not read.
 const (
 	No    Verdict = "no"
 	Maybe Verdict = "maybe"
 	Yes   Verdict = "yes"
 )
 
-// fleetFields are the launch fields that are no part of the template.
-var fleetFields = []string{"subnets", "zones", "excludedZones", "capacityType", "fallbackOnDemand", "context", "cni"}
+// reasons collects what speaks for each verdict.
+type reasons map[Verdict][]string
 
-// decideByTemplate is for nodes that follow a launch template's versions.
-func (c *Comparison) decideByTemplate() {
-	changesTemplate := func(change Change) bool {
-		return (change.Kind == kindLaunch && !slices.Contains(fleetFields, change.Name)) || change.Name == "kubernetesVersion" ||
-			change.Name == "family"
-	}
-	switch {
-	case c.BytesDiffer && len(c.Changes)+len(c.Scripts) == 0:
-		c.Replacement, c.Explanation = Yes, "only the bytes differ, but that makes a new launch template version"
-	case c.BytesDiffer:
-		c.Replacement, c.Explanation = Yes, "the user data changes, which makes a new launch template version"
-	case slices.ContainsFunc(c.Changes, changesTemplate):
-		c.Replacement, c.Explanation = Yes, "the launch template changes"
-	default:
-		c.Explanation = "the launch template stays the same"
+func (r reasons) add(verdict Verdict, reason string) {
+	if !slices.Contains(r[verdict], reason) {
+		r[verdict] = append(r[verdict], reason)
 	}
 }
 
-// decideByDrift follows Karpenter, which hashes the manifests and never looks at
-// the user data that comes of them.
-func (c *Comparison) decideByDrift(before, after map[string]string) {
-	explained := len(c.Changes)+len(c.Scripts) > 0
-	var hashed, resolved []string
-	for _, change := range changes("karpenter", before, after) {
-		switch name := change.Name; {
-		case karpenter.IsResolved(name):
-			resolved = append(resolved, name)
-		case karpenter.IsHashed(name):
-			hashed = append(hashed, name)
-		}
-		switch {
-		case explained && showsElsewhere(change.Name):
-		case strings.HasSuffix(change.Name, ".userData"):
-			c.Scripts = append(c.Scripts, Text{change.Name, Unified(change.Name, before[change.Name], after[change.Name])})
-		default:
-			c.Changes = append(c.Changes, change)
+// decide takes the strongest verdict that has a reason, and puts that verdict's lead before its reasons.
+func (c *Comparison) decide(r reasons, leads map[Verdict]string) {
+	for _, verdict := range []Verdict{Yes, Maybe} {
+		if len(r[verdict]) > 0 {
+			c.Replacement, c.Explanation = verdict, leads[verdict]+strings.Join(r[verdict], ", ")
+			return
 		}
 	}
-	switch {
-	case len(hashed) > 0:
-		c.Replacement, c.Explanation = Yes, "Karpenter drifts them for "+strings.Join(hashed, ", ")
-	case len(resolved) > 0:
-		c.Replacement, c.Explanation = Maybe, "Karpenter drifts those that no longer match "+strings.Join(resolved, ", ")
-	default:
-		c.Explanation = "nothing changes for which Karpenter drifts them"
+	c.Replacement, c.Explanation = No, leads[No]
+}
+
+// doubt takes back a verdict of no, for something that udgen could not look at.
+func (c *Comparison) doubt(why string) {
+	if c.Replacement == No {
+		c.Different, c.Replacement, c.Explanation = true, Maybe, "udgen cannot tell, as "+why
 	}
 }
 
-// showsElsewhere reports whether a field's change is also one of the node or the launch.
-func showsElsewhere(field string) bool {
-	rest, inPool := strings.CutPrefix(field, "NodePool.spec.template.")
-	return !inPool || strings.HasPrefix(rest, "metadata.labels.") || strings.HasSuffix(strings.ToLower(rest), "taints")
+// versionChanges says whether the cluster's minor version changes. It is Maybe if only one side states it.
+func versionChanges(before, after *nodegroup.Group) Verdict {
+	old, isOldKnown := kubelet.Minor(before.Config.Cluster.KubernetesVersion)
+	now, isNewKnown := kubelet.Minor(after.Config.Cluster.KubernetesVersion)
+	switch {
+	case isOldKnown != isNewKnown:
+		return Maybe
+	case old != now:
+		return Yes
+	}
+	return No
 }
+
+func hasAlias(g *nodegroup.Group) bool { return len(g.Launch.AMI) > 0 && g.Launch.AMI[0].Alias != "" }

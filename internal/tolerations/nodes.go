@@ -2,7 +2,6 @@ package tolerations
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/udgen/udgen/internal/family"
@@ -75,20 +74,8 @@ func (n Nodes) meets(r nodegroup.Requirement) (may, asks bool) {
 	if len(values) == 0 {
 		return !positive, false
 	}
-	may = slices.ContainsFunc(values, func(value string) bool { return matches(r, value) })
+	may = slices.ContainsFunc(values, func(value string) bool { return karpenter.Allows(r.Operator, r.Values, value) })
 	return may, may && positive && !slices.Contains([]string{osLabel, archLabel, karpenter.CapacityLabel}, key)
-}
-
-func matches(r nodegroup.Requirement, value string) bool {
-	switch r.Operator {
-	case "In", "NotIn":
-		return slices.Contains(r.Values, value) == (r.Operator == "In")
-	case "Gt", "Lt":
-		number, err := strconv.Atoi(value)
-		bound, _ := strconv.Atoi(strings.Join(r.Values, ""))
-		return err == nil && number != bound && (number > bound) == (r.Operator == "Gt")
-	}
-	return r.Operator == exists
 }
 
 // concern reports whether a workload wants to run on the nodes: a DaemonSet if

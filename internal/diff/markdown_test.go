@@ -1,0 +1,28 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestMarkdownFitsACommentAndKeepsWhatMatters(t *testing.T) {
+	var all []Comparison
+	for i := range 2000 {
+		change := Change{Kind: "label", Name: "team", New: new(fmt.Sprint(i))}
+		all = append(all, Comparison{Name: fmt.Sprint("g", i), Different: true, Replacement: No, Changes: []Change{change}})
+	}
+	all = append(all, Comparison{Name: "last", Different: true, Replacement: Yes, Scripts: []Text{{"big", strings.Repeat("+x\n", 30000)}}})
+	got := Markdown(all)
+	if len(got) > 65536 {
+		t.Errorf("%d bytes", len(got))
+	}
+	for _, want := range []string{
+		"2001 of 2001", "`last`\n\n**Nodes would be replaced**", "The changes are left out",
+		fmt.Sprintf("Groups left out for length: %d.", len(all)-strings.Count(got, "### ")),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q", want)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Side is one of the two things compared.
+type Side struct {
+	Node  userdata.Node
+	Group *nodegroup.Group // nil for bare user data
+	// Findings are its errors, and what says that something is not known.
+	Findings userdata.Findings
+}
+
+func sideOfUserData(node userdata.Node) *Side {
+	return &Side{Node: node, Findings: lo.Filter(node.Findings, func(f userdata.Finding, _ int) bool { return isFault(f) })}
+}
+
+// isFault takes in the warning of a second layer of base64, since the unwrapped text does not show that layer.
+func isFault(f userdata.Finding) bool { return f.Severity == userdata.Error || f.Code == diag.Encoding }
+
+func sideOfGroup(group *nodegroup.Group) *Side {
+	node, found := inspect.Group(group)
+	return &Side{Node: node, Group: group, Findings: found}
+}
+
+// isUnrendered reports whether errors kept a group from being rendered.
+func (s *Side) isUnrendered() bool { return s.Group != nil && s.Findings.Err() != nil }
+
+func (s *Side) hasUnknownValue() bool {
+	return slices.ContainsFunc(s.Findings, func(f userdata.Finding) bool { return f.Code == diag.ValueUnchecked })
+}
+
+// asWritten puts a group's own settings in the place of the node, for when one of the sides cannot be rendered.
+func (s *Side) asWritten() *Side {
+	if s.Group == nil {
+		return s
+	}
+	config := s.Group.Config
+	node := userdata.Node{
+		Family: config.Family, Cluster: config.Cluster, Labels: config.Labels, Taints: slices.Concat(config.Taints, config.StartupTaints),
+		Kubelet: config.Kubelet, BootstrapArgs: config.BootstrapArgs, InstanceStore: config.InstanceStore,
+	}
+	for stage, documents := range map[userdata.Stage][]userdata.Document{
+		userdata.BeforeBootstrap: config.UserData, userdata.AfterBootstrap: config.PostBootstrap,
+	} {
+		for _, document := range documents {
+			node.Scripts = append(node.Scripts, userdata.Script{Stage: stage, Type: cloudinit.Script, Content: document.Content})
+		}
+	}
+	return &Side{Node: node, Group: s.Group, Findings: s.Findings}
+}
+
+// faultsByCode lets a fault that only one side has count as a difference.
+func (s *Side) faultsByCode() map[string]string {
+	codes := map[string]string{}
+	for _, f := range s.Findings {
+		if isFault(f) {
+			codes[string(f.Code)] = string(f.Severity)
+		}
+	}
+	return codes
+}
