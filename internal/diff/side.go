@@ -64,7 +64,7 @@ func (s *Side) faultsByCode() map[string]string {
 	codes := map[string]string{}
 	for _, f := range s.Findings {
 		if isFault(f) {
-			codes[string(f.Code)] = string(f.Severity)
+			codes[f.Code] = string(f.Severity)
 		}
 	}
 	return codes
