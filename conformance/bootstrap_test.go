@@ -53,7 +53,7 @@ func (r rendered) checkKubeletArgs(t *testing.T, line string) {
 		want["register-with-taints"] = strings.Join(taints, ",")
 	}
 	for field, value := range r.Kubelet {
-		if logging, isLogging := value.(map[string]any); isLogging && field == "logging" {
+		if logging, isLogging := value.(userdata.Kubelet); isLogging && field == "logging" {
 			want["log-flush-frequency"] = time.Duration(logging["flushFrequency"].(int)).String()
 			continue
 		}
