@@ -70,7 +70,8 @@ func account(ts *testscript.TestScript, _ bool, args []string) {
 	case "instances":
 		want(len(server.Instances()))
 	case "capacity":
-		server.Capacity[args[1]], _ = strconv.Atoi(args[2])
+		count, _ := strconv.Atoi(args[2])
+		server.SetCapacity(args[1], count)
 	case "foreign":
 		server.AddForeignTemplate(args[1])
 		server.AddForeignInstance(args[2], nil)

@@ -108,3 +108,10 @@ func (s *Server) terminate(call Call) Reply {
 	}
 	return success()
 }
+
+// SetCapacity changes an entry of Capacity while the server is in use.
+func (s *Server) SetCapacity(key string, count int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.Capacity[key] = count
+}
