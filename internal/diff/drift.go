@@ -40,9 +40,10 @@ func (c *Comparison) decideByDrift(before, after *nodegroup.Group) {
 		Yes: "Karpenter drifts them for ", Maybe: "Karpenter drifts those that no longer match ",
 		No: "nothing changes for which Karpenter drifts them",
 	})
-	c.Changes = append(c.Changes, changes(kindKarpenter, before.PoolFields(), after.PoolFields())...)
+	pool := after.PoolFields()
+	c.Changes = append(c.Changes, changes(kindKarpenter, before.PoolFields(), pool)...)
 	if c.Replacement != No {
-		c.Budgets = after.PoolFields()["NodePool.spec.disruption.budgets"]
+		c.Budgets = pool["NodePool.spec.disruption.budgets"]
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/udgen/udgen/internal/format/tree"
@@ -98,10 +99,12 @@ func shortestSize(size string) string {
 	return size
 }
 
+var zeroUnits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(h)0m0s$|(m)0s$`) })
+
 func shortestDuration(written string) string {
 	duration, err := time.ParseDuration(written)
 	if err != nil {
 		return written
 	}
-	return regexp.MustCompile(`(h)0m0s$|(m)0s$`).ReplaceAllString(duration.String(), "$1$2")
+	return zeroUnits().ReplaceAllString(duration.String(), "$1$2")
 }
