@@ -7,6 +7,7 @@ import (
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -49,6 +50,7 @@ func (m *merger) documents(list string, given []Document) []family.Document {
 			continue
 		}
 		m.warnOfTemplate(at, source.Text)
+		secret.Warn(&m.Report, at, source.Text)
 		documents = append(documents, family.Document{Raw: one.Content, Text: source.Text, At: at})
 	}
 	return documents
@@ -75,4 +77,9 @@ func (m *merger) warnOfTemplate(at diag.Place, content string) {
 func isEncodedUserData(content string) bool {
 	decoded, ok := family.FromBase64(content)
 	return ok && (packing.IsGzip(decoded) || strings.Contains(decoded, "\n") || family.KindOf(decoded) != family.KindUnmarked)
+}
+
+func (m *merger) warnOfSecretArguments() {
+	secret.Warn(&m.Report, diag.Setting("kubeletFlags"), strings.Join(m.KubeletFlags, " "))
+	secret.Warn(&m.Report, diag.Setting("bootstrapArgs"), strings.Join(m.BootstrapArgs, " "))
 }

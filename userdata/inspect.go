@@ -11,6 +11,7 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/internal/unknown"
 )
@@ -79,6 +80,7 @@ func (i *inspector) inspect(data string, wrapped bool) bool {
 		i.source.At.Source.Text = plain
 		codec, _ := lo.Find(codecs, func(codec namedCodec) bool { return codec.Recognizes(i.source) })
 		i.found = codec.Inspect(&i.Report, i.source)
+		secret.Warn(&i.Report, i.source.At, plain)
 	}
 	i.checkReadable(content, layers)
 	i.finish()

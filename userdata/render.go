@@ -71,6 +71,7 @@ func (m *merger) render() Result {
 	if !m.checkChoices() {
 		return Result{}
 	}
+	m.warnOfSecretArguments()
 	settingTaints := m.readKubelet()
 	if m.plan.Family.PassesThrough() {
 		m.declared.Taints = settingTaints

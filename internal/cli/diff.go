@@ -65,9 +65,9 @@ func (a *app) printComparisons(form string, all []diff.Comparison) error {
 			Groups        []diff.Comparison `json:"groups"`
 		}{isDifferent(all), replaces, all})
 	case "markdown":
-		a.stdout.Printf("%s", diff.Markdown(all))
+		a.stdout.Printf("%s", diff.Markdown(diff.Masked(all, a.masker())))
 	default:
-		a.stdout.Printf("%s", diff.Plain(all))
+		a.stdout.Printf("%s", diff.Plain(diff.Masked(all, a.masker())))
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ removes only those that udgen wrote.`,
 	}
 	dir := command.Flags().String("dir", "", "the `folder` of the golden files")
 	update := command.Flags().Bool("update", false, "rewrite the files")
+	masked := command.Flags().Bool("mask-secrets", false, "keep passwords, tokens and keys out of the files")
 	_ = command.MarkFlagRequired("dir") // the flag exists
 	flags := a.addGroupFlags(command, allGroupFlags())
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
@@ -34,7 +35,7 @@ removes only those that udgen wrote.`,
 		if err := a.discover(ctx, flags, &picked); err != nil {
 			return err
 		}
-		groups, all := golden.Render(input.Groups, flags.name)
+		groups, all := golden.Render(input.Groups, flags.name, *masked)
 		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
 			return err
 		}
@@ -45,9 +46,12 @@ removes only those that udgen wrote.`,
 		if *update {
 			return a.updateGoldens(ctx, *dir, mismatches)
 		}
+		for _, m := range mismatches {
+			a.secrets.Learn(m.Texts)
+		}
 		for _, shown := range parallel.Map(mismatches,
 			func(m golden.Mismatch) string { return string(m.State) + ": " + m.Path + "\n" + m.Diff() }) {
-			a.stdout.Printf("%s", findings.PrintableLines(shown))
+			a.stdout.Printf("%s", findings.PrintableLines(a.masker().Mask(shown)))
 		}
 		if len(mismatches) > 0 {
 			a.stderr.Printf("%s out of date: if the change is meant, run again with --update\n", count(len(mismatches), "golden file"))
@@ -60,6 +64,9 @@ removes only those that udgen wrote.`,
 }
 
 func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden.Mismatch) error {
+	if err := a.report(golden.WarnOfSecrets(mismatches)); err != nil {
+		return err
+	}
 	if err := golden.Update(ctx, dir, mismatches); err != nil {
 		return err
 	}

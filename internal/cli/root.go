@@ -16,18 +16,20 @@ import (
 
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/userdata"
 )
 
 // app is the state of one run.
 type app struct {
-	stdin           io.Reader
-	interactive     bool // standard input is a terminal
-	stdout, stderr  *terminal.Writer
-	strict, verbose bool
-	ignored         []string
-	aws             awsFlags
+	stdin                        io.Reader
+	interactive                  bool // standard input is a terminal
+	stdout, stderr               *terminal.Writer
+	strict, verbose, showSecrets bool
+	secrets                      secret.Masker
+	ignored                      []string
+	aws                          awsFlags
 }
 
 // errAlreadyPrinted ends a command whose findings or differences have been printed.
@@ -106,6 +108,7 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 func (a *app) addFindingFlags(command *cobra.Command) {
 	command.Flags().BoolVar(&a.strict, "strict", false, "turn warnings into errors")
 	command.Flags().StringSliceVar(&a.ignored, "ignore", nil, "leave out the warnings with this `code` (repeatable)")
+	command.Flags().BoolVar(&a.showSecrets, "show-secrets", false, "do not mask passwords, tokens and keys")
 	command.Flags().BoolVar(&a.verbose, "verbose", false, "print every note: also repeats, and those with nothing to do")
 }
 
@@ -118,14 +121,18 @@ func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
 	return all
 }
 
-func (a *app) worthPrinting(all userdata.Findings) userdata.Findings {
-	return lo.Ternary(a.verbose, all, findings.WithoutIdleNotes(all))
+// masker is nil if secrets are to be shown.
+func (a *app) masker() *secret.Masker { return lo.Ternary(a.showSecrets, nil, &a.secrets) }
+
+// forPeople leaves out what is not worth printing, and masks the rest.
+func (a *app) forPeople(all userdata.Findings) userdata.Findings {
+	return findings.Masked(lo.Ternary(a.verbose, all, findings.WithoutIdleNotes(all)), a.masker())
 }
 
 // report prints findings on standard error, and fails if one is an error.
 func (a *app) report(all userdata.Findings) error {
 	all = a.applyFindingFlags(all)
-	a.stderr.Printf("%s", findings.Text(a.worthPrinting(all), terminal.Colour(a.stderr.Stream)))
+	a.stderr.Printf("%s", findings.Text(a.forPeople(all), terminal.Colour(a.stderr.Stream)))
 	return failIfErrors(all)
 }
 

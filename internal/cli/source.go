@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -12,13 +14,19 @@ import (
 
 // readSource reads an argument that is either user data or groups.
 func (a *app) readSource(ctx context.Context, f *groupFlags, path string) (inspect.Source, error) {
-	return inspect.Read(path, a.stdin, func(path string, stdin io.Reader) (nodegroup.Input, error) {
+	source, err := inspect.Read(path, a.stdin, func(path string, stdin io.Reader) (nodegroup.Input, error) {
 		input, err := a.loadAll(f, stdin, path)
 		if err == nil {
 			err = a.discover(ctx, f, &input)
 		}
 		return input, err
 	})
+	a.learnSecretsOf(source.Node)
+	return source, err
+}
+
+func (a *app) learnSecretsOf(node *userdata.Node) {
+	a.secrets.Learn(func() []string { return inspect.TextsOfNode(lo.FromPtr(node)) })
 }
 
 // givenCluster is what -f, the flags and --discover say of the cluster of some user data.

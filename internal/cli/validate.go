@@ -59,9 +59,9 @@ func (a *app) printFindings(form string, all userdata.Findings, checked string) 
 	case "json":
 		return writeJSON(a.stdout, map[string]userdata.Findings{"findings": all})
 	case "github":
-		a.stdout.Printf("%s", findings.GitHub(a.worthPrinting(all)))
+		a.stdout.Printf("%s", findings.GitHub(a.forPeople(all)))
 	default:
-		a.stdout.Printf("%s", findings.Text(a.worthPrinting(all), terminal.Colour(a.stdout.Stream)))
+		a.stdout.Printf("%s", findings.Text(a.forPeople(all), terminal.Colour(a.stdout.Stream)))
 	}
 	counts := map[userdata.Severity]int{}
 	for _, f := range all {

@@ -110,6 +110,8 @@ const (
 	SettingNotFound      Code = "setting-not-found"
 	KarpenterLoses       Code = "karpenter-loses"
 	KnownAtBoot          Code = "known-at-boot"
+	SecretInUserData     Code = "secret-in-user-data"
+	SecretInGolden       Code = "secret-in-golden"
 )
 
 // Launching.

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/secret"
 )
 
 func (c Change) String() string {
@@ -133,4 +134,23 @@ func Plain(all []Comparison) string {
 		heading := lo.Ternary(len(all) > 1 && b.names != nil, "== "+strings.Join(b.names, ", ")+"\n", "")
 		return heading + b.body + b.verdict + "\n"
 	}), "\n")
+}
+
+// Masked is the comparisons with their secrets hidden.
+func Masked(all []Comparison, masker *secret.Masker) []Comparison {
+	return lo.Map(all, func(c Comparison, _ int) Comparison {
+		c.Changes = lo.Map(c.Changes, func(change Change, _ int) Change {
+			mask := func(value *string) *string {
+				if value == nil {
+					return nil
+				}
+				// The name may be what shows that the value is a secret.
+				masked, isApart := strings.CutPrefix(masker.Mask(change.Name+": "+*value), change.Name+": ")
+				return new(lo.Ternary(isApart, masked, masker.Mask(*value)))
+			}
+			return Change{change.Kind, change.Name, mask(change.Old), mask(change.New)}
+		})
+		c.Scripts = lo.Map(c.Scripts, func(script Text, _ int) Text { return Text{script.Name, masker.Mask(script.Diff)} })
+		return c
+	})
 }

@@ -13,11 +13,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/diff"
 	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -33,15 +36,36 @@ const (
 // Group is the user data of one group.
 type Group struct {
 	Name, File, Text string
+	// Masked asks for a file without the secrets. One that was written so stays so.
+	Masked bool
 }
+
+const maskedMark = " masked:"
 
 // content is what a group's file holds. Git may change line ends, so the
 // comparison ignores them; where they matter, a digest in the header covers them.
 func (g Group) content() string {
+	if g.Masked {
+		return g.maskedContent()
+	}
 	if text.Decode(g.Text) != g.Text {
 		return fmt.Sprintf("%s sha256:%x\n%s", header, sha256.Sum256([]byte(g.Text)), g.Text)
 	}
 	return header + "\n" + g.Text
+}
+
+// maskedContent has a digest of the secrets in its header, so that a changed one fails
+// the comparison. At 16 bits it is too short to confirm a guess.
+func (g Group) maskedContent() string {
+	var secrets []string
+	masked := secret.Replace(text.Decode(g.Text), func(value string) string {
+		secrets = append(secrets, value)
+		return "(secret)"
+	})
+	if secrets == nil {
+		return Group{Text: g.Text}.content()
+	}
+	return fmt.Sprintf("%s%s%.2x\n%s", header, maskedMark, sha256.Sum256([]byte(strings.Join(secrets, "\n"))), masked)
 }
 
 // State is how a file compares with its group.
@@ -59,6 +83,28 @@ type Mismatch struct {
 	Path         string
 	State        State
 	stored, want string
+}
+
+// Texts are those in which the secrets of Diff stand beside their keys.
+func (m Mismatch) Texts() (texts []string) {
+	for _, content := range []string{m.stored, m.want} {
+		node, _ := userdata.Inspect(inspect.WithoutGoldenHeader(content))
+		texts = append(texts, inspect.TextsOfNode(node)...)
+	}
+	return texts
+}
+
+// WarnOfSecrets reports the files into which Update would write a secret.
+func WarnOfSecrets(mismatches []Mismatch) userdata.Findings {
+	var r diag.Report
+	for _, m := range mismatches {
+		if found := secret.Find(m.want); len(found) > 0 {
+			r.Warnf(diag.Place{Source: &diag.Source{Name: m.Path}}, diag.SecretInGolden, "this golden file gets a secret (%s)",
+				found[0].What).
+				Hint("pass --mask-secrets, or keep the file out of git")
+		}
+	}
+	return findings.Of(&r)
 }
 
 // Diff goes from the stored file to what it should be.
@@ -94,9 +140,10 @@ func Compare(dir string, groups []Group, wanted func(index int) bool) ([]Mismatc
 		err error
 	}
 	outcomes := parallel.Map(indexes, func(i int) outcome {
-		m := Mismatch{Path: filepath.Join(dir, names[i]), want: groups[i].content()}
+		m, group := Mismatch{Path: filepath.Join(dir, names[i])}, groups[i]
 		stored, err := read(m.Path)
-		m.stored = stored
+		group.Masked = group.Masked || strings.HasPrefix(text.Decode(stored), header+maskedMark)
+		m.stored, m.want = stored, group.content()
 		switch {
 		case os.IsNotExist(err):
 			m.State = Missing
@@ -187,7 +234,7 @@ func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
 }
 
 // Render renders the groups that answer to name. The others still decide the names of the files.
-func Render(groups []*nodegroup.Group, name string) ([]Group, userdata.Findings) {
+func Render(groups []*nodegroup.Group, name string, masked bool) ([]Group, userdata.Findings) {
 	results := parallel.Map(groups, func(g *nodegroup.Group) (result userdata.Result) {
 		if g.AnswersTo(name) {
 			result, _ = g.Render()
@@ -197,7 +244,7 @@ func Render(groups []*nodegroup.Group, name string) ([]Group, userdata.Findings)
 	var goldens []Group
 	var all userdata.Findings
 	for i, result := range results {
-		goldens = append(goldens, Group{Name: groups[i].Name, File: groups[i].File, Text: result.Text})
+		goldens = append(goldens, Group{Name: groups[i].Name, File: groups[i].File, Text: result.Text, Masked: masked})
 		all = append(all, result.Findings...)
 	}
 	return goldens, all

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/userdata"
 )
@@ -69,7 +70,7 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 }
 
 func (a *app) report(all userdata.Findings) {
-	a.stderr.Printf("%s", findings.Text(findings.Tidy(all), terminal.Colour(a.stderr.Stream)))
+	a.stderr.Printf("%s", findings.Text(findings.Masked(findings.Tidy(all), new(secret.Masker)), terminal.Colour(a.stderr.Stream)))
 }
 
 func (a *app) restConfig() (*rest.Config, error) {
