@@ -56,16 +56,21 @@ func sortLists(value any) any {
 	return value
 }
 
+// descriptionStart stands before the digest in the description of each version that udgen makes.
+const descriptionStart = "udgen "
+
+// dataOf relies on the SDK's request and response types naming their fields alike.
+func dataOf(version types.LaunchTemplateVersion) *types.RequestLaunchTemplateData {
+	var data types.RequestLaunchTemplateData
+	encoded, _ := json.Marshal(version.LaunchTemplateData)
+	_ = json.Unmarshal(encoded, &data) // a field of another type is left out, and so differs
+	return &data
+}
+
 // holds reports whether a stored version has the content that input asks for.
 func holds(version types.LaunchTemplateVersion, input *ec2.CreateLaunchTemplateInput) bool {
-	// The SDK's request and response types differ, but name their fields alike.
-	var stored types.RequestLaunchTemplateData
-	encoded, _ := json.Marshal(version.LaunchTemplateData)
-	if err := json.Unmarshal(encoded, &stored); err != nil {
-		return false
-	}
-	wanted := input.LaunchTemplateData
-	if contentOf(&stored) == contentOf(wanted) {
+	stored, wanted := dataOf(version), input.LaunchTemplateData
+	if contentOf(stored) == contentOf(wanted) {
 		return true
 	}
 	// EC2 may add defaults to what it echoes. A version never changes, so the

@@ -64,7 +64,7 @@ func (b *builder) input(rendered userdata.Result) *ec2.CreateLaunchTemplateInput
 	}
 	return &ec2.CreateLaunchTemplateInput{
 		LaunchTemplateName: aws.String(b.Name()), LaunchTemplateData: data,
-		VersionDescription: aws.String(fmt.Sprintf("udgen %s", digest(contentOf(data)))),
+		VersionDescription: aws.String(descriptionStart + digest(contentOf(data))),
 		TagSpecifications:  []types.TagSpecification{{ResourceType: types.ResourceTypeLaunchTemplate, Tags: tagList(common)}},
 	}
 }

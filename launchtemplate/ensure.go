@@ -194,16 +194,3 @@ func (c *Client) Delete(ctx context.Context, nameOrID string, confirm func(lates
 	}
 	return err == nil, awsapi.Explain(err)
 }
-
-// TemplateUserData returns the base64 user data of any template. version is a
-// number, $Latest or $Default.
-func (c *Client) TemplateUserData(ctx context.Context, nameOrID, version string) (string, error) {
-	found, err := c.findVersion(ctx, nameOrID, version)
-	if errors.Is(err, errNotYet) {
-		return "", awsapi.Errorf("the launch template %s has no version %s", nameOrID, version)
-	}
-	if err != nil || found.LaunchTemplateData == nil {
-		return "", err
-	}
-	return aws.ToString(found.LaunchTemplateData.UserData), nil
-}

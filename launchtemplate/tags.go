@@ -21,6 +21,12 @@ const (
 	launchTag  = "udgen/launch"
 )
 
+// EC2 sets these on an instance that it makes from a template.
+const (
+	templateIDTag = "aws:ec2launchtemplate:id"
+	versionTag    = "aws:ec2launchtemplate:version"
+)
+
 func tagValue(tags []types.Tag, key string) string {
 	i := slices.IndexFunc(tags, func(tag types.Tag) bool { return aws.ToString(tag.Key) == key })
 	if i < 0 {

@@ -84,7 +84,7 @@ func (s *eksctlSource) overrideScript(name userdata.Family) userdata.Document {
 	return document
 }
 
-// LeftBehind names what the group's source sets and the group does not hold, for one that comes from eksctl or a plan.
+// LeftBehind names what the group's source sets and the group does not hold, for one that is no NodeGroup.
 func (g *Group) LeftBehind() userdata.Findings {
 	if g.planned != nil {
 		return userdata.Findings{{
@@ -92,6 +92,9 @@ func (g *Group) LeftBehind() userdata.Findings {
 			Message: g.Resource + ": left behind: the image, the disks, the network and the scaling",
 			Hint:    "add what you need under launch",
 		}}
+	}
+	if g.karpenter != nil && g.karpenter.pool != nil {
+		return g.leftOfPool()
 	}
 	if g.eksctl == nil {
 		return nil

@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// FS, if set, holds the files in place of the operating system. Its paths have slashes.
 	FS fs.FS
+	// Contents stand in for the files of these paths, so that an edit can be checked before it is saved.
+	Contents map[string]string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// FilesRoot is one more folder from which a NodeGroup may take files, beside
@@ -36,6 +38,8 @@ type Options struct {
 	// AllowVariables sets aside, with a note, each value that still holds a ${NAME}, so that the rest
 	// can be checked. Such a group's user data is not fit for a node.
 	AllowVariables bool
+	// BeforeApply reads a Terraform plan's resources as they are now, and not as they will be.
+	BeforeApply bool
 	// Override changes each group, before the family and the cluster's details
 	// are filled in. It is called for several groups at once. With it, no paths,
 	// or only a cluster's description, yield one group called "default".
@@ -58,7 +62,7 @@ type Input struct {
 // kinds) and "-". After an error, which is [userdata.Findings], the groups that could
 // be read are still there.
 func Load(paths []string, options Options) (Input, error) {
-	l := loader{Options: options, system: files.System{FS: options.FS, Stdin: options.Stdin}}
+	l := loader{Options: options, system: files.System{FS: options.FS, Stdin: options.Stdin, Contents: options.Contents}}
 	wanted := manifest.Options{Marks: marks(), Wants: isWanted, Exclude: options.Exclude, Variables: options.Variables}
 	read := l.skipTemplates(manifest.Read(l.system, paths, wanted))
 	onlyDescribes := len(paths) <= len(read) && len(l.skipped) == 0

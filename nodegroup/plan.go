@@ -69,7 +69,8 @@ func (l *loader) readPlan(r *diag.Report, file *manifest.File) {
 		return // it is a state
 	}
 	l.hasForeign = true
-	plan := terraform.Read(r, file.Start(), file.Plan, "aws_launch_template", "aws_launch_configuration", "aws_autoscaling_group",
+	plan := terraform.Read(r, file.Start(), file.Plan, l.BeforeApply, "aws_launch_template", "aws_launch_configuration",
+		"aws_autoscaling_group",
 		"aws_eks_node_group", "aws_eks_cluster", "kubectl_manifest", "kubernetes_manifest")
 	if plan == nil {
 		return

@@ -3,6 +3,7 @@ package nodegroup
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ import (
 type plannedSource struct {
 	encoded string
 	node    userdata.Node
+	fields  map[string]string
 }
 
 func (s *plannedSource) result(read userdata.Findings) userdata.Result {
@@ -43,7 +45,7 @@ func (p *planReader) readNodes() {
 			}
 		}
 		used[template] = true
-		p.addGroup(group, p.managedGroup(group, template))
+		p.addGroup(p.managedGroup(group, template), group, template)
 	}
 	for _, template := range p.Of("aws_launch_template", "aws_launch_configuration") {
 		if !used[template] {
@@ -52,9 +54,22 @@ func (p *planReader) readNodes() {
 	}
 }
 
-func (p *planReader) addGroup(r *terraform.Resource, g *Group) {
-	g.Name, g.File = r.Address, p.nameOf(r, false)
+// addGroup names a group after the first of its resources.
+func (p *planReader) addGroup(g *Group, all ...*terraform.Resource) {
+	g.Name, g.File, g.planned.fields = all[0].Address, p.nameOf(all[0], false), map[string]string{}
+	for _, r := range lo.Compact(all) {
+		r.Fields(g.planned.fields)
+	}
 	p.makers = append(p.makers, func() *Group { return g })
+}
+
+// PlannedFields returns the attributes of the group's node group and template in a Terraform
+// plan, flattened, with a digest for each that is sensitive. It is nil for any other group.
+func (g *Group) PlannedFields() map[string]string {
+	if g.planned == nil {
+		return nil
+	}
+	return maps.Clone(g.planned.fields)
 }
 
 // userDataOf returns a template's user data in base64, or warns that the plan lacks it.
@@ -87,7 +102,7 @@ func (p *planReader) readTemplate(template *terraform.Resource) {
 	host := userdata.Host{Target: lo.Ternary(namesImage(template), userdata.SelfManaged, userdata.EKSFragment)}
 	g := &Group{planned: new(plannedSource)}
 	p.inspect(g, template, encoded, host, node.Cluster.Name)
-	p.addGroup(template, g)
+	p.addGroup(g, template)
 }
 
 func namesImage(template *terraform.Resource) bool {
@@ -129,7 +144,7 @@ func (p *planReader) inspect(g *Group, template *terraform.Resource, encoded str
 		f.File = p.nameOf(template, template.IsSensitive("user_data") || template.IsSensitive("user_data_base64"))
 		g.read = append(g.read, f)
 	}
-	*g.planned = plannedSource{encoded, node}
+	g.planned.encoded, g.planned.node = encoded, node
 	g.Config = userdata.Config{
 		Family: cmp.Or(host.Family, node.Family), Target: host.Target, Cluster: node.Cluster, Labels: node.Labels, Taints: node.Taints,
 		Kubelet: node.Kubelet, KubeletFlags: node.KubeletFlags,

@@ -18,6 +18,8 @@ run Process 300x
 "$work/benchstat" -row /program "$work/Process.txt"
 run Scale 2x
 "$work/benchstat" -row /command,/layout -col /groups "$work/Scale.txt"
+run Diff 1x
+"$work/benchstat" "$work/Diff.txt"
 run Tree 3x
 "$work/benchstat" "$work/Tree.txt"
 run Refusal 1x

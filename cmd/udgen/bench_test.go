@@ -124,6 +124,34 @@ func BenchmarkScale(b *testing.B) {
 	}
 }
 
+// BenchmarkDiff compares 10,000 groups with a copy in which some have another label, in turn with validate of one side.
+func BenchmarkDiff(b *testing.B) {
+	udgen, _ := build(b, "./cmd/udgen")
+	before := writeGroups(b, 10_000, 1)
+	for changed, files := range map[string]string{"1%": "*00.yaml", "all": "*.yaml"} {
+		after := writeGroups(b, 10_000, 1)
+		output(b, "find", after, "-name", files, "-exec", "sed", "-i", "s/team: ml/team: ai/", "{}", "+")
+		b.Run("changed="+changed, func(b *testing.B) {
+			measureBeside(b, "times-validate", []string{udgen, "validate", after, "examples/cluster.json"},
+				udgen, "diff", before, after, "-f", "examples/cluster.json", "--exit-zero")
+		})
+	}
+}
+
+// measureBeside is measure for a command that takes turns with another, and reports their ratio.
+func measureBeside(b *testing.B, unit string, other []string, args ...string) {
+	var baseline time.Duration
+	measure(b, 0, func() *exec.Cmd {
+		b.StopTimer()
+		defer b.StartTimer()
+		start := time.Now()
+		output(b, other...)
+		baseline += time.Since(start)
+		return command(b, noAWS, args...)
+	})
+	b.ReportMetric(float64(b.Elapsed())/float64(baseline), unit)
+}
+
 func BenchmarkRefusal(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
 	for _, c := range limitCases() {
@@ -153,15 +181,7 @@ func BenchmarkTree(b *testing.B) {
 		}
 	}
 	b.Run("validate", func(b *testing.B) {
-		var grep time.Duration
-		measure(b, 0, func() *exec.Cmd {
-			b.StopTimer()
-			defer b.StartTimer()
-			start := time.Now()
-			output(b, "grep", "-rlE", "NodeGroup|NodePool|EC2NodeClass|ClusterConfig", root)
-			grep += time.Since(start)
-			return command(b, noAWS, udgen, "validate", root)
-		})
-		b.ReportMetric(float64(b.Elapsed())/float64(grep), "times-grep")
+		measureBeside(b, "times-grep", []string{"grep", "-rlE", "NodeGroup|NodePool|EC2NodeClass|ClusterConfig", root}, udgen, "validate",
+			root)
 	})
 }

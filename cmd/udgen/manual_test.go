@@ -40,7 +40,9 @@ func matches(pattern, text string) (found []string) {
 }
 
 func TestManualsCommands(t *testing.T) {
-	ran := 0
+	ran, programs := 0, t.TempDir()
+	output(t, "go", "build", "-o", programs, "./examples/go/rollout")
+	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for _, page := range pages(t) {
 		if page == "docs/kubectl.md" || page == "docs/recipes.md" {
 			continue // they need a cluster or other programs, so conformance runs them
@@ -67,9 +69,10 @@ func TestManualsSamples(t *testing.T) {
 		t.Errorf("the NodeGroup of docs/input.md: %s", said)
 	}
 	unindented := strings.NewReplacer("\t", "").Replace
-	if !strings.Contains(unindented(manual.Read(t, "examples/go/render/main.go")),
-		unindented(manual.Blocks(t, "docs/library.md", "go")[0])) {
-		t.Error("the code in docs/library.md is not the example's")
+	for i, example := range []string{"examples/go/render/main.go", "examples/go/rollout/main.go"} {
+		if !strings.Contains(unindented(manual.Read(t, example)), unindented(manual.Blocks(t, "docs/library.md", "go")[i])) {
+			t.Errorf("the code in docs/library.md is not that of %s", example)
+		}
 	}
 }
 

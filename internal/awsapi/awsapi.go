@@ -55,6 +55,16 @@ type Error struct {
 func (e *Error) Error() string { return e.message }
 func (e *Error) Unwrap() error { return e.cause }
 
+// ErrNotFound marks a launch template, a version or an instance that does not exist.
+var ErrNotFound = errors.New("not found")
+
+// Is lets errors.Is tell a missing template or instance, whichever of its codes EC2 used.
+func (e *Error) Is(target error) bool {
+	code := Code(e.cause)
+	return target == ErrNotFound && strings.Contains(code, "NotFound") &&
+		(strings.HasPrefix(code, "InvalidLaunchTemplate") || strings.HasPrefix(code, "InvalidInstanceID"))
+}
+
 // Errorf makes an Error; %w works as in fmt.Errorf.
 func Errorf(format string, args ...any) error {
 	err := fmt.Errorf(format, args...)

@@ -77,8 +77,17 @@ func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*p
 	if err != nil {
 		return nil, err
 	}
-	input = input.Pick(f.name)
-	p := &prepared{}
+	p, err := a.prepareGroup(ctx, input.Pick(f.name))
+	if err != nil {
+		return nil, err
+	}
+	p.Config.Compression, p.TemplateName = userdata.Compression(*f.compress), f.templateName
+	p.Discover, p.TrustIDs = f.discover, f.dryRun
+	return p, nil
+}
+
+func (a *app) prepareGroup(ctx context.Context, input nodegroup.Input) (p *prepared, err error) {
+	p = &prepared{}
 	if p.group, err = input.Only(); err != nil {
 		return nil, err
 	}
@@ -87,8 +96,6 @@ func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*p
 	if p.findings.Err() != nil {
 		return nil, p.findings
 	}
-	p.Config.Compression, p.TemplateName = userdata.Compression(*f.compress), f.templateName
-	p.Discover, p.TrustIDs = f.discover, f.dryRun
 	p.client, err = a.aws.connect(ctx)
 	return p, err
 }

@@ -32,8 +32,11 @@ type groupFlags struct {
 	excluded, variables, variableFiles repeated
 	// allowsVariables is set by the commands whose result no node gets.
 	allowsVariables bool
-	syncTaints      bool
-	discover        bool
+	// contents and beforeApply are the options of those names, for the commands that read their input twice.
+	contents    map[string]string
+	beforeApply bool
+	syncTaints  bool
+	discover    bool
 
 	// apply is the flags once they are read, with the errors that they had.
 	apply    change
@@ -133,5 +136,6 @@ func (f *groupFlags) readVariables(stdin io.Reader) (map[string]string, error) {
 func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
 	return nodegroup.Options{
 		Stdin: stdin, FilesRoot: f.filesRoot, Exclude: f.excluded, Variables: f.filled, AllowVariables: f.allowsVariables,
+		Contents: f.contents, BeforeApply: f.beforeApply,
 	}
 }

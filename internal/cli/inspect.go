@@ -40,8 +40,8 @@ are stale in the user data. Errors exit 1.`,
 	target := command.Flags().String("target", "", "the nodes' `owner`, which decides whether it must hold the bootstrap")
 	completeWith(command, "family", family.Names()...)
 	completeWith(command, "target", family.Targets...)
-	instance := command.Flags().String("instance-id", "", "read the user data of this `instance`")
-	template := command.Flags().String("launch-template", "", "read the user data of this `NAME[:VERSION]` (default: the latest)")
+	var live liveFlags
+	live.add(command, "read the user data of")
 	flags := a.addGroupFlags(command, clusterFlags())
 	command.Flags().Lookup("filename").Usage = "a `path` with the cluster's details: the output of aws eks describe-cluster, or a group"
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
@@ -49,7 +49,7 @@ are stale in the user data. Errors exit 1.`,
 		if err != nil {
 			return err
 		}
-		name, content, err := a.fetchUserData(ctx, flags, args, *instance, *template)
+		name, content, err := a.fetchUserData(ctx, flags, args, live)
 		if err != nil {
 			return err
 		}
@@ -88,16 +88,15 @@ func hostOf(image, target, version string) (userdata.Host, error) {
 	return userdata.Host{Family: name, Target: userdata.Target(target), KubernetesVersion: version}, nil
 }
 
-func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, instance, template string) (name, content string,
-	err error) {
-	sources := len(args) + min(len(instance), 1) + min(len(template), 1)
+func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, live liveFlags) (name, content string, err error) {
+	sources := len(args) + min(len(live.name()), 1)
 	if sources == 0 && len(f.paths) == 1 { // as the other commands take their input
 		args, f.paths, sources = f.paths, nil, 1
 	}
 	switch {
 	case sources > 1 || (sources == 0 && a.interactive):
 		return "", "", terminal.Usagef("name one of a file, --instance-id and --launch-template, or pipe the user data in")
-	case instance+template == "":
+	case !live.isSet():
 		path := append(args, files.Stdin)[0]
 		content, err = inspect.ReadFile(path, a.stdin, packing.MaxUserData)
 		if err == nil && manifest.IsPlan(text.Decode(content)) {
@@ -112,12 +111,10 @@ func (a *app) fetchUserData(ctx context.Context, f *groupFlags, args []string, i
 	if err != nil {
 		return "", "", err
 	}
-	if instance != "" {
-		content, err = client.InstanceUserData(ctx, instance)
-		return instance, content, err
+	if template, version := live.templateVersion(); live.instance == "" {
+		content, err = client.TemplateUserData(ctx, template, version)
+	} else {
+		content, err = client.InstanceUserData(ctx, live.instance)
 	}
-	templateName, version, _ := strings.Cut(template, ":")
-	version = cmp.Or(map[string]string{"": "$Latest", "latest": "$Latest", "default": "$Default"}[strings.ToLower(version)], version)
-	content, err = client.TemplateUserData(ctx, templateName, version)
-	return template, content, err
+	return live.name(), content, err
 }

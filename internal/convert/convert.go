@@ -61,8 +61,20 @@ type converter struct {
 
 // Convert writes the group. An empty family keeps the source's.
 func Convert(source Source, name string, to userdata.Family) (Result, error) {
-	c := &converter{Source: source, from: diag.Start(&diag.Source{Name: source.Name}), pieces: map[string][]piece{}}
-	own := source.Node.Family
+	c := newConverter(source)
+	if err := c.convert(name, to); err != nil {
+		return Result{}, err
+	}
+	document, err := c.out.Encode()
+	return Result{append(document, strings.Join(c.comments, "")...), findings.Of(&c.Report)}, err
+}
+
+func newConverter(source Source) *converter {
+	return &converter{Source: source, from: diag.Start(&diag.Source{Name: source.Name}), pieces: map[string][]piece{}}
+}
+
+func (c *converter) convert(name string, to userdata.Family) error {
+	source, own := c.Source, c.Node.Family
 	if source.Group != nil {
 		own, name = source.Group.Config.Family, source.Group.Name
 	}
@@ -76,14 +88,13 @@ func Convert(source Source, name string, to userdata.Family) (Result, error) {
 		c.dropWhatFails()
 		c.account()
 	case to == "" && source.Group == nil:
-		return Result{}, findings.Refuse(c.at(0), diag.FamilyInvalid, "name one with --to", "nothing in this user data shows its family")
+		return findings.Refuse(c.at(0), diag.FamilyInvalid, "name one with --to", "nothing in this user data shows its family")
 	case family.Of(own).PassesThrough() && source.Group != nil:
 		c.out.Config, c.out.Launch = source.Group.Config, source.Group.Launch
 	default:
 		c.out.Config.UserData = []userdata.Document{{Content: source.Node.Text}}
 	}
-	document, err := c.out.Encode()
-	return Result{append(document, strings.Join(c.comments, "")...), findings.Of(&c.Report)}, err
+	return nil
 }
 
 // at is a line of the source. A group's rendered text is no file, so it has none.

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/internal/unknown"
 	"github.com/udgen/udgen/launchspec"
@@ -144,6 +147,12 @@ func (c *converter) restoreGroup(from userdata.Family) {
 			config.Kubelet[field] = value
 		}
 	}
+	// Where the user data has no service CIDR, the address that udgen derived looks like one that was given.
+	namesDNS := slices.ContainsFunc(given.UserData, func(d userdata.Document) bool { return strings.Contains(d.Content, "cluster-dns") })
+	if family.Of(from).LacksCIDR && !namesDNS && len(given.Cluster.DNS) == 0 && given.Kubelet[kubelet.ClusterDNS] == nil {
+		config.Cluster.DNS = nil
+		delete(config.Kubelet, kubelet.ClusterDNS)
+	}
 	c.out.Launch = c.Group.Launch
 	if from != config.Family {
 		c.moveImage(from)
@@ -157,11 +166,18 @@ func (c *converter) moveImage(from userdata.Family) {
 		launch.AMI = []launchspec.ImageSelector{{Alias: launchspec.Alias{Family: to, Version: launchspec.Latest}.String()}}
 		c.Notef(c.at(0), diag.ConvertMoved, "moved: the image is now %s", launch.AMI[0].Alias).Hint("pin a release for production")
 	case len(launch.AMI) > 0 && !family.Of(from).PassesThrough():
-		c.notPortable(0, "launch.ami", "it selects an image for "+string(from), fmt.Sprintf("%+v", launch.AMI))
+		c.notPortable(0, "launch.ami", "it selects an image for "+string(from), asYAML(launch.AMI))
 		launch.AMI = nil
 	}
 	if len(launch.BlockDeviceMappings) > 0 && !slices.Equal(launchspec.DefaultDisks(from), launchspec.DefaultDisks(to)) {
 		c.Warnf(c.at(0), diag.ConvertKept, "kept: blockDeviceMappings, but %s uses other devices", to).
-			Hint("its default disks are %v", launchspec.DefaultDisks(to))
+			Hint("its default disks are %s", strings.Join(lo.Map(launchspec.DefaultDisks(to), func(disk launchspec.Disk, _ int) string {
+				return fmt.Sprintf("{deviceName: %s, ebs: {volumeSize: %dGi}}", disk.Device, disk.GiB)
+			}), " and "))
 	}
+}
+
+func asYAML[T any](value T) string {
+	node, _ := tree.FromValue(value) // it was read from text
+	return strings.Join(block(node, 0), "\n")
 }

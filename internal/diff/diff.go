@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,16 +69,18 @@ func Compare(name string, a, b *Side) Comparison {
 		a, b = a.asWritten(), b.asWritten()
 	}
 	c.BytesDiffer = !isUnrendered && a.Node.Text != b.Node.Text
-	before, after := valuesOf(a, b), valuesOf(b, a)
-	for i := range before {
-		c.Changes = append(c.Changes, changes(before[i].kind, before[i].values, after[i].values)...)
+	isPlanned := a.isPlanned() && b.isPlanned()
+	if !isPlanned || showsUserData(a.Group) && showsUserData(b.Group) {
+		c.compareNodes(a, b)
 	}
-	c.compareTexts(a.Node, b.Node)
-	isKarpenter := a.Group != nil && b.Group != nil && a.Group.KarpenterFields() != nil && b.Group.KarpenterFields() != nil
 	faults := changes("finding", a.faultsByCode(), b.faultsByCode())
-	if isKarpenter {
+	isKarpenter := a.isKarpenters() && b.isKarpenters()
+	switch {
+	case isKarpenter:
 		c.decideByDrift(a.Group, b.Group)
-	} else {
+	case isPlanned:
+		c.decideByPlan(a.Group, b.Group)
+	default:
 		// Text is unwrapped, so the same text with other faults was packed differently.
 		c.BytesDiffer = c.BytesDiffer || (!isUnrendered && len(faults) > 0)
 		c.decideByTemplate(a, b)
@@ -91,6 +94,14 @@ func Compare(name string, a, b *Side) Comparison {
 		c.doubt("some values are not known")
 	}
 	return c
+}
+
+func (c *Comparison) compareNodes(a, b *Side) {
+	before, after := valuesOf(a, b), valuesOf(b, a)
+	for i := range before {
+		c.Changes = append(c.Changes, changes(before[i].kind, before[i].values, after[i].values)...)
+	}
+	c.compareTexts(a.Node, b.Node)
 }
 
 type section struct {
@@ -122,11 +133,17 @@ func valuesOf(side, other *Side) []section {
 	}
 	launch := map[string]string{}
 	if bothGroups {
-		launch, cluster["kubernetesVersion"] = flatten(side.Group.Launch), side.Group.Config.Cluster.KubernetesVersion
-		settings["name"] = side.Group.Name
+		cluster["kubernetesVersion"], settings["name"] = side.Group.Config.Cluster.KubernetesVersion, side.Group.Name
+		if own := side.Group.Config; node.Text == other.Node.Text { // what no user data shows still bears on the template
+			settings["target"], cluster["name"] = string(cmp.Or(own.Target, userdata.SelfManaged)), own.Cluster.Name
+			cluster["serviceCIDR"] = own.Cluster.ServiceCIDR
+		}
 		if node.Text == other.Node.Text && node.Size != other.Node.Size {
 			settings["compress"] = strconv.FormatBool(node.Size != len(node.Text))
 		}
+	}
+	if bothGroups && !reflect.DeepEqual(side.Group.Launch, other.Group.Launch) {
+		launch = flatten(side.Group.Launch)
 		for key, value := range karpenter.MetadataDefaults() { // which udgen's templates share
 			launch["metadataOptions."+key] = cmp.Or(launch["metadataOptions."+key], value)
 		}
@@ -142,9 +159,12 @@ func valuesOf(side, other *Side) []section {
 		end := strings.IndexAny(flag+"=", "= ")
 		flags[flag[:end]] = strings.Trim(flag[min(end+1, len(flag)):], `"'`)
 	}
+	kubelet := map[string]string{}
+	config, _ := tree.FromValue(map[string]any(node.Kubelet)) // it was read from text
+	config.Flatten("", kubelet)
 	return []section{
 		{kindSetting, settings}, {kindCluster, cluster}, {"label", node.Labels}, {"taint", taints},
-		{"kubelet", flatten(node.Kubelet)}, {"kubelet flag", flags}, {kindLaunch, launch},
+		{"kubelet", kubelet}, {"kubelet flag", flags}, {kindLaunch, launch},
 	}
 }
 

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,12 +66,20 @@ func (c *Comparison) alreadyShows(field string) bool {
 	if field == karpenter.ClassField+".userData" {
 		return len(c.Scripts) > 0
 	}
-	return slices.ContainsFunc(c.Changes, func(shown Change) bool {
-		return field == map[string]string{
-			"label": karpenter.TemplateField + ".metadata.labels.", "kubelet": karpenter.ClassField + ".kubelet.",
-			kindLaunch: karpenter.ClassField + ".",
-		}[shown.Kind]+shown.Name || (shown.Kind == kindLaunch && field == karpenter.ClassField+"."+selectorFields[shown.Name])
-	})
+	return slices.ContainsFunc(c.Changes, func(shown Change) bool { return fieldOf(shown) == field })
+}
+
+// fieldOf is the field of a manifest that a change comes from, or "".
+func fieldOf(change Change) string {
+	switch change.Kind {
+	case "label":
+		return karpenter.TemplateField + ".metadata.labels." + change.Name
+	case "kubelet":
+		return karpenter.ClassField + ".kubelet." + change.Name
+	case kindLaunch:
+		return karpenter.ClassField + "." + cmp.Or(selectorFields[change.Name], change.Name)
+	}
+	return ""
 }
 
 // selectorFields has a class's names for the launch fields that it names differently.

@@ -33,24 +33,22 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 	}
 	unreadBefore, unreadAfter := unread(before), unread(after)
 	outcomes := parallel.Map(pairings, func(p pairing) (o outcome) {
-		side := func(group *nodegroup.Group, own, other *userdata.Node) *Side {
-			if own != nil {
-				return sideOfUserData(*own)
-			}
-			if group == nil {
-				return nil
-			}
-			borrowCluster(group, other)
-			return sideOfGroup(group)
+		borrowCluster(p.before, after.Node)
+		borrowCluster(p.after, before.Node)
+		a, b := sidesOfGroups(p.before, p.after)
+		if before.Node != nil {
+			a = sideOfUserData(*before.Node)
 		}
-		a, b := side(p.before, before.Node, after.Node), side(p.after, after.Node, before.Node)
+		if after.Node != nil {
+			b = sideOfUserData(*after.Node)
+		}
 		o.Comparison, o.findings = Compare(p.name, a, b), slices.Concat(lo.FromPtr(a).Findings, lo.FromPtr(b).Findings)
 		if b == nil && len(unreadAfter) > 0 {
 			o.Replacement, o.Explanation = Maybe, "the group is gone, or in a file that udgen could not read"
 		}
 		return o
 	})
-	var comparisons []Comparison
+	comparisons := []Comparison{}
 	all := slices.Concat(before.Input.Findings, after.Input.Findings)
 	for _, o := range outcomes {
 		comparisons, all = append(comparisons, o.Comparison), append(all, o.findings...)
@@ -68,18 +66,28 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 	return comparisons, all, nil
 }
 
+// Groups compares one pair, either of which may be nil.
+func Groups(before, after *nodegroup.Group) (Comparison, userdata.Findings) {
+	if before == nil && after == nil {
+		return Comparison{Replacement: No}, nil
+	}
+	a, b := sidesOfGroups(before, after)
+	return Compare(cmp.Or(after, before).Name, a, b), slices.Concat(lo.FromPtr(a).Findings, lo.FromPtr(b).Findings)
+}
+
 // unread lists the files that may hold groups which are not among the source's.
 func unread(s inspect.Source) []string {
 	return lo.Uniq(lo.FilterMap(s.Input.Findings, func(f userdata.Finding, _ int) (string, bool) {
-		isSkipped := f.Code == diag.FileSkipped || (f.Code == diag.KindSkipped && f.Severity == userdata.Warning)
-		return cmp.Or(f.File, s.Name), isSkipped || f.Severity == userdata.Error
+		isSkipped := f.Code == diag.FileSkipped ||
+			(f.Severity == userdata.Warning && (f.Code == diag.KindSkipped || f.Code == diag.ValueUnchecked))
+		return cmp.Or(f.Resource, f.File, s.Name), isSkipped || f.Severity == userdata.Error
 	}))
 }
 
 // borrowCluster gives a group with no details those of the user data that it is
 // compared with, since placeholders would differ from them for no reason.
 func borrowCluster(group *nodegroup.Group, from *userdata.Node) {
-	if from == nil || from.Placeholders || len(from.Unknown) > 0 {
+	if group == nil || from == nil || from.Placeholders || len(from.Unknown) > 0 {
 		return
 	}
 	own := group.Config
@@ -111,10 +119,10 @@ func pairUp(before, after inspect.Source, name string) ([]pairing, error) {
 		return []pairing{p}, nil
 	}
 	old, now := before.Input.Pick(name), after.Input.Pick(name)
-	if len(old.Groups)+len(now.Groups) == 0 {
-		return nil, slices.Concat(old.Findings, now.Findings)
+	if all := slices.Concat(old.Findings, now.Findings); len(old.Groups)+len(now.Groups) == 0 && all.Err() != nil {
+		return nil, all
 	}
-	if len(old.Groups) == 1 && len(now.Groups) == 1 {
+	if len(old.Groups) == 1 && len(now.Groups) == 1 && now.Groups[0].Resource == "" {
 		return []pairing{{now.Groups[0].Name, old.Groups[0], now.Groups[0]}}, nil
 	}
 	return pairByName(entriesOf(before, old.Groups, now.Groups), entriesOf(after, now.Groups, old.Groups)), nil
@@ -132,7 +140,7 @@ type entry struct {
 func entriesOf(s inspect.Source, groups, others []*nodegroup.Group) []entry {
 	shared, seen := map[string]bool{}, map[string]int{}
 	for _, g := range slices.Concat(groups, others) {
-		shared[g.Name] = shared[g.Name] || g.ID() != g.Name
+		shared[g.Name] = shared[g.Name] || (g.ID() != g.Name && g.Resource == "")
 	}
 	return lo.Map(groups, func(g *nodegroup.Group, _ int) entry {
 		relative, _ := filepath.Rel(s.Name, g.File)

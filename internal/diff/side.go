@@ -27,13 +27,30 @@ func sideOfUserData(node userdata.Node) *Side {
 // isFault takes in the warning of a second layer of base64, since the unwrapped text does not show that layer.
 func isFault(f userdata.Finding) bool { return f.Severity == userdata.Error || f.Code == diag.Encoding }
 
-func sideOfGroup(group *nodegroup.Group) *Side {
-	node, found := inspect.Group(group)
-	return &Side{Node: node, Group: group, Findings: found}
+// sidesOfGroups reads the user data back only if it differs. A nil group gives a nil side.
+func sidesOfGroups(before, after *nodegroup.Group) (a, b *Side) {
+	old, now := inspect.Render(before), inspect.Render(after)
+	side := func(rendered inspect.Rendered) *Side {
+		switch {
+		case rendered.Group == nil:
+			return nil
+		case old.Data == now.Data && rendered.Group.Resource == "":
+			return &Side{Node: userdata.Node{Text: rendered.Text, Size: len(rendered.Data)}, Group: rendered.Group,
+				Findings: rendered.Findings}
+		}
+		return &Side{Node: rendered.Node(), Group: rendered.Group, Findings: rendered.Findings}
+	}
+	return side(old), side(now)
 }
 
+func (s *Side) isKarpenters() bool { return s.Group != nil && s.Group.IsKarpenters() }
+
+func (s *Side) isPlanned() bool { return s.Group != nil && s.Group.PlannedFields() != nil }
+
 // isUnrendered reports whether errors kept a group from being rendered.
-func (s *Side) isUnrendered() bool { return s.Group != nil && s.Findings.Err() != nil }
+func (s *Side) isUnrendered() bool {
+	return s.Group != nil && s.Findings.Err() != nil && !s.isPlanned()
+}
 
 func (s *Side) hasUnknownValue() bool {
 	return slices.ContainsFunc(s.Findings, func(f userdata.Finding) bool { return f.Code == diag.ValueUnchecked })

@@ -1,22 +1,19 @@
 package diff
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/launchspec"
+	"github.com/udgen/udgen/launchtemplate"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
-// fleetFields are the launch fields that are no part of the template. Any other is taken to change it.
-var fleetFields = []string{"subnets", "zones", "excludedZones", "capacityType", "fallbackOnDemand", "context", "cni"}
-
-const (
-	templateChanges = "the launch template changes"
-	imageMayChange  = "the image depends on what the account has"
-)
+const templateChanges = "the launch template changes"
 
 // decideByTemplate is for nodes that follow a launch template's versions.
 func (c *Comparison) decideByTemplate(a, b *Side) {
@@ -28,56 +25,52 @@ func (c *Comparison) decideByTemplate(a, b *Side) {
 		r.add(Yes, "only the bytes differ, but that makes a new launch template version")
 	case c.BytesDiffer:
 		r.add(Yes, "the user data changes, which makes a new launch template version")
-	case a.Group != nil && b.Group != nil:
-		for _, change := range c.Changes {
-			r.add(effectOnTemplate(change, a.Group, b.Group))
+	case a.Group != nil && b.Group != nil && len(c.Changes)+len(c.Scripts) > 0:
+		r.addForRequests(a.Group, b.Group)
+		if a.Node.Size != b.Node.Size {
+			r.add(Maybe, "the user data is packed differently, which Terraform takes for a change")
 		}
 	}
 	c.decide(r, map[Verdict]string{No: "the launch template stays the same"})
 }
 
-// effectOnTemplate judges a change that leaves the text of the user data as it is.
-func effectOnTemplate(change Change, before, after *nodegroup.Group) (Verdict, string) {
-	switch name := change.Name; {
-	case change.Kind == kindSetting && name == "name":
-		return Yes, "a group of another name has another launch template"
-	case change.Kind == kindSetting && name == "compress":
-		return Maybe, "the user data is packed differently, which Terraform takes for a change"
-	case change.Kind == kindCluster && name == "kubernetesVersion":
-		return effectOfVersion(before, after)
-	case change.Kind == kindLaunch && name == "instanceTypes":
-		return effectOfTypes(before, after)
-	case change.Kind == kindLaunch && slices.Contains(fleetFields, name):
-		return No, ""
+// addForRequests compares the requests that create-launch-template would send.
+func (r reasons) addForRequests(before, after *nodegroup.Group) {
+	old, now := outlineOf(before), outlineOf(after)
+	if aws.ToString(old.LaunchTemplateName) != aws.ToString(now.LaunchTemplateName) {
+		r.add(Yes, "a group of another name has another launch template")
+		return
 	}
-	return Yes, templateChanges
+	for _, change := range changes(kindLaunch, launchtemplate.Fields(old.LaunchTemplateData),
+		launchtemplate.Fields(now.LaunchTemplateData)) {
+		switch isLookedUp := strings.Contains(lo.FromPtr(change.Old)+lo.FromPtr(change.New), launchtemplate.LookedUp); {
+		case !isLookedUp:
+			r.add(Yes, templateChanges)
+		case change.Name == "ImageId":
+			r.add(effectOnImage(before, after))
+		default:
+			r.add(Maybe, "the template's "+change.Name+" depends on what the account has")
+		}
+	}
+	if after.Config.Target == userdata.EKSFragment && versionChanges(before, after) != No {
+		r.add(Maybe, "EKS replaces them when the node group's version follows the cluster's")
+	}
 }
 
-func hasFixedImage(g *nodegroup.Group) bool {
-	return g.Config.Target == userdata.EKSFragment || (len(g.Launch.AMI) == 1 && g.Launch.AMI[0].ID != "")
+func outlineOf(g *nodegroup.Group) *ec2.CreateLaunchTemplateInput {
+	request, _ := g.Request() // its errors are among the side's
+	return launchtemplate.Outline(request)
 }
 
-func effectOfVersion(before, after *nodegroup.Group) (Verdict, string) {
-	switch verdict := versionChanges(before, after); {
-	case verdict == No || (hasFixedImage(after) && after.Config.Target != userdata.EKSFragment):
-		return No, ""
-	case verdict == Yes && (hasAlias(after) || len(after.Launch.AMI) == 0):
+// effectOnImage is for two sides that look their image up in different ways.
+func effectOnImage(before, after *nodegroup.Group) (Verdict, string) {
+	byAlias := func(g *nodegroup.Group) bool { return hasAlias(g) || len(g.Launch.AMI) == 0 }
+	old, now := launchspec.ReleaseOf(before.Launch.AMI), launchspec.ReleaseOf(after.Launch.AMI)
+	switch {
+	case old != "" && now != "" && old != now:
+		return Yes, "the alias pins another image"
+	case byAlias(before) && byAlias(after) && versionChanges(before, after) == Yes:
 		return Yes, "another Kubernetes version has another image"
 	}
-	return Maybe, imageMayChange
-}
-
-// effectOfTypes follows from a template naming a type only if there is just one, and
-// from the image being chosen by the types' processor and accelerator.
-func effectOfTypes(before, after *nodegroup.Group) (Verdict, string) {
-	old, now := before.Launch.InstanceTypes, after.Launch.InstanceTypes
-	if len(old) == 1 || len(now) == 1 {
-		return Yes, templateChanges
-	}
-	series := func(instanceType string, _ int) string { return strings.Split(instanceType, ".")[0] }
-	gone, added := lo.Difference(lo.Map(old, series), lo.Map(now, series))
-	if hasFixedImage(after) || len(gone)+len(added) == 0 {
-		return No, ""
-	}
-	return Maybe, "other instance types may need another image"
+	return Maybe, "the image depends on what the account has"
 }

@@ -32,6 +32,8 @@ type System struct {
 	// FS holds the files. If it is nil they are the operating system's.
 	FS    fs.FS
 	Stdin io.Reader
+	// Contents stand in for the files of these names.
+	Contents map[string]string
 }
 
 // Read reads a file of the operating system, or stdin. See [System.Read].
@@ -55,6 +57,9 @@ func (s System) Read(name string, limit int) (string, error) {
 // ReadWithin is Read with a limit that depends on how the file starts.
 func (s System) ReadWithin(name string, limitFor func(start string) int) (string, error) {
 	const startSize = 512
+	if content, isReplaced := s.Contents[name]; isReplaced {
+		return content, nil
+	}
 	reader := s.Stdin
 	if name != Stdin {
 		file, err := s.open(name)

@@ -4,7 +4,6 @@ package inspect
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 	"regexp"
@@ -105,20 +104,41 @@ func Data(name, content string, host userdata.Host) (userdata.Node, error) {
 	return node, nil
 }
 
-// Group renders a group and reads the result back. Of the findings it returns
-// only the errors, and what says that something is not known: the others are for validate to tell.
-func Group(g *nodegroup.Group) (userdata.Node, userdata.Findings) {
-	result, err := g.Render()
-	if errs, failed := errors.AsType[userdata.Findings](err); failed {
-		return userdata.Node{}, errs
+// Rendered is a group's user data. Of the findings it has only the errors, and what
+// says that something is not known: the others are for validate to tell.
+type Rendered struct {
+	userdata.Result
+	Group *nodegroup.Group
+}
+
+// Render renders a group, which may be nil.
+func Render(g *nodegroup.Group) Rendered {
+	if g == nil {
+		return Rendered{}
 	}
-	node, _ := userdata.Inspect(result.Data)                       // what Render has passed can be unwrapped
+	result, _ := g.Render()
+	result.Findings = slices.DeleteFunc(result.Findings, func(f userdata.Finding) bool {
+		return f.Severity != userdata.Error && f.Code != diag.ClusterPlaceholder && f.Code != diag.ValueUnchecked
+	})
+	return Rendered{result, g}
+}
+
+// Node reads the user data back. It is empty after an error.
+func (r Rendered) Node() (node userdata.Node) {
+	g := r.Group
+	if r.Findings.Err() == nil {
+		node, _ = userdata.Inspect(r.Data) // what Render has passed can be unwrapped
+	}
 	if g.Resource != "" && g.Config.Target != userdata.Karpenter { // a managed node group has labels and taints beside its user data
 		node.Family, node.Labels, node.Taints = cmp.Or(g.Config.Family, node.Family), g.Config.Labels, g.Config.Taints
 	}
-	return node, slices.DeleteFunc(result.Findings, func(f userdata.Finding) bool {
-		return f.Code != diag.ClusterPlaceholder && f.Code != diag.ValueUnchecked
-	})
+	return node
+}
+
+// Group is Render and Node in one.
+func Group(g *nodegroup.Group) (userdata.Node, userdata.Findings) {
+	rendered := Render(g)
+	return rendered.Node(), rendered.Findings
 }
 
 // WithoutAutoMaxPods is a copy of the group that renders with no call to EC2.

@@ -157,6 +157,9 @@ func CheckTOML(r *diag.Report, d *bottlerocket.Document, settings kubelet.Set) {
 var kubeletFields = strings.Fields(`clusterDNS maxPods podsPerCore systemReserved kubeReserved evictionHard evictionSoft
 	evictionSoftGracePeriod evictionMaxPodGracePeriod imageGCHighThresholdPercent imageGCLowThresholdPercent cpuCFSQuota`)
 
+// HasKubeletField reports whether an EC2NodeClass's kubelet has a field.
+func HasKubeletField(field string) bool { return slices.Contains(kubeletFields, field) }
+
 // CheckSettings sees the class's kubelet settings, those that its user data declares, and the service CIDR.
 func CheckSettings(r *diag.Report, f *family.Family, settings, declared kubelet.Set, cidr diag.Value) {
 	for _, field := range []string{kubelet.MaxPods, kubelet.ClusterDNS} {
@@ -172,7 +175,7 @@ func CheckSettings(r *diag.Report, f *family.Family, settings, declared kubelet.
 			"set the machine variable SERVICE_IPV4_CIDR in userData")
 	}
 	for _, setting := range settings {
-		if !slices.Contains(kubeletFields, setting.Field) {
+		if !HasKubeletField(setting.Field) {
 			Loses(r, setting.At, "v1.14 has no kubelet field "+setting.Field,
 				"set it in userData, in a NodeConfig or Bottlerocket's settings")
 		}

@@ -166,9 +166,7 @@ func (p probe) survives(t *testing.T, name userdata.Family) bool {
 		t.Fatal(err)
 	}
 	got := load(t, converted.Document).Groups[0].Config
-	if family.Of(name).LacksCIDR && config.Cluster.DNS == nil {
-		got.Cluster.DNS = nil // convert spells out the address that the CIDR gave
-	}
+
 	if difference := cmp.Diff(config, got, withoutPlaces); difference != "" {
 		t.Errorf("convert (-given +converted):\n%s", difference)
 	}

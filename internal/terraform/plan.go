@@ -27,6 +27,8 @@ type Resource struct {
 	// Module is the address of its module's instance, and Index its own key as JSON.
 	Module, Index string
 	After         *tree.Node
+	// IsReplaced says that the apply destroys it and makes another.
+	IsReplaced bool
 	// unknown and sensitive have the shape of After, with true for such a value.
 	unknown, sensitive *tree.Node
 }
@@ -36,17 +38,19 @@ type change struct {
 	Module                             string `json:"module_address"`
 	Index                              json.RawMessage
 	Change                             struct {
-		After     json.RawMessage
-		Unknown   json.RawMessage `json:"after_unknown"`
-		Sensitive json.RawMessage `json:"after_sensitive"`
+		Actions       []string
+		Before, After json.RawMessage
+		WasSensitive  json.RawMessage `json:"before_sensitive"`
+		Unknown       json.RawMessage `json:"after_unknown"`
+		Sensitive     json.RawMessage `json:"after_sensitive"`
 	}
 }
 
 // mostValues bounds the memory that a plan takes. A real one reaches the limit of its size first.
 const mostValues = 5_000_000
 
-// Read keeps the resources of some types. It returns nil after an error.
-func Read(r *diag.Report, at diag.Place, content string, types ...string) *Plan {
+// Read keeps the resources of some types, as they will be or else as they are before the apply. It returns nil after an error.
+func Read(r *diag.Report, at diag.Place, content string, before bool, types ...string) *Plan {
 	if strings.Count(content, ",")+2*strings.Count(content, "{") > mostValues {
 		r.Errorf(at, diag.Limit, "this plan is over the limit of about 5 million values").Hint("plan only the nodes, with -target")
 		return nil
@@ -76,10 +80,14 @@ func Read(r *diag.Report, at diag.Place, content string, types ...string) *Plan 
 		if c.Mode != "managed" || c.Deposed != "" || !slices.Contains(types, c.Type) {
 			continue
 		}
-		if after := parse(r, at, c.Change.After); after != nil { // else it is to be destroyed
+		if before {
+			c.Change.After, c.Change.Unknown, c.Change.Sensitive = c.Change.Before, nil, c.Change.WasSensitive
+		}
+		if after := parse(r, at, c.Change.After); after != nil { // else it does not exist at that time
 			plan.Resources = append(plan.Resources, &Resource{
-				c.Address, c.Type, c.Name, c.Module, string(c.Index), after, parse(r, at, c.Change.Unknown),
-				parse(r, at, c.Change.Sensitive),
+				Address: c.Address, Type: c.Type, Name: c.Name, Module: c.Module, Index: string(c.Index), After: after,
+				IsReplaced: !before && slices.Contains(c.Change.Actions, "delete"),
+				unknown:    parse(r, at, c.Change.Unknown), sensitive: parse(r, at, c.Change.Sensitive),
 			})
 		}
 	}

@@ -45,7 +45,8 @@ func override(call Call, n int) (instanceType, subnet, xml string) {
 		wrap("launchTemplateAndOverrides", wrap("overrides", echo(call.Values, prefix)))
 }
 
-func (s *Server) createFleet(call, version Call) Reply {
+func (s *Server) createFleet(call Call, t *template, number int) Reply {
+	version := t.versions[number-1]
 	wanted, _ := strconv.Atoi(call.Get("TargetCapacitySpecification.TotalTargetCapacity"))
 	market, count := call.Get("TargetCapacitySpecification.DefaultTargetCapacityType"), wanted
 	if left, limited := s.Capacity[market]; limited {
@@ -54,6 +55,7 @@ func (s *Server) createFleet(call, version Call) Reply {
 	}
 	tags := version.Tags("LaunchTemplateData.TagSpecification", "instance")
 	maps.Copy(tags, call.Tags("TagSpecification", "instance"))
+	tags["aws:ec2launchtemplate:id"], tags["aws:ec2launchtemplate:version"] = t.id, strconv.Itoa(number)
 	instanceType, subnet, chosen := override(call, 1)
 	var launched, failures string
 	for range count {

@@ -125,7 +125,7 @@ func (s *Server) onTemplate(call Call) Reply {
 		t.versions = append(t.versions, call)
 		return success(wrap("launchTemplateVersion", t.versionXML(len(t.versions))))
 	case "CreateFleet":
-		return s.createFleet(call, t.versions[number-1])
+		return s.createFleet(call, t, number)
 	case "ModifyLaunchTemplate":
 		t.defaultVersion = number
 	case "DeleteLaunchTemplate":

@@ -1,0 +1,66 @@
+package launchtemplate
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/udgen/udgen/internal/awsapi"
+)
+
+// ErrNotFound marks the error for a launch template, a version or an instance that does not exist.
+var ErrNotFound = awsapi.ErrNotFound
+
+// Stored is the content of a template's version, or what is known of an instance's.
+type Stored struct {
+	Data *types.RequestLaunchTemplateData
+	// Ours says that udgen made the version.
+	Ours bool
+
+	version types.LaunchTemplateVersion
+}
+
+// Holds reports whether [Client.Ensure] would take the version for the template, and add none.
+func (s Stored) Holds(template Template) bool { return holds(s.version, template.Input) }
+
+// StoredVersion reads a version of any template. version is a number, $Latest or $Default.
+func (c *Client) StoredVersion(ctx context.Context, nameOrID, version string) (Stored, error) {
+	found, err := c.findVersion(ctx, nameOrID, version)
+	if errors.Is(err, errNotYet) {
+		return Stored{}, awsapi.Errorf("the launch template %s has no version %s: %w", nameOrID, version, ErrNotFound)
+	}
+	return Stored{dataOf(found), strings.HasPrefix(aws.ToString(found.VersionDescription), descriptionStart), found}, err
+}
+
+// StoredInstance reads the user data of any instance. If that came from a version of udgen's
+// that still exists, the result is that version.
+func (c *Client) StoredInstance(ctx context.Context, id string) (Stored, error) {
+	userData, err := c.InstanceUserData(ctx, id)
+	if err != nil {
+		return Stored{}, err
+	}
+	own := Stored{Data: &types.RequestLaunchTemplateData{UserData: &userData}}
+	described, err := c.instancesByID(ctx, []string{id})
+	tags := described[id].Tags
+	if err != nil || !isOurs(tags) || tagValue(tags, templateIDTag) == "" {
+		return own, err
+	}
+	version, err := c.StoredVersion(ctx, tagValue(tags, templateIDTag), tagValue(tags, versionTag))
+	if errors.Is(err, ErrNotFound) || (err == nil && plainUserData(version.Data.UserData) != plainUserData(&userData)) {
+		return own, nil
+	}
+	return version, err
+}
+
+// TemplateUserData returns the base64 user data of any template. version is a
+// number, $Latest or $Default.
+func (c *Client) TemplateUserData(ctx context.Context, nameOrID, version string) (string, error) {
+	stored, err := c.StoredVersion(ctx, nameOrID, version)
+	if err != nil {
+		return "", err
+	}
+	return aws.ToString(stored.Data.UserData), nil
+}
