@@ -4,6 +4,8 @@ package conformance
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -112,4 +114,14 @@ func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
 	if refusals < mutations/4 || refusals > mutations*3/4 {
 		t.Error("the mutations are too one-sided to prove much")
 	}
+}
+
+func TestConvertedFilesAreAcceptedAndReadBackTheSame(t *testing.T) {
+	startClusterWithCRDs(t)
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, os.DirFS(filepath.Join(sample.Root(), "testdata", "rewrite"))))
+	command(t, "udgen", "convert", folder, "--to", "AL2023", "--write").exits(t, 0)
+	kubectl(t, "apply --validate=strict -f "+folder)
+	live := write(t, t.TempDir()+"/live.yaml", kubectl(t, "get nodepools,ec2nodeclasses -o yaml"))
+	says(t, command(t, "udgen", "diff", live, folder).exits(t, 0), "No difference")
 }

@@ -133,4 +133,11 @@ func testNewCluster(t *testing.T) {
 	state := string(must(os.ReadFile(filepath.Dir(plan) + "/terraform.tfstate"))(t))
 	applied := regexp.MustCompile(`"user_data": *"([^"]+)"`).FindStringSubmatch(state)[1]
 	equal(t, "cluster", "new", must(userdata.Inspect(applied))(t).Cluster.Name)
+
+	folder := filepath.Dir(plan)
+	group := string(must(os.ReadFile(folder + "/nodes.yaml"))(t))
+	write(t, folder+"/nodes.yaml", group+"kubeletFlags: [--node-labels=added=1]\n")
+	command(t, "tofu", "plan", "-input=false", "-out=plan").in(folder).exits(t, 0)
+	write(t, plan, command(t, "tofu", "show", "-json", "plan").in(folder).exits(t, 0))
+	says(t, command(t, "udgen", "diff", plan).exits(t, 1), "+ label added=1\n", "Nodes would be replaced")
 }

@@ -42,7 +42,11 @@ func fromText(target reflect.Type, s string) (value any, ok bool) {
 	case reflect.TypeFor[launchspec.Selector]():
 		return launchspec.ParseSelector(s), true
 	case reflect.TypeFor[documentSource]():
-		return documentSource{Content: s}, true
+		return documentSource{textSource: textSource{Content: s}}, true
+	case reflect.TypeFor[textSource]():
+		return textSource{Content: s}, true
+	case reflect.TypeFor[userdata.Proxy]():
+		return userdata.Proxy{HTTPS: s}, true
 	}
 	return nil, false
 }

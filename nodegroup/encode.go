@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
 	"gopkg.in/yaml.v3"
 
 	"github.com/udgen/udgen/internal/diag"
@@ -17,7 +18,7 @@ import (
 func (g *Group) Encode() ([]byte, error) {
 	inline := func(documents []userdata.Document) (sources []documentSource) {
 		for _, d := range documents {
-			sources = append(sources, documentSource{Content: d.Content})
+			sources = append(sources, documentSource{textSource{Content: d.Content}, d.Required, d.BootstrapContainer, d.Template})
 		}
 		return sources
 	}
@@ -27,6 +28,8 @@ func (g *Group) Encode() ([]byte, error) {
 		Labels: c.Labels, Taints: c.Taints, StartupTaints: c.StartupTaints, SyncTaints: c.SyncTaints,
 		Kubelet: c.Kubelet, KubeletFlags: c.KubeletFlags, BootstrapArgs: c.BootstrapArgs, InstanceStore: c.InstanceStore,
 		UserData: inline(c.UserData), PostBootstrap: inline(c.PostBootstrap), Launch: g.Launch,
+		Proxy: c.Proxy, RegistryMirrors: c.RegistryMirrors, MetadataLabels: c.MetadataLabels,
+		TrustedCAs: lo.Map(c.TrustedCAs, func(d userdata.Document, _ int) textSource { return textSource{Content: d.Content} }),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode the group %s: %w", g.Name, err)
@@ -42,8 +45,10 @@ func (g *Group) Encode() ([]byte, error) {
 			root.Get(key).Children[i] = tree.NewString(taint.String())
 		}
 	}
-	if len(root.Get("cluster").Entries()) == 0 {
-		root.Delete("cluster")
+	for _, key := range []string{"cluster", "proxy"} {
+		if len(root.Get(key).Entries()) == 0 {
+			root.Delete(key)
+		}
 	}
 	return encodeYAML(yamlNode(root))
 }

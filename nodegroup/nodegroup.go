@@ -25,29 +25,41 @@ const (
 // document is a NodeGroup as it is stored. Users keep these files, so a field
 // is never renamed or removed.
 type document struct {
-	APIVersion    string                 `json:"apiVersion"`
-	Kind          string                 `json:"kind"`
-	Name          string                 `json:"name,omitempty"`
-	Family        userdata.Family        `json:"family,omitempty"`
-	Target        userdata.Target        `json:"target,omitempty"`
-	Cluster       userdata.Cluster       `json:"cluster,omitzero"`
-	Labels        map[string]string      `json:"labels,omitempty"`
-	Taints        []userdata.Taint       `json:"taints,omitempty"`
-	StartupTaints []userdata.Taint       `json:"startupTaints,omitempty"`
-	SyncTaints    bool                   `json:"syncTaints,omitempty"`
-	Kubelet       userdata.Kubelet       `json:"kubelet,omitempty"`
-	KubeletFlags  []string               `json:"kubeletFlags,omitempty"`
-	BootstrapArgs []string               `json:"bootstrapArgs,omitempty"`
-	InstanceStore userdata.InstanceStore `json:"instanceStore,omitempty"`
-	UserData      []documentSource       `json:"userData,omitempty"`
-	PostBootstrap []documentSource       `json:"postBootstrap,omitempty"`
-	Launch        launchspec.Spec        `json:"launch,omitzero"`
+	APIVersion      string                 `json:"apiVersion"`
+	Kind            string                 `json:"kind"`
+	Name            string                 `json:"name,omitempty"`
+	Family          userdata.Family        `json:"family,omitempty"`
+	Target          userdata.Target        `json:"target,omitempty"`
+	Cluster         userdata.Cluster       `json:"cluster,omitzero"`
+	Labels          map[string]string      `json:"labels,omitempty"`
+	Taints          []userdata.Taint       `json:"taints,omitempty"`
+	StartupTaints   []userdata.Taint       `json:"startupTaints,omitempty"`
+	SyncTaints      bool                   `json:"syncTaints,omitempty"`
+	Kubelet         userdata.Kubelet       `json:"kubelet,omitempty"`
+	KubeletFlags    []string               `json:"kubeletFlags,omitempty"`
+	BootstrapArgs   []string               `json:"bootstrapArgs,omitempty"`
+	InstanceStore   userdata.InstanceStore `json:"instanceStore,omitempty"`
+	UserData        []documentSource       `json:"userData,omitempty"`
+	PostBootstrap   []documentSource       `json:"postBootstrap,omitempty"`
+	Proxy           userdata.Proxy         `json:"proxy,omitzero"`
+	TrustedCAs      []textSource           `json:"trustedCAs,omitempty"`
+	RegistryMirrors map[string][]string    `json:"registryMirrors,omitempty"`
+	MetadataLabels  map[string]string      `json:"metadataLabels,omitempty"`
+	Launch          launchspec.Spec        `json:"launch,omitzero"`
+}
+
+// textSource is a text, or the file that holds it.
+type textSource struct {
+	File    string `json:"file,omitempty"`
+	Content string `json:"content,omitempty"`
 }
 
 // documentSource is one item of userData or postBootstrap.
 type documentSource struct {
-	File    string `json:"file,omitempty"`
-	Content string `json:"content,omitempty"`
+	textSource
+	Required           bool `json:"required,omitempty"`
+	BootstrapContainer bool `json:"bootstrapContainer,omitempty"`
+	Template           bool `json:"template,omitempty"`
 }
 
 // isNodeGroup also claims what is only meant as one, so that its author hears what is wrong.
@@ -77,7 +89,11 @@ func (l *loader) nodeGroup(file *manifest.File, root *tree.Node) *Group {
 	documents := func(key string, sources []documentSource) []userdata.Document {
 		var all []userdata.Document
 		for i, source := range sources {
-			all = append(all, l.document(d, source, root.Get(key).Closest([]string{strconv.Itoa(i)})))
+			one := l.document(d, source.textSource, root.Get(key).Closest([]string{strconv.Itoa(i)}))
+			if source.File == "" || one.Name != "" { // else its file could not be read
+				one.Required, one.BootstrapContainer, one.Template = source.Required, source.BootstrapContainer, source.Template
+			}
+			all = append(all, one)
 		}
 		return all
 	}
@@ -85,15 +101,19 @@ func (l *loader) nodeGroup(file *manifest.File, root *tree.Node) *Group {
 		Family: stored.Family, Target: stored.Target, Cluster: stored.Cluster,
 		Labels: stored.Labels, Taints: stored.Taints, StartupTaints: stored.StartupTaints, SyncTaints: stored.SyncTaints,
 		Kubelet: stored.Kubelet, KubeletFlags: stored.KubeletFlags, BootstrapArgs: stored.BootstrapArgs,
-		InstanceStore: stored.InstanceStore,
-		UserData:      documents("userData", stored.UserData), PostBootstrap: documents("postBootstrap", stored.PostBootstrap),
+		InstanceStore: stored.InstanceStore, Proxy: stored.Proxy, RegistryMirrors: stored.RegistryMirrors,
+		MetadataLabels: stored.MetadataLabels,
+		UserData:       documents("userData", stored.UserData), PostBootstrap: documents("postBootstrap", stored.PostBootstrap),
 	}}
+	for i, source := range stored.TrustedCAs {
+		g.Config.TrustedCAs = append(g.Config.TrustedCAs, l.document(d, source, root.Get("trustedCAs").Closest([]string{strconv.Itoa(i)})))
+	}
 	g.from(file, root)
 	g.read, g.atLaunch = file.Report(&d.Report), file.Report(&d.unexpanded)
 	return g
 }
 
-func (l *loader) document(d *decoder, source documentSource, node *tree.Node) userdata.Document {
+func (l *loader) document(d *decoder, source textSource, node *tree.Node) userdata.Document {
 	switch at := d.file.At(node); {
 	case source.File != "" && source.Content != "":
 		d.Errorf(at, diag.ValueInvalid, "an item has a file or a content, not both").Hint("make two items of it")

@@ -97,8 +97,20 @@ func (g *Group) setAsideSettings() {
 	if g.isUnfilled(c.BootstrapArgs...) {
 		c.BootstrapArgs = nil
 	}
+	g.setAsideSetup()
 	g.setAsideKubelet()
 	g.setAsideFamily()
+}
+
+func (g *Group) setAsideSetup() {
+	c := &g.Config
+	if g.isUnfilled(c.Proxy.HTTPS, c.Proxy.HTTP) {
+		c.Proxy = userdata.Proxy{}
+	}
+	c.Proxy.NoProxy = slices.DeleteFunc(c.Proxy.NoProxy, func(host string) bool { return g.isUnfilled(host) })
+	c.TrustedCAs = slices.DeleteFunc(c.TrustedCAs, func(d userdata.Document) bool { return g.isUnfilled(d.Content) })
+	maps.DeleteFunc(c.RegistryMirrors, func(registry string, urls []string) bool { return g.isUnfilled(registry) || g.isUnfilled(urls...) })
+	maps.DeleteFunc(c.MetadataLabels, func(key, path string) bool { return g.isUnfilled(key, path) })
 }
 
 func clearIfUnfilled[T ~string](g *Group, value *T) {

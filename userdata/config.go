@@ -38,6 +38,15 @@ type Config struct {
 	// PostBootstrap are scripts that run once, after the bootstrap has succeeded.
 	PostBootstrap []Document
 
+	// Proxy serves containerd, kubelet, the bootstrap, the package manager and the user's scripts.
+	Proxy Proxy
+	// TrustedCAs are certificates, as PEM or DER, for the node's trust store.
+	TrustedCAs []Document
+	// RegistryMirrors has the URLs that containerd asks first for a registry such as docker.io, or for "*".
+	RegistryMirrors map[string][]string
+	// MetadataLabels has, for the key of a label, the path below the metadata service's meta-data/ that gives its value at boot.
+	MetadataLabels map[string]string
+
 	// ImageFamily is, for Custom, the family of the image if that is known.
 	// User data that such an image cannot read is then an error.
 	ImageFamily Family
@@ -47,6 +56,16 @@ type Config struct {
 	// AllowPlaceholders uses obvious placeholders for the cluster's
 	// details when no more than its name and version is given.
 	AllowPlaceholders bool
+}
+
+// Proxy is an HTTP proxy.
+type Proxy struct {
+	HTTPS string `json:"https,omitempty"`
+	// HTTP is for plain requests. Empty means the same as HTTPS.
+	HTTP string `json:"http,omitempty"`
+	// NoProxy are the hosts, domains and CIDRs that are reached directly. Render adds
+	// loopback, the metadata addresses, .internal and the service CIDR.
+	NoProxy []string `json:"noProxy,omitempty"`
 }
 
 // Cluster is what a node must know to join.
@@ -98,6 +117,13 @@ type Document struct {
 	// reach the output. A FirstLine of 0 means 1.
 	Name      string
 	FirstLine int
+
+	// Required keeps the node from joining unless this script has run and succeeded.
+	Required bool
+	// BootstrapContainer runs this script in Bottlerocket's default bootstrap container.
+	BootstrapContainer bool
+	// Template fills in the placeholders of Custom user data, such as {{ udgen.cluster.name }}.
+	Template bool
 }
 
 // Target says who will own the node.

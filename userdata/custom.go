@@ -25,6 +25,7 @@ func (m *merger) custom() string {
 	m.mergeTaints()
 	m.plan.Cluster = givenCluster(m.Cluster)
 	checkCluster(&m.Report, &m.plan.Cluster, m.Cluster.Discovered)
+	m.mergeSetup()
 	m.plan.Kubelet().Check(&m.Report, m.settings, nil)
 	m.plan.Kubelet().CheckFlags(&m.Report, m.plan.Flags)
 	if len(m.UserData) != 1 {
@@ -38,10 +39,20 @@ func (m *merger) custom() string {
 		return ""
 	}
 	content := m.UserData[0].Content
+	if m.UserData[0].Template {
+		m.refuseUnknown()
+		content = m.fillTemplate(source, content)
+	} else {
+		m.warnOfPlaceholders(source, content)
+	}
+	if m.UserData[0].Template && m.Failed() { // the text has holes
+		return ""
+	}
 	reader := newInspector(source, family.Node{Family: family.Of(m.ImageFamily), Minor: m.plan.Minor, Release: m.ImageRelease})
 	reader.inspect(content, false)
 	for _, p := range reader.Findings {
-		if p.Code == diag.TooLarge || p.Code == diag.KnownAtBoot || (p.Code == diag.BootstrapMissing && m.Target == EKSFragment) {
+		if p.Code == diag.TooLarge || p.Code == diag.KnownAtBoot || (p.Code == diag.ClusterPlaceholder && m.placeholders) ||
+			(p.Code == diag.BootstrapMissing && m.Target == EKSFragment) {
 			continue
 		}
 		if p.Severity == diag.Error && !reader.source.Image.IsGenerated() && !slices.Contains(certainOnAnyImage, p.Code) {
@@ -76,7 +87,7 @@ func (m *merger) lookFor(reader *inspector, content string) {
 			return t.Key == wanted.Key && t.Effect == wanted.Effect && (t.Value == wanted.Value || t.Key == karpenter.UnregisteredTaint)
 		})
 	}
-	if m.Target == Karpenter { // which sets the pool's labels and taints itself
+	if m.Target == Karpenter && !m.UserData[0].Template { // which sets the pool's labels and taints itself
 		m.plan.Labels, m.plan.Taints = nil, []kubelet.Taint{
 			{Key: karpenter.UnregisteredTaint, Effect: string(NoExecute), At: diag.Setting("userData")},
 		}

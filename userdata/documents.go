@@ -50,8 +50,11 @@ func (m *merger) documents(list string, given []Document) []family.Document {
 			continue
 		}
 		m.warnOfTemplate(at, source.Text)
+		m.warnOfPlaceholders(source, source.Text)
 		secret.Warn(&m.Report, at, source.Text)
-		documents = append(documents, family.Document{Raw: one.Content, Text: source.Text, At: at})
+		documents = append(documents, family.Document{
+			Raw: one.Content, Text: source.Text, At: at, Index: i, Required: one.Required, InContainer: one.BootstrapContainer,
+		})
 	}
 	return documents
 }

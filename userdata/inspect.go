@@ -142,8 +142,11 @@ func (i *inspector) finish() {
 	n := &i.node
 	n.Family, n.Kubelet = Family(i.found.Family.Name), Kubelet{}
 	n.BootstrapArgs, n.InstanceStore = i.found.BootstrapArgs, InstanceStore(i.found.InstanceStore.Text)
+	n.takeSetup(i.found.Setup)
 	for _, script := range i.found.Scripts {
-		n.Scripts = append(n.Scripts, Script{script.Name, Stage(script.Stage), script.Type, script.Content, script.Line})
+		n.Scripts = append(n.Scripts, Script{
+			script.Name, Stage(script.Stage), script.Type, script.Content, script.Line, script.Required, script.InContainer,
+		})
 	}
 	for _, rest := range i.found.Rest {
 		n.Rest = append(n.Rest, Part{ContentType: rest.ContentType, Content: rest.Content})

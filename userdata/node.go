@@ -31,6 +31,11 @@ type Node struct {
 	// BootstrapArgs are the bootstrap script's arguments that no other field holds.
 	BootstrapArgs []string      `json:"bootstrapArgs,omitempty"`
 	InstanceStore InstanceStore `json:"instanceStore,omitempty"`
+	// These are read only from udgen's own output. NoProxy is the whole list, and each CA is one certificate in PEM.
+	Proxy           Proxy               `json:"proxy,omitzero"`
+	TrustedCAs      []string            `json:"trustedCAs,omitempty"`
+	RegistryMirrors map[string][]string `json:"registryMirrors,omitempty"`
+	MetadataLabels  map[string]string   `json:"metadataLabels,omitempty"`
 	// Scripts are in running order.
 	Scripts []Script `json:"scripts"`
 	// Rest is the configuration that no other field holds: cloud-config, what is
@@ -65,6 +70,9 @@ type Script struct {
 	Content string `json:"content"`
 	// Line is where it starts in Node.Text.
 	Line int `json:"line"`
+	// Required and BootstrapContainer are as in [Document].
+	Required           bool `json:"required,omitempty"`
+	BootstrapContainer bool `json:"bootstrapContainer,omitempty"`
 }
 
 // Stale reports where the node's idea of the cluster differs from actual.

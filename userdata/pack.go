@@ -82,6 +82,7 @@ func (m *merger) sizes(written family.Output) string {
 		addDocuments("userData", m.UserData)
 	}
 	addDocuments("postBootstrap", m.PostBootstrap)
+	addDocuments("trustedCAs", m.TrustedCAs)
 	if rest > 0 {
 		add("generated", rest)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
@@ -70,7 +72,7 @@ func (m *merger) mergeTaints() {
 	for i, taint := range m.StartupTaints {
 		all = append(all, taint.placed(diag.Item("startupTaints", i)))
 	}
-	if m.Target == Karpenter && m.plan.Family.IsGenerated() {
+	if m.Target == Karpenter && (m.plan.Family.IsGenerated() || lo.FirstOrEmpty(m.UserData).Template) {
 		all = append(all, kubelet.Taint{Key: karpenter.UnregisteredTaint, Effect: string(NoExecute), At: diag.Setting("target")})
 	}
 	positions := map[[2]string]int{}

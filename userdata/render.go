@@ -71,6 +71,7 @@ func (m *merger) render() Result {
 	if !m.checkChoices() {
 		return Result{}
 	}
+	m.checkDocumentOptions()
 	m.warnOfSecretArguments()
 	settingTaints := m.readKubelet()
 	if m.plan.Family.PassesThrough() {
@@ -86,6 +87,7 @@ func (m *merger) render() Result {
 	m.mergeKubelet()
 	m.mergeLabels()
 	m.mergeTaints()
+	m.mergeSetup()
 	m.checkLaterRegistration()
 	m.refuseUnknown()
 	m.plan.BootstrapArgs, m.plan.InstanceStore = m.BootstrapArgs, string(m.InstanceStore)
@@ -104,26 +106,27 @@ func (m *merger) unsupported(at diag.Place, setting string) *diag.Finding {
 // refuseUnknown is needed because the checks, which Inspect shares, skip
 // a value that holds the marker Unknown.
 func (m *merger) refuseUnknown() {
-	refuse := func(at diag.Place, values ...string) {
-		if slices.ContainsFunc(values, unknown.In) {
-			m.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).
-				Hint("write the value in its place")
-		}
-	}
 	for _, d := range []diag.Value{m.plan.Cluster.Name, m.plan.Cluster.Endpoint, m.plan.Cluster.CA, m.plan.Cluster.CIDR} {
-		refuse(d.At, d.Text)
+		m.refuseUnknownIn(d.At, d.Text)
 	}
 	for _, label := range m.plan.Labels {
-		refuse(label.At, label.Key, label.Value)
+		m.refuseUnknownIn(label.At, label.Key, label.Value)
 	}
 	for _, taint := range m.plan.Taints {
-		refuse(taint.At, taint.Key, taint.Value, taint.Effect)
+		m.refuseUnknownIn(taint.At, taint.Key, taint.Value, taint.Effect)
 	}
 	for _, flag := range m.allFlags() {
-		refuse(flag.At, flag.Raw)
+		m.refuseUnknownIn(flag.At, flag.Raw)
 	}
 	for _, setting := range m.plan.Effective {
-		refuse(setting.At, setting.Entry, setting.Value.Inline())
+		m.refuseUnknownIn(setting.At, setting.Entry, setting.Value.Inline())
+	}
+}
+
+func (m *merger) refuseUnknownIn(at diag.Place, values ...string) {
+	if slices.ContainsFunc(values, unknown.In) {
+		m.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).
+			Hint("write the value in its place")
 	}
 }
 

@@ -63,10 +63,12 @@ func TestManualsCommands(t *testing.T) {
 }
 
 func TestManualsSamples(t *testing.T) {
-	validate := command(t, noAWS, "udgen", "validate", "--strict", "-")
-	validate.Stdin = strings.NewReader(manual.Blocks(t, "docs/input.md", "yaml")[0])
-	if said, err := validate.CombinedOutput(); err != nil {
-		t.Errorf("the NodeGroup of docs/input.md: %s", said)
+	for _, page := range []string{"docs/input.md", "docs/settings.md"} {
+		validate := command(t, noAWS, "udgen", "validate", "--strict", "-")
+		validate.Stdin = strings.NewReader(manual.Blocks(t, page, "yaml")[0])
+		if said, err := validate.CombinedOutput(); err != nil {
+			t.Errorf("the NodeGroup of %s: %s", page, said)
+		}
 	}
 	unindented := strings.NewReplacer("\t", "").Replace
 	for i, example := range []string{"examples/go/render/main.go", "examples/go/rollout/main.go"} {

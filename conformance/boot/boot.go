@@ -75,6 +75,8 @@ type Result struct {
 	Output  string
 	Files   map[string]string
 
+	// Requests are those that the mirror and the proxy got, in order.
+	Requests []string
 	// Probes holds the output of each probe.
 	Probes []string
 }

@@ -29,6 +29,7 @@ const labFolder = "/dev/shm"
 type lab struct {
 	labSetup
 	metadata metadataService
+	requests requestLog
 	client   *http.Client
 }
 
@@ -84,7 +85,7 @@ func (l *lab) setUp(ctx context.Context) error {
 		return err
 	}
 	go func() { _ = http.Serve(listener, &l.metadata) }()
-	return l.startControlPlane(ctx)
+	return errors.Join(l.startMirrorAndProxy(), l.startControlPlane(ctx))
 }
 
 // The tokens that image/usr/bin/aws hands out, and the administrator's.

@@ -72,6 +72,7 @@ func (l *lab) boot(ctx context.Context, request Request) (result Result, err err
 	endedByItself := running.Err() != nil
 	_ = node.Process.Kill() // it may have ended; with it ends every process of its namespace
 	exit := <-waited
+	result.Requests = l.requests.take()
 
 	switch {
 	case request.Probes != nil && exit == nil:

@@ -1,3 +1,3 @@
 #!/bin/bash
 set -e
-/etc/eks/bootstrap.sh prod --kubelet-extra-args '--node-labels=distribution=ubuntu'
+/etc/eks/bootstrap.sh {{ udgen.cluster.name }} --dns-cluster-ip {{ udgen.cluster.dns }} --kubelet-extra-args {{ udgen.kubeletArgs }}

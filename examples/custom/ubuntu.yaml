@@ -4,12 +4,10 @@ name: ubuntu
 family: Custom
 cluster:
   name: prod
-# udgen changes nothing in Custom user data, and warns if these are not in it.
 labels:
   distribution: ubuntu
+taints: ["dedicated=ubuntu:NoSchedule"]
 userData:
-  - file: bootstrap.sh
+  - {file: bootstrap.sh, template: true}
 launch:
-  ami:
-    - name: ubuntu-eks/k8s_1.32/images/*-amd64-server-*
-      owner: "099720109477"
+  ami: /aws/service/canonical/ubuntu/eks/24.04/1.32/stable/current/amd64/hvm/ebs-gp3/ami-id

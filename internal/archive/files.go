@@ -31,7 +31,7 @@ func writtenFiles(parts []*Part) files {
 			at = at.Pin()
 		}
 		if strings.HasPrefix(code, "#!") && shell.IsShell(code) &&
-			(strings.Contains(code, "/etc/eks/") || strings.Contains(code, "nodeadm")) {
+			(strings.Contains(code, "/etc/eks/") || strings.Contains(code, "nodeadm") || strings.Contains(code, "hosts.toml")) {
 			written = append(written, shell.Parse(new(diag.Report), at, code).WrittenFiles()...)
 		}
 	}

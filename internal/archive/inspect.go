@@ -22,6 +22,8 @@ type Inspector struct {
 	// Parts are those that something on the node reads, and Message the archive around them.
 	Parts   []*Part
 	Message mime.Archive
+	// IsGated says that udgen's own lines keep kubelet from starting until the required scripts have succeeded.
+	IsGated bool
 
 	report *diag.Report
 	source family.Source
@@ -44,6 +46,7 @@ func NewInspector(r *diag.Report, source family.Source, f *family.Family) *Inspe
 			i.Parts = append(i.Parts, p)
 		}
 	}
+	i.takeSetup()
 	checkParts(r, f, i.Parts, false)
 	return i
 }
@@ -195,7 +198,7 @@ func (i *Inspector) ReadScripts(own ScriptReader) {
 	var stage family.Stage = family.BeforeBootstrap
 	bootstrapPosition, written := 0, writtenFiles(i.Parts)
 	for _, p := range i.runningOrder(i.Parts) {
-		script := family.Script{Name: p.name, Stage: stage, Type: p.Type, Content: p.Body, Line: p.BodyAt.Line}
+		script := family.Script{Name: p.name, Stage: stage, Type: p.Type, Content: p.Body, Line: p.BodyAt.Line, Required: p.required != nil}
 		if stage == family.AfterBootstrap && p.document < bootstrapPosition {
 			i.report.Warnf(p.At, diag.ScriptOrder, "this comes before the bootstrap but runs after it: "+
 				"cloud-init sorts scripts by name, and its name is %q", p.name).

@@ -19,6 +19,8 @@ type Part struct {
 	// name is what cloud-init would call it if its document stood alone.
 	name   string
 	config *tree.Node // if it is a cloud-config
+	// required is its position in userData, if it is a script that must succeed.
+	required *int
 }
 
 func (p *Part) runsAsScript() bool { return cloudinit.RunsAsScript(p.Type, p.Body) }

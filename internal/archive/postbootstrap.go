@@ -7,7 +7,6 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/mime"
-	"github.com/udgen/udgen/internal/format/shell"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -17,18 +16,27 @@ const postDirectory = "/var/lib/udgen/post-bootstrap"
 func PostScripts(r *diag.Report, plan family.Plan) []string {
 	var scripts []string
 	for _, d := range plan.PostBootstrap {
-		body, skipped := text.SkipBlank(d.Text)
-		isOther := family.KindOf(body) != family.KindUnmarked && cloudinit.Sniff(body) != cloudinit.Script
-		if isOther || cloudinit.LooksLikeConfig(body) {
+		script, at, isScript := Executable(r, d)
+		if !isScript {
 			r.Errorf(d.At, diag.FormatWrong, "postBootstrap takes scripts only").Hint("move this document to userData")
 			continue
 		}
-		script := &mime.Part{Type: cloudinit.Script, Body: body, BodyAt: d.At.At(skipped+1, 0)}
-		reader{r, plan.Node}.addShebang(script)
-		scriptCheck{family: plan.Family, generated: true, after: true}.script(r, script.BodyAt, script.Body)
-		scripts = append(scripts, script.Body)
+		scriptCheck{family: plan.Family, generated: true, after: true}.script(r, at, script)
+		scripts = append(scripts, script)
 	}
 	return scripts
+}
+
+// Executable makes a script that starts with #! of a document, unless that is something else.
+func Executable(r *diag.Report, d family.Document) (script string, at diag.Place, isScript bool) {
+	body, skipped := text.SkipBlank(d.Text)
+	isOther := family.KindOf(body) != family.KindUnmarked && cloudinit.Sniff(body) != cloudinit.Script
+	if isOther || cloudinit.LooksLikeConfig(body) {
+		return "", d.At, false
+	}
+	part := &mime.Part{Type: cloudinit.Script, Body: body, BodyAt: d.At.At(skipped+1, 0)}
+	reader{Report: r}.addShebang(part)
+	return part.Body, part.BodyAt, true
 }
 
 // PostPath is where the node keeps a postBootstrap script.
@@ -38,7 +46,7 @@ func PostPath(index int) string { return fmt.Sprintf("%s/%02d", postDirectory, i
 func InstallPostScripts(scripts []string) string {
 	lines := "mkdir -p " + postDirectory + "\n"
 	for i, script := range scripts {
-		lines += shell.WriteFile(PostPath(i), script) + "chmod 700 " + PostPath(i) + "\n"
+		lines += install(PostPath(i), script)
 	}
 	return lines
 }

@@ -40,6 +40,7 @@ func Read(r *diag.Report, input family.Input) []*Part {
 				parts = append(parts, rd.splitNodeConfigs(p)...)
 			}
 		}
+		rd.markRequired(document, parts[first:])
 		if rd.Target == family.Karpenter {
 			named := lo.Map(parts[first:], func(p *Part, _ int) karpenter.NamedPart {
 				return karpenter.NamedPart{Part: p.Part, Name: p.name}

@@ -38,7 +38,9 @@ func checkParts(r *diag.Report, f *family.Family, parts []*Part, generated bool)
 	for _, p := range parts {
 		check.part(r, p)
 	}
+	checkProxy(r, parts)
 	for _, file := range check.written {
+		checkHostsFile(r, file)
 		if file.Path == BootstrapScript && f.HasBootstrapScript {
 			warnOfEdit(r, file.At)
 		}
@@ -163,12 +165,13 @@ func (c scriptCheck) mentions(r *diag.Report, find func(needle string) (diag.Pla
 	if !c.family.HasNodeadm {
 		return
 	}
+	warnOfDocker(r, find)
 	if at, found := find("/etc/kubernetes/kubelet/kubelet-config.json"); found {
 		r.Warnf(at, diag.AL2Path, "AL2023 does not have or read /etc/kubernetes/kubelet/kubelet-config.json").
 			Hint("set the fields in the kubelet setting (--kubelet FIELD=VALUE)")
 	}
 	for _, file := range []string{
-		"/etc/eks/containerd/containerd-config.toml", "/etc/eks/max-pods-calculator.sh", "/etc/docker/daemon.json", "amazon-linux-extras",
+		"/etc/eks/containerd/containerd-config.toml", "/etc/eks/max-pods-calculator.sh", "amazon-linux-extras",
 	} {
 		if at, found := find(file); found {
 			r.Warnf(at, diag.AL2Path, "%s belongs to AL2, and AL2023 does not have it", file).

@@ -79,6 +79,21 @@ func userDataFlags() []groupFlag {
 	}
 }
 
+func setupFlags() []groupFlag {
+	type g = *nodegroup.Group
+	return []groupFlag{
+		{"proxy", "the `URL` of an HTTP proxy", false,
+			replacing("proxy.https", func(g g, v []string) { g.Config.Proxy.HTTPS, g.Config.Proxy.HTTP = last(v), "" })},
+		{"no-proxy", "a `host`, domain or CIDR to reach without the proxy (repeatable)", true,
+			adding("proxy.noProxy", func(c *userdata.Config) *[]string { return &c.Proxy.NoProxy }, asText)},
+		{"trusted-ca", "a `file` of certificates for the node to trust (repeatable)", false,
+			adding("trustedCAs", func(c *userdata.Config) *[]userdata.Document { return &c.TrustedCAs }, asDocument)},
+		{"registry-mirror", "a mirror, as `REGISTRY=URL` (repeatable)", false, readMirrors},
+		{"metadata-label", "a label that the node reads from the metadata service, as `KEY=PATH` (repeatable)", true,
+			pairs("metadataLabels", diag.LabelInvalid, func(g g) *map[string]string { return &g.Config.MetadataLabels })},
+	}
+}
+
 func launchFlags() []groupFlag {
 	type g = *nodegroup.Group
 	return []groupFlag{

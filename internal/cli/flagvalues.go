@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/format/kubelet"
@@ -69,7 +71,7 @@ func adding[T any](path string, list func(*userdata.Config) *[]T, parse func(*fl
 		return func(g *nodegroup.Group) {
 			target := list(&g.Config)
 			for _, item := range items {
-				g.Attribute(flag, path, strconv.Itoa(len(*target)))
+				g.Attribute(flag, append(strings.Split(path, "."), strconv.Itoa(len(*target)))...)
 				*target = append(*target, item)
 			}
 		}
@@ -160,6 +162,24 @@ func readKubelet(c *flagContext, values []string) change {
 
 func readMaxPods(c *flagContext, values []string) change {
 	return readKubelet(c, []string{kubelet.MaxPods + "=" + last(values)})
+}
+
+func readMirrors(c *flagContext, values []string) change {
+	flag, given := c.flag, map[string][]string{}
+	for _, pair := range values {
+		if registry, address, found := strings.Cut(pair, "="); found {
+			given[registry] = append(given[registry], address)
+		} else {
+			c.fail(diag.ValueInvalid, "write REGISTRY=URL, as in docker.io=https://mirror.example", "%q names no registry",
+				diag.Short(pair))
+		}
+	}
+	return func(g *nodegroup.Group) {
+		g.Config.RegistryMirrors = lo.Assign(g.Config.RegistryMirrors, given)
+		for registry := range given {
+			g.Attribute(flag, "registryMirrors", registry)
+		}
+	}
 }
 
 // selectors reads IDs, which may stand between commas, and sets of tags, which hold them.

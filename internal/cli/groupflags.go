@@ -71,7 +71,7 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 }
 
 func allGroupFlags() []groupFlag {
-	return slices.Concat(userDataFlags(), clusterFlags(), launchFlags())
+	return slices.Concat(userDataFlags(), setupFlags(), clusterFlags(), launchFlags())
 }
 
 // override reads the flags, and returns what they do to each group.

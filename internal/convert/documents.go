@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/cloudinit"
@@ -39,6 +41,14 @@ func (c *converter) list(name string) *[]userdata.Document {
 func (c *converter) add(list, content string, p piece) {
 	*c.list(list) = append(*c.list(list), userdata.Document{Content: content})
 	c.pieces[list] = append(c.pieces[list], p)
+}
+
+// addRunnable is add for a script, with its options.
+func (c *converter) addRunnable(list, content string, p inspect.Piece, origin piece) {
+	c.add(list, content, origin)
+	added := &(*c.list(list))[len(*c.list(list))-1]
+	added.Required = p.Required || p.Gated
+	added.BootstrapContainer = p.BootstrapContainer && family.Of(c.out.Config.Family).BootstrapContainers
 }
 
 func (c *converter) liftDocuments() {
@@ -83,6 +93,13 @@ func (c *converter) addScript(p inspect.Piece) {
 	switch {
 	case p.Obstacle != "":
 		c.notPortable(p.Line, what, p.Obstacle, p.Content)
+	case p.BootstrapContainer && to.BootstrapContainers:
+		c.addRunnable(list, p.Content, p, piece{what, p.Line, false})
+	case p.BootstrapContainer && (strings.Contains(p.Content, "apiclient") || strings.Contains(p.Content, "/.bottlerocket")):
+		c.notPortable(p.Line, what, "it uses what only Bottlerocket has", p.Content)
+	case language == family.Shell && to.BootstrapContainers:
+		c.notPortable(p.Line, what, to.Name+" cannot run it on the host; if it works in a container, give it bootstrapContainer: true",
+			p.Content)
 	case language != to.Language:
 		c.notPortable(p.Line, what, to.Name+" cannot run it", p.Content)
 	case p.Type == "batch":
@@ -90,13 +107,12 @@ func (c *converter) addScript(p inspect.Piece) {
 	case p.Type == cloudinit.Config: // runcmd, after the bootstrap
 		c.add(list, p.Content, piece{what, p.Line, true})
 	default:
-		c.add(list, typed(p.Type, p.Content), piece{what, p.Line, p.Split || (list == listAfter && c.Group == nil)})
+		c.addRunnable(list, typed(p.Type, p.Content), p, piece{what, p.Line, p.Split || (list == listAfter && c.Group == nil)})
 		for _, lost := range p.Lost {
 			c.notPortable(p.Line, "an effect of "+what, lost, "")
 		}
 		if p.Gated {
-			c.Warnf(c.at(p.Line), diag.ConvertGateLost, "%s is now a script of its own: if it fails, the node joins all the same", what).
-				Hint("if the node must not take pods then, give it a startup taint that is removed on success")
+			c.Notef(c.at(p.Line), diag.ConvertMoved, "moved: %s is now required, as its failure kept the node from joining", what)
 		}
 	}
 }
@@ -153,6 +169,8 @@ func (c *converter) drop(f userdata.Finding) bool {
 	switch _, isKubeletField := config.Kubelet[key]; {
 	case field == "instanceStore" && config.InstanceStore != "":
 		what, content, config.InstanceStore = "the instance store", string(config.InstanceStore), ""
+	case slices.Contains([]string{"proxy", "trustedCAs", "registryMirrors", "metadataLabels"}, field):
+		what, content = "the setting "+field, c.dropSetup(field, key)
 	case field == "labels" && key != "":
 		what, content = "a label", key+"="+config.Labels[key]
 		delete(config.Labels, key)
@@ -175,6 +193,23 @@ func (c *converter) drop(f userdata.Finding) bool {
 	}
 	c.notPortable(line, what, f.Message, content)
 	return true
+}
+
+func (c *converter) dropSetup(field, key string) (shown string) {
+	switch config := &c.out.Config; {
+	case field == "proxy":
+		shown, config.Proxy = asYAML(config.Proxy), userdata.Proxy{}
+	case field == "trustedCAs":
+		shown, config.TrustedCAs = strings.Join(c.Node.TrustedCAs, ""), nil
+	case field == "metadataLabels":
+		shown, config.MetadataLabels = asYAML(config.MetadataLabels), nil
+	case key == "":
+		shown, config.RegistryMirrors = asYAML(config.RegistryMirrors), nil
+	default:
+		shown = asYAML(lo.PickByKeys(config.RegistryMirrors, []string{key}))
+		delete(config.RegistryMirrors, key)
+	}
+	return shown
 }
 
 // dropKubeletField removes only the value at fault, and leaves the others of its map.
@@ -241,6 +276,8 @@ func (c *converter) account() {
 		{"taints", len(config.Taints) > 0},
 		{"kubelet", len(config.Kubelet) > 0}, {"kubeletFlags", len(config.KubeletFlags) > 0},
 		{"bootstrapArgs", len(config.BootstrapArgs) > 0}, {"instanceStore", config.InstanceStore != ""},
+		{"proxy", config.Proxy.HTTPS != ""}, {"trustedCAs", len(config.TrustedCAs) > 0},
+		{"registryMirrors", len(config.RegistryMirrors) > 0}, {"metadataLabels", len(config.MetadataLabels) > 0},
 	} {
 		if setting.set {
 			lifted = append(lifted, setting.name)

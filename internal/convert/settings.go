@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -60,6 +61,7 @@ func (c *converter) liftSettings() {
 	if c.known("the instance store", string(node.InstanceStore)) {
 		config.InstanceStore = node.InstanceStore
 	}
+	c.liftSetup()
 	c.liftArguments()
 	if node.Cluster.Name == "" && family.Of(node.Family).IsGenerated() &&
 		!slices.ContainsFunc(node.Scripts, func(s userdata.Script) bool { return s.Stage == userdata.Bootstrap }) {
@@ -98,6 +100,22 @@ func (c *converter) liftCluster() {
 		}
 	}
 	c.out.Config.Cluster = cluster.Fill(c.Cluster)
+}
+
+func (c *converter) liftSetup() {
+	node, config := c.Node, &c.out.Config
+	config.RegistryMirrors, config.MetadataLabels = maps.Clone(node.RegistryMirrors), node.MetadataLabels
+	config.TrustedCAs = lo.Map(node.TrustedCAs, func(certificate string, _ int) userdata.Document {
+		return userdata.Document{Content: certificate}
+	})
+	config.Proxy = userdata.Proxy{
+		HTTPS: node.Proxy.HTTPS, HTTP: lo.Ternary(node.Proxy.HTTP == node.Proxy.HTTPS, "", node.Proxy.HTTP),
+		NoProxy: lo.Without(node.Proxy.NoProxy, family.Exemptions(cmp.Or(node.Cluster.ServiceCIDR, c.Cluster.ServiceCIDR))...),
+	}
+	if c.Group != nil && node.Placeholders && c.Cluster.ServiceCIDR == "" && family.Of(node.Family).LacksCIDR && node.Proxy.HTTPS != "" {
+		// The placeholder's CIDR follows the other exemptions, and nothing else in this user data shows it.
+		config.Proxy.NoProxy = lo.Union(c.Group.Config.Proxy.NoProxy, config.Proxy.NoProxy[1:])
+	}
 }
 
 func (c *converter) liftArguments() {

@@ -74,6 +74,8 @@ const (
 	LabelIgnored       Code = "label-ignored"
 	KubeletIgnored     Code = "kubelet-ignored"
 	TooLarge           Code = "too-large"
+	CertificateInvalid Code = "certificate-invalid"
+	PlaceholderUnknown Code = "placeholder-unknown"
 )
 
 // The user's own user data.
@@ -112,6 +114,7 @@ const (
 	KnownAtBoot          Code = "known-at-boot"
 	SecretInUserData     Code = "secret-in-user-data"
 	SecretInGolden       Code = "secret-in-golden"
+	ProxyExemption       Code = "proxy-exemption"
 )
 
 // Launching.

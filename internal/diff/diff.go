@@ -101,7 +101,9 @@ func (c *Comparison) compareNodes(a, b *Side) {
 	for i := range before {
 		c.Changes = append(c.Changes, changes(before[i].kind, before[i].values, after[i].values)...)
 	}
-	c.compareTexts(a.Node, b.Node)
+	old, now := inspect.Pieces(a.Node), inspect.Pieces(b.Node)
+	c.Changes = append(c.Changes, changes("script", optionsOf(old), optionsOf(now))...)
+	c.compareTexts(textsOf(a.Node, old), textsOf(b.Node, now))
 }
 
 type section struct {
@@ -132,6 +134,7 @@ func valuesOf(side, other *Side) []section {
 		"family": string(name), "instanceStore": string(node.InstanceStore), "bootstrapArgs": strings.Join(node.BootstrapArgs, " "),
 	}
 	launch := map[string]string{}
+	maps.Copy(settings, inspect.Setup(node))
 	if bothGroups {
 		cluster["kubernetesVersion"], settings["name"] = side.Group.Config.Cluster.KubernetesVersion, side.Group.Name
 		if own := side.Group.Config; node.Text == other.Node.Text { // what no user data shows still bears on the template
@@ -200,12 +203,12 @@ func changes(kind string, before, after map[string]string) []Change {
 }
 
 // textsOf lists a node's code and documents under the headings by which they are compared.
-func textsOf(node userdata.Node) map[string][]string {
+func textsOf(node userdata.Node, pieces []inspect.Piece) map[string][]string {
 	texts := map[string][]string{}
 	for _, rest := range node.Rest {
 		texts[rest.ContentType] = append(texts[rest.ContentType], text.EndLine(rest.Content))
 	}
-	for _, piece := range inspect.Pieces(node) {
+	for _, piece := range pieces {
 		heading, content := "script "+string(piece.Stage)+" the bootstrap", text.EndLine(piece.Content)
 		if piece.Type == cloudinit.Config {
 			content = "(runcmd)\n" // its lines are compared in the cloud-config; only its turn counts here
@@ -217,8 +220,21 @@ func textsOf(node userdata.Node) map[string][]string {
 	return texts
 }
 
-func (c *Comparison) compareTexts(a, b userdata.Node) {
-	before, after := textsOf(a), textsOf(b)
+// optionsOf says, by their positions in the running order, which scripts have an option.
+func optionsOf(pieces []inspect.Piece) map[string]string {
+	options := map[string]string{}
+	for i, piece := range pieces {
+		if piece.Required || piece.Gated {
+			options[fmt.Sprint(i+1, " required")] = "true"
+		}
+		if piece.BootstrapContainer {
+			options[fmt.Sprint(i+1, " bootstrapContainer")] = "true"
+		}
+	}
+	return options
+}
+
+func (c *Comparison) compareTexts(before, after map[string][]string) {
 	for _, heading := range keysOf(before, after) {
 		old, now, skipped := before[heading], after[heading], 0
 		// Equal ends are cut off, so that one new script does not shift all the others.

@@ -65,12 +65,17 @@ func (s *Side) asWritten() *Side {
 	node := userdata.Node{
 		Family: config.Family, Cluster: config.Cluster, Labels: config.Labels, Taints: slices.Concat(config.Taints, config.StartupTaints),
 		Kubelet: config.Kubelet, BootstrapArgs: config.BootstrapArgs, InstanceStore: config.InstanceStore,
+		Proxy: config.Proxy, RegistryMirrors: config.RegistryMirrors, MetadataLabels: config.MetadataLabels,
+		TrustedCAs: lo.Map(config.TrustedCAs, func(d userdata.Document, _ int) string { return d.Content }),
 	}
 	for stage, documents := range map[userdata.Stage][]userdata.Document{
 		userdata.BeforeBootstrap: config.UserData, userdata.AfterBootstrap: config.PostBootstrap,
 	} {
 		for _, document := range documents {
-			node.Scripts = append(node.Scripts, userdata.Script{Stage: stage, Type: cloudinit.Script, Content: document.Content})
+			node.Scripts = append(node.Scripts, userdata.Script{
+				Stage: stage, Type: cloudinit.Script, Content: document.Content,
+				Required: document.Required, BootstrapContainer: document.BootstrapContainer,
+			})
 		}
 	}
 	return &Side{Node: node, Group: s.Group, Findings: s.Findings}

@@ -54,6 +54,10 @@ type Family struct {
 	OnlyLatest bool
 
 	Gzip, IPv6, BootstrapArgs, PostBootstrap bool
+	// NetworkSetup is set where udgen can set up a proxy, trusted CAs and registry mirrors.
+	NetworkSetup bool
+	// MetadataLabels and BootstrapContainers are set where the settings of those names are supported.
+	MetadataLabels, BootstrapContainers bool
 	// NeedsCIDR is set where the DNS address does not do in place of the service CIDR,
 	// and LacksCIDR where there is no setting for it, so that the DNS address decides the IP family.
 	NeedsCIDR, LacksCIDR bool
@@ -110,7 +114,7 @@ var All = []*Family{
 		Route: ByFlags, Quoting: kubelet.SystemdQuoted, Kubelet: kubelet.Node{ReservedCgroups: true, CgroupV1: true},
 		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
 		Gzip: true, IPv6: true, BootstrapArgs: true, PostBootstrap: true,
-		DerivesDNS: true, HasBootstrapScript: true, OldCloudInit: true,
+		NetworkSetup: true, MetadataLabels: true, DerivesDNS: true, HasBootstrapScript: true, OldCloudInit: true,
 	},
 	{
 		Name: AL2023, Codec: "al2023", OS: "linux", Language: Shell,
@@ -118,13 +122,14 @@ var All = []*Family{
 		Route: ByConfigAndFlags, Quoting: kubelet.Systemd, Kubelet: kubelet.Node{ReservedCgroups: true, Nodeadm: true},
 		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
 		Gzip: true, IPv6: true, PostBootstrap: true, NeedsCIDR: true, DerivesDNS: true, HasNodeadm: true,
+		NetworkSetup: true, MetadataLabels: true,
 	},
 	{
 		Name: Bottlerocket, Codec: "bottlerocket", OS: "linux",
 		Reads: []Kind{KindTOML}, Takes: "one TOML document with a settings table",
 		Route: BySettings, Kubelet: kubelet.Node{ReservedCgroups: true, OwnGates: true},
 		InstanceStores: []string{RAID0}, Disks: []Disk{{"/dev/xvda", 4}, {"/dev/xvdb", 20}},
-		Gzip: true, IPv6: true, LacksCIDR: true,
+		Gzip: true, IPv6: true, LacksCIDR: true, NetworkSetup: true, BootstrapContainers: true,
 	},
 	windows(Family{Name: Windows2019, OldLaunchAgent: true}),
 	windows(Family{Name: Windows2022, ShortName: "Windows"}),
@@ -137,7 +142,7 @@ func windows(f Family) *Family {
 	f.Codec, f.OS, f.Language, f.Takes = "windows", "windows", PowerShell, "PowerShell"
 	f.Route, f.Quoting = ByFlags, kubelet.Windows
 	f.Disks = []Disk{{"/dev/sda1", 50}}
-	f.BootstrapArgs, f.PostBootstrap, f.OnlyLatest = true, true, true
+	f.BootstrapArgs, f.PostBootstrap, f.MetadataLabels, f.OnlyLatest = true, true, true, true
 	f.Reads = []Kind{KindTagged}
 	if !f.OldLaunchAgent {
 		f.Reads = append(f.Reads, KindLaunchYAML)
@@ -183,7 +188,8 @@ func (f *Family) Unsupported(r *diag.Report, at diag.Place, setting string) *dia
 }
 
 // DoesNotRead reports a document of the wrong kind.
-func (f *Family) DoesNotRead(r *diag.Report, at diag.Place, found Kind) {
-	r.Errorf(at, diag.FormatWrong, "this is %s, which %s does not read: it takes %s", found, f, f.Takes).
-		Hint("check the family; udgen convert --to %s carries over what it can", f)
+func (f *Family) DoesNotRead(r *diag.Report, at diag.Place, found Kind) *diag.Finding {
+	finding := r.Errorf(at, diag.FormatWrong, "this is %s, which %s does not read: it takes %s", found, f, f.Takes)
+	finding.Hint("check the family; udgen convert --to %s carries over what it can", f)
+	return finding
 }

@@ -38,6 +38,8 @@ type Inspection struct {
 	BootstrapArgs []string
 	Scripts       []Script // in running order
 	Rest          []Rest
+	// Setup is read only from udgen's own output.
+	Setup Setup
 }
 
 // Stage says when a script runs.
@@ -52,9 +54,10 @@ const (
 
 // Script is code that a node runs.
 type Script struct {
-	Name, Type, Content string
-	Stage               Stage
-	Line                int
+	Name, Type, Content   string
+	Stage                 Stage
+	Line                  int
+	Required, InContainer bool
 }
 
 // Rest is configuration that udgen has no setting for.

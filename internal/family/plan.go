@@ -62,6 +62,9 @@ type Document struct {
 	Raw  string
 	Text string // unpacked, in UTF-8 with LF line ends
 	At   diag.Place
+	// Index is its position in the user's list.
+	Index                 int
+	Required, InContainer bool
 }
 
 // Input is what an encoder reads.
@@ -106,6 +109,7 @@ type Plan struct {
 	BootstrapArgs []string
 	InstanceStore string
 	PostBootstrap []Document
+	Setup         Setup
 }
 
 // Output is the user data that an encoder wrote.
@@ -161,7 +165,10 @@ func (p Plan) RefuseInFragment(r *diag.Report) {
 	for _, other := range []struct {
 		name string
 		set  bool
-	}{{"bootstrapArgs", len(p.BootstrapArgs) > 0}, {"instanceStore", p.InstanceStore != ""}, {"postBootstrap", len(p.PostBootstrap) > 0}} {
+	}{
+		{"bootstrapArgs", len(p.BootstrapArgs) > 0}, {"instanceStore", p.InstanceStore != ""}, {"postBootstrap", len(p.PostBootstrap) > 0},
+		{"metadataLabels", len(p.Setup.MetadataLabels) > 0},
+	} {
 		if other.set {
 			refuse(diag.Setting(other.name), other.name, withImage)
 		}

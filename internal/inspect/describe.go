@@ -3,10 +3,14 @@ package inspect
 import (
 	"cmp"
 	"crypto/sha256"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/findings"
@@ -59,6 +63,7 @@ func Describe(node userdata.Node) string {
 	}
 	section("Instance store:", strings.Fields(string(node.InstanceStore))...)
 
+	section("Setup:", pairs(Setup(node), ": ")...)
 	for _, rest := range node.Rest {
 		fmt.Fprintf(&b, "\nOther configuration (%s):\n%s", rest.ContentType, indented(rest.Content, cluster.CertificateAuthority))
 	}
@@ -67,10 +72,37 @@ func Describe(node userdata.Node) string {
 		userdata.AfterBootstrap: "after the bootstrap",
 	}
 	for i, script := range node.Scripts {
-		fmt.Fprintf(&b, "\nScript %d of %d: %s, line %d, %s\n%s", i+1, len(node.Scripts), script.Name, script.Line, when[script.Stage],
+		fmt.Fprintf(&b, "\nScript %d of %d: %s, line %d, %s\n%s", i+1, len(node.Scripts), script.Name, script.Line,
+			when[script.Stage]+lo.Ternary(script.BootstrapContainer, ", in a container", "")+lo.Ternary(script.Required, ", required", ""),
 			indented(script.Content, cluster.CertificateAuthority))
 	}
 	return findings.PrintableLines(b.String())
+}
+
+// Setup flattens a node's proxy, CAs, mirrors and metadata labels, under the names of those settings.
+func Setup(node userdata.Node) map[string]string {
+	list := func(items []string) string { return lo.Ternary(len(items) == 0, "", "["+strings.Join(items, ", ")+"]") }
+	setup := map[string]string{
+		"proxy.https": node.Proxy.HTTPS, "proxy.http": node.Proxy.HTTP, "proxy.noProxy": list(node.Proxy.NoProxy),
+		"trustedCAs": list(lo.Map(node.TrustedCAs, func(certificate string, _ int) string { return nameOfCA(certificate) })),
+	}
+	for registry, urls := range node.RegistryMirrors {
+		setup["registryMirrors."+registry] = list(urls)
+	}
+	for key, path := range node.MetadataLabels {
+		setup["metadataLabels."+key] = path
+	}
+	return lo.OmitByValues(setup, []string{""})
+}
+
+// nameOfCA is a certificate's common name, and the start of its fingerprint.
+func nameOfCA(encoded string) string {
+	if block, _ := pem.Decode([]byte(encoded)); block != nil {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			return strings.TrimSpace(certificate.Subject.CommonName + " " + ShortCA(string(block.Bytes)))
+		}
+	}
+	return ShortCA(encoded)
 }
 
 func pairs(values map[string]string, separator string) []string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -37,6 +38,11 @@ type Summary struct {
 	InstanceStore userdata.InstanceStore  `json:"instanceStore"`
 	Requirements  []nodegroup.Requirement `json:"requirements"`
 	Launch        launchspec.Spec         `json:"launch"`
+	// Proxy has no credentials. Each of TrustedCAs is a certificate's name and the start of its fingerprint.
+	Proxy           userdata.Proxy      `json:"proxy,omitzero"`
+	TrustedCAs      []string            `json:"trustedCAs,omitempty"`
+	RegistryMirrors map[string][]string `json:"registryMirrors,omitempty"`
+	MetadataLabels  map[string]string   `json:"metadataLabels,omitempty"`
 	// Unchecked names the variables that were not filled in. A kubelet field that holds one is left out.
 	Unchecked []string `json:"unchecked"`
 	// Effective is false if errors keep the user data from being merged. The settings are then those of the group alone.
@@ -67,6 +73,11 @@ func summarize(g *nodegroup.Group) (Summary, userdata.Findings) {
 	s.Kubelet, s.KubeletFlags, s.InstanceStore = lo.Assign(c.Kubelet, node.Kubelet), append([]string{}, node.KubeletFlags...),
 		node.InstanceStore
 
+	withoutCredentials := func(address string) string { return secret.Replace(address, func(string) string { return "(secret)" }) }
+	s.Proxy = userdata.Proxy{HTTPS: withoutCredentials(node.Proxy.HTTPS), HTTP: withoutCredentials(node.Proxy.HTTP),
+		NoProxy: node.Proxy.NoProxy}
+	s.TrustedCAs = lo.Map(node.TrustedCAs, func(certificate string, _ int) string { return nameOfCA(certificate) })
+	s.RegistryMirrors, s.MetadataLabels = node.RegistryMirrors, node.MetadataLabels
 	var pairs []string
 	for _, name := range s.Unchecked {
 		pairs = append(pairs, nodegroup.StandIn(name), "${"+name+"}")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/nodegroup"
@@ -26,7 +28,8 @@ func TextsOfNode(node userdata.Node) []string {
 func TextsOfGroups(groups ...*nodegroup.Group) (texts []string) {
 	for _, g := range groups {
 		c := g.Config
-		texts = append(texts, strings.Join(c.KubeletFlags, " "), strings.Join(c.BootstrapArgs, " "))
+		texts = append(texts, strings.Join(c.KubeletFlags, " "), strings.Join(c.BootstrapArgs, " "), c.Proxy.HTTPS, c.Proxy.HTTP)
+		texts = append(texts, slices.Concat(lo.Values(c.RegistryMirrors)...)...)
 		for _, document := range slices.Concat(c.UserData, c.PostBootstrap) {
 			texts = append(texts, document.Content)
 			if _, isBase64 := family.FromBase64(document.Content); isBase64 || packing.IsGzip(document.Content) ||

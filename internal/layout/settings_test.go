@@ -62,6 +62,23 @@ var probes = map[string]probe{
 		c.BootstrapArgs = []string{lo.Ternary(c.Family.IsWindows(), "-Endpoint", "--containerd-config-file"), "probe"}
 	}, "probe", "bootstrapArgs"},
 
+	"Proxy.HTTPS": {func(c *userdata.Config) { c.Proxy.HTTPS = "http://probe:3128" }, "probe", "proxy"},
+	"Proxy.HTTP":  {func(c *userdata.Config) { c.Proxy = userdata.Proxy{HTTPS: "http://a", HTTP: "http://probe"} }, "probe", "proxy"},
+	"Proxy.NoProxy": {func(c *userdata.Config) { c.Proxy = userdata.Proxy{HTTPS: "http://a", NoProxy: []string{".probe"}} }, "probe",
+		"proxy"},
+	"TrustedCAs": {func(c *userdata.Config) { c.TrustedCAs = sample.Documents(sample.PEM) }, "trustedCAs: [", "trustedCAs"},
+	"RegistryMirrors": {func(c *userdata.Config) {
+		c.RegistryMirrors = map[string][]string{"docker.io": {"https://probe/v2/hub", "http://a"}, "*": {"https://b:5000"}}
+	}, "probe", "registryMirrors"},
+	"MetadataLabels": {func(c *userdata.Config) { c.MetadataLabels = map[string]string{"a/probe": "b/c", "d": "e"} }, "probe",
+		"metadataLabels"},
+	"UserData.Required": {set: func(c *userdata.Config) {
+		c.UserData = sample.Documents(lo.Ternary(c.Family.IsWindows(), "Write-Output 'probe'", "#!/bin/sh\necho probe\n"))
+		c.UserData[0].Required, c.UserData[0].BootstrapContainer = true, family.Of(c.Family).BootstrapContainers
+	}, shown: "required"},
+	"UserData.BootstrapContainer": {func(c *userdata.Config) {
+		c.UserData = []userdata.Document{{Content: "#!/bin/sh\necho probe\n", BootstrapContainer: true}}
+	}, "probe", "bootstrapContainer"},
 	// These add no text to the user data, so inspect has nothing to show.
 	"SyncTaints":                {set: func(c *userdata.Config) { c.SyncTaints = true }},
 	"Cluster.KubernetesVersion": {set: func(c *userdata.Config) { c.Cluster.KubernetesVersion = "1.35" }},
@@ -74,6 +91,10 @@ var notStored = map[string]string{
 	"ImageRelease":       "Load derives it from launch.ami",
 	"Compression":        "it is an option of one run, --compress",
 	"AllowPlaceholders":  "it is an option of one run, --allow-placeholders",
+	"UserData.Content":   "it is the probe of UserData",
+	"UserData.Name":      "it is for findings",
+	"UserData.FirstLine": "it is for findings",
+	"UserData.Template":  "it is only for Custom, which has tests of its own",
 	"Cluster.Discovered": "it says where this run got the CA",
 }
 
@@ -89,7 +110,8 @@ func fieldNames(prefix string, of reflect.Type) (names []string) {
 }
 
 func TestNoSettingIsForgotten(t *testing.T) {
-	for _, field := range fieldNames("", reflect.TypeFor[userdata.Config]()) {
+	for _, field := range append(fieldNames("", reflect.TypeFor[userdata.Config]()),
+		fieldNames("UserData.", reflect.TypeFor[userdata.Document]())...) {
 		p, found := probes[field]
 		if !found && notStored[field] == "" {
 			t.Errorf("Config.%s has no probe", field)

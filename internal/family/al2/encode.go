@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/archive"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
@@ -24,12 +26,14 @@ func (e *encoder) Read(r *diag.Report, input family.Input) family.Declared {
 
 func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
 	var parts []*mime.Part
+	own := archive.WithSetup(r, e.parts, plan)
 	if plan.Target == family.EKSFragment {
 		plan.RefuseInFragment(r)
-		parts = archive.ArrangeBeforeUnnamed(r, e.parts)
+		parts = archive.ArrangeBeforeUnnamed(r, own)
 	} else {
-		script := preamble + bootstrapCall(r, plan) + postLines(archive.PostScripts(r, plan))
-		parts = archive.Arrange(e.parts, archive.NewPart(cloudinit.Script, script))
+		gate := lo.Ternary(archive.HasRequired(own), archive.GateScript+"\n", "")
+		script := preamble + gate + bootstrapCall(r, plan) + postLines(archive.PostScripts(r, plan))
+		parts = archive.Arrange(own, archive.NewPart(cloudinit.Script, script))
 	}
 	return family.Output{Text: mime.Write(parts), Parts: parts}
 }
@@ -51,8 +55,9 @@ func bootstrapCall(r *diag.Report, plan family.Plan) string {
 	if plan.Config.Get(kubelet.MaxPods) != nil {
 		lines = append(lines, "--use-max-pods false")
 	}
-	if arguments := plan.KubeletArguments(r, true); len(arguments) > 0 {
-		option("--kubelet-extra-args", kubelet.EscapeSpecifiers(strings.Join(arguments, " ")))
+	atBoot := lo.Ternary(len(plan.Setup.MetadataLabels) > 0, archive.MetadataArguments, "")
+	if arguments := plan.KubeletArguments(r, true); len(arguments) > 0 || atBoot != "" {
+		lines = append(lines, "--kubelet-extra-args "+atBoot+shell.Quote(kubelet.EscapeSpecifiers(strings.Join(arguments, " "))))
 	}
 	if plan.InstanceStore != "" {
 		lines = append(lines, "--local-disks "+plan.InstanceStore)

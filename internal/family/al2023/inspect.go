@@ -37,6 +37,8 @@ func (Codec) Inspect(r *diag.Report, source family.Source) *family.Inspection {
 	effective := kubelet.Effective(declared.Config, kubelet.ReadFlags(new(diag.Report), declared.Flags).Settings)
 	checkTogether(r, source.Node(i.Family), configs, effective)
 	declared.InstanceStore.Text = strings.ToLower(declared.InstanceStore.Text)
+	declared.Flags = slices.DeleteFunc(declared.Flags, func(flag kubelet.Flag) bool { return i.IsGated && flag.Raw == archive.GateFlag })
+	takeProxy(rest, i.Setup.Proxy)
 	i.Declared = declared
 	if len(rest.Children) > 0 {
 		i.Rest = append(i.Rest, family.Rest{ContentType: nodeconfig.MediaType, Content: nodeconfig.Write("", rest)})

@@ -11,15 +11,27 @@ import (
 	"github.com/udgen/udgen/internal/karpenter"
 )
 
-type encoder struct{ root *tree.Node }
+type encoder struct {
+	root    *tree.Node
+	scripts []containerScript
+}
 
 func (e *encoder) Read(r *diag.Report, input family.Input) (declared family.Declared) {
 	release := settings.ParseRelease(input.Release)
 	var documents []*settings.Document
 	for _, d := range input.Documents {
-		if found := family.KindOf(d.Text); found != family.KindTOML && found != family.KindUnmarked {
-			input.Family.DoesNotRead(r, d.At, found)
+		switch found := family.KindOf(d.Text); {
+		case d.InContainer:
+			e.readScript(r, d, release)
 			continue
+		case found != family.KindTOML && found != family.KindUnmarked:
+			if refusal := input.Family.DoesNotRead(r, d.At, found); strings.HasPrefix(d.Text, "#!") {
+				refusal.Hint("to run it in a container, give its item bootstrapContainer: true; or check the family")
+			}
+			continue
+		case d.Required:
+			r.Errorf(d.At, diag.FormatWrong, "only a script can be required, and this is TOML").
+				Hint("remove required: a bad setting stops the boot")
 		}
 		document := settings.Read(r, d.At, d.Text, input.Settings, release)
 		if document == nil {
@@ -59,16 +71,18 @@ func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
 	settings.SetRegistration(table, plan.Labels, plan.Taints)
 	if plan.InstanceStore == family.RAID0 {
 		release.CheckKeys(r, settings.InstanceStore(), func(*tree.Node) diag.Place { return diag.Setting("instanceStore") })
-		e.root.Overlay(settings.InstanceStore(), func(path []string, lost, kept *tree.Node) {
-			r.Overridden(strings.Join(path, "."),
-				diag.Value{Text: lost.Inline(), At: diag.Setting("userData")},
-				diag.Value{Text: kept.Inline(), At: diag.Setting("instanceStore")})
-		})
+		e.overlay(r, "instanceStore", settings.InstanceStore())
 	}
+	if len(e.scripts) > 0 {
+		top := tree.NewMap()
+		top.Table("settings", "bootstrap-containers").Set(ownName, containerOf(e.scripts))
+		e.overlay(r, "userData", top)
+	}
+	comments := e.writeSetup(r, plan.Setup)
 	if len(table.Children) == 0 {
 		e.root.Delete("settings", "kubernetes")
 	}
 	var b strings.Builder
 	e.root.TOML(&b)
-	return family.Output{Text: b.String()}
+	return family.Output{Text: comments + b.String()}
 }

@@ -22,6 +22,7 @@ func (Codec) Inspect(r *diag.Report, source family.Source) *family.Inspection {
 	document.CheckComplete(r, document.Root, release)
 	declare(&i.Declared, document)
 	i.RequireCluster(r, source.At)
+	i.Setup, i.Scripts = takeSetup(document.Root, source.Text), takeScripts(document.Root)
 	if document.Lift() {
 		i.InstanceStore.Text = family.RAID0
 	}

@@ -14,14 +14,20 @@ import (
 )
 
 type encoder struct {
-	scripts  []string
-	siblings []powershell.Tag
+	scripts     []string
+	siblings    []powershell.Tag
+	hasRequired bool
 }
 
 func (e *encoder) Read(r *diag.Report, input family.Input) family.Declared {
 	for _, d := range input.Documents {
-		for _, script := range e.blocks(r, input.Node, d) {
-			checkScript(r, script, len(e.scripts) == 0, false)
+		blocks := e.blocks(r, input.Node, d)
+		if d.Required {
+			e.scripts = append(e.scripts, e.requiredLines(r, d, blocks))
+			continue
+		}
+		for _, script := range blocks {
+			checkScript(r, script, lo.Ternary(len(e.scripts) == 0, first, later))
 			e.scripts = append(e.scripts, script.Text)
 		}
 	}
@@ -65,7 +71,18 @@ func (e *encoder) addSibling(r *diag.Report, f *family.Family, tag powershell.Ta
 	}
 }
 
-func checkScript(r *diag.Report, d family.Document, isFirst, isPost bool) {
+// position is where a script stands in the one block that all of them become.
+type position uint8
+
+const (
+	first position = iota
+	later
+	ownFile // a required script
+	afterBootstrap
+)
+
+func checkScript(r *diag.Report, d family.Document, where position) {
+	isFirst, isPost := where == first || where == ownFile, where == afterBootstrap
 	powershell.CheckNoTags(r, d.At, d.Text)
 	script := powershell.Parse(r, d.At, d.Text)
 	for _, call := range script.Calls {
@@ -73,7 +90,7 @@ func checkScript(r *diag.Report, d family.Document, isFirst, isPost bool) {
 			"this script calls %s itself, so the node would register without the generated taints and labels", powershell.BootstrapName).
 			Hint("remove the call and use bootstrapArgs, kubeletFlags and postBootstrap; udgen convert does that")
 	}
-	if stop := script.Stop; stop != nil && !isPost {
+	if stop := script.Stop; stop != nil && !isPost && where != ownFile {
 		r.Errorf(stop.At, diag.BootstrapUnreachable, "this top-level %s ends the script, so the bootstrap would never run", stop.Name).
 			Hint("remove it")
 	}
@@ -104,7 +121,7 @@ func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
 			return family.Output{}
 		}
 	} else {
-		b.WriteString(bootstrapCall(r, plan) + "\n")
+		b.WriteString(metadataLines(plan.Setup.MetadataLabels) + bootstrapCall(r, plan) + "\n")
 		b.WriteString(e.postBlocks(r, plan))
 	}
 	b.WriteString("</powershell>")
@@ -132,8 +149,12 @@ func bootstrapCall(r *diag.Report, plan family.Plan) string {
 	parameter("-EKSClusterName", cluster.Name.Text, cluster.Name.At)
 	parameter("-APIServerEndpoint", cluster.Endpoint.Text, cluster.Endpoint.At)
 	parameter("-Base64ClusterCA", cluster.CA.Text, cluster.CA.At)
-	if arguments := plan.KubeletArguments(r, true); len(arguments) > 0 {
-		parameter("-KubeletExtraArgs", strings.Join(arguments, " "), diag.Setting("kubeletFlags"))
+	arguments, last := strings.Join(plan.KubeletArguments(r, true), " "), ""
+	if arguments != "" {
+		parameter("-KubeletExtraArgs", arguments, diag.Setting("kubeletFlags"))
+	}
+	if len(plan.Setup.MetadataLabels) > 0 {
+		words, last = words[:len(words)-lo.Ternary(arguments == "", 0, 2)], withLabels+powershell.Quote(arguments)+")"
 	}
 	if dns := plan.DNSAddresses(); len(dns) > 1 {
 		plan.Family.Unsupported(r, diag.Setting("cluster", "dns"), "more than one DNS address").Hint("keep the first")
@@ -155,14 +176,14 @@ func bootstrapCall(r *diag.Report, plan family.Plan) string {
 		}
 		passed[argument.Name] = true
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, " ") + last
 }
 
 func (e *encoder) postBlocks(r *diag.Report, plan family.Plan) string {
 	var blocks []string
 	for _, d := range plan.PostBootstrap {
 		for _, script := range e.blocks(r, plan.Node, d) {
-			checkScript(r, script, false, true)
+			checkScript(r, script, afterBootstrap)
 			blocks = append(blocks, postOpen+script.Text+postClose)
 		}
 	}

@@ -55,7 +55,10 @@ func (i inspector) readTags(content string) {
 	for _, block := range blocks {
 		code, at := block.Code()
 		powershell.CheckNoTags(i.report, at, code)
-		i.readPowerShell(at, code)
+		at, code = i.readRequired(at, code)
+		if code != "" {
+			i.readPowerShell(at, i.takeMetadata(code))
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func (d *Document) CheckComplete(r *diag.Report, merged *tree.Node, release Rele
 		}
 	}
 	for _, container := range matches(own, "bootstrap-containers.*") {
-		if release != 0 && release < defaultImageFrom && merged.Get("settings", "bootstrap-containers", container.Key, "source") == nil {
+		if !release.HasDefaultContainer() && merged.Get("settings", "bootstrap-containers", container.Key, "source") == nil {
 			r.Warnf(container.In(d.At), diag.BottlerocketIgnored, "before Bottlerocket 1.%d, a bootstrap container needs a source",
 				defaultImageFrom).
 				Hint("add one, or pin a later release")
@@ -67,3 +67,6 @@ func isFullImageName(name string) bool {
 	host, _, hasPath := strings.Cut(name, "/")
 	return hasPath && (host == "localhost" || strings.ContainsAny(host, ".:")) && strings.Contains(path.Base(name), ":")
 }
+
+// HasDefaultContainer reports whether a bootstrap container needs no source.
+func (release Release) HasDefaultContainer() bool { return release == 0 || release >= defaultImageFrom }

@@ -16,6 +16,15 @@ func isDoubleQuote(c rune) bool { return c == '"' || (c >= '\u201c' && c <= '\u2
 // Quote makes s one literal string.
 func Quote(s string) string { return "'" + doubledQuotes.Replace(s) + "'" }
 
+// Unquote is the reverse of Quote.
+func Unquote(quoted string) string {
+	s := quoted[1 : len(quoted)-1]
+	for _, quote := range []string{"'", "\u2018", "\u2019", "\u201a", "\u201b"} {
+		s = strings.ReplaceAll(s, quote+quote, quote)
+	}
+	return s
+}
+
 var doubledQuotes = strings.NewReplacer("'", "''", "\u2018", "\u2018\u2018", "\u2019", "\u2019\u2019", "\u201a", "\u201a\u201a", "\u201b",
 	"\u201b\u201b")
 

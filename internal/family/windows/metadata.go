@@ -1,0 +1,68 @@
+package windows
+
+import (
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/powershell"
+)
+
+// askMetadata gives a value only if it is a valid label, so that nothing else reaches kubelet.
+const askMetadata = `function Get-UdgenLabel($Key, $Path) {
+  $url = "$env:AWS_EC2_METADATA_SERVICE_ENDPOINT".TrimEnd('/')
+  if (-not $url) { $url = 'http://` + family.MetadataAddress + `' }
+  foreach ($attempt in 1..5) {
+    try {
+      $web = [Net.WebClient]::new(); $web.Proxy = $null
+      $web.Headers['X-aws-ec2-metadata-token-ttl-seconds'] = '300'
+      $token = $web.UploadString("$url/latest/api/token", 'PUT', '')
+      $web.Headers.Clear(); $web.Headers['X-aws-ec2-metadata-token'] = $token
+      $value = $web.DownloadString("$url/latest/meta-data/$Path")
+      if ($value -cmatch '^[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?\z') { return "--node-labels=$Key=$value " }
+      break
+    } catch { Start-Sleep 1 }
+  }
+  Write-Warning "udgen: $Path gave no valid value for the label $Key"
+}
+$UdgenLabels = ''
+`
+
+const (
+	labelLine = "$UdgenLabels += Get-UdgenLabel "
+	// withLabels opens the last argument of the bootstrap.
+	withLabels = " -KubeletExtraArgs ($UdgenLabels + "
+)
+
+func metadataLines(labels []family.MetadataLabel) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	lines := askMetadata
+	for _, label := range labels {
+		lines += labelLine + powershell.Quote(label.Key) + " " + powershell.Quote(label.Path) + "\n"
+	}
+	return lines
+}
+
+// takeMetadata is the reverse of metadataLines and withLabels.
+func (i inspector) takeMetadata(code string) string {
+	before, rest, _ := strings.Cut(code, askMetadata)
+	var labels []family.MetadataLabel
+	for line := range strings.Lines(rest) {
+		words := strings.Split(line, "'")
+		if words[0] != labelLine || len(words) < 4 {
+			break
+		}
+		labels = append(labels, family.MetadataLabel{Key: words[1], Path: words[3]})
+	}
+	rest, isOurs := strings.CutPrefix(code[len(before):], metadataLines(labels)+callPrefix)
+	call, after, _ := strings.Cut(rest, "\n")
+	if labels == nil || !isOurs || !strings.Contains(call, withLabels) {
+		return code
+	}
+	i.Setup.MetadataLabels = labels
+	call = strings.TrimSuffix(strings.Replace(call, withLabels, " -KubeletExtraArgs ", 1), ")")
+	return before + callPrefix + call + lo.Ternary(after == "", "", "\n"+after)
+}
