@@ -49,6 +49,9 @@ type Query struct {
 type Image struct {
 	ID, Name   string
 	Deprecated bool
+	// RootDevice names its root volume, and Snapshots has the size in GiB of each of its volumes, by device.
+	RootDevice string
+	Snapshots  map[string]int32
 	// Findings name the choice, and warn of what is odd about it.
 	Findings userdata.Findings
 }
@@ -255,6 +258,12 @@ func (r resolver) choose(images []types.Image) (Image, error) {
 			strings.Compare(aws.ToString(b.Name), aws.ToString(a.Name)), strings.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId)))
 	})
 	chosen := Image{ID: aws.ToString(best.ImageId), Name: aws.ToString(best.Name), Deprecated: isDeprecated(best.Image)}
+	chosen.RootDevice, chosen.Snapshots = aws.ToString(best.RootDeviceName), map[string]int32{}
+	for _, mapping := range best.BlockDeviceMappings {
+		if mapping.Ebs != nil && mapping.Ebs.SnapshotId != nil {
+			chosen.Snapshots[aws.ToString(mapping.DeviceName)] = aws.ToInt32(mapping.Ebs.VolumeSize)
+		}
+	}
 	const hint = "choose an image for this family, Kubernetes version and hardware"
 	if !best.tolerable {
 		return Image{}, findings.Refuse(atImage, diag.ImageMismatch, hint, "no image fits: %s (%s) %s", chosen.ID, chosen.Name, best.why)

@@ -40,3 +40,16 @@ func parseImageName(name string) imageName {
 	}
 	return imageName{variant: standard}
 }
+
+// HostOf is what the name of one of EKS's own images shows of its nodes. It is empty for any other name.
+func HostOf(imageName string) userdata.Host {
+	parsed := parseImageName(imageName)
+	if parsed.family == "" {
+		return userdata.Host{}
+	}
+	release, _ := lo.Find(strings.Split(imageName, "-"), func(word string) bool {
+		_, err := ParseAlias(Alias{Family: parsed.family, Version: word}.String())
+		return err == nil && word[0] == 'v'
+	})
+	return userdata.Host{Family: parsed.family, KubernetesVersion: "1." + strconv.Itoa(parsed.minor), ImageRelease: release}
+}

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -26,6 +27,9 @@ type cluster struct {
 	*kubernetes.Clientset
 	// requests counts those of kubectl and the plugin.
 	requests atomic.Int64
+	// front stands between those programs and the API server.
+	front  *httptest.Server
+	isAway atomic.Bool
 }
 
 func startCluster(t *testing.T) *cluster {
@@ -53,17 +57,33 @@ func startCluster(t *testing.T) *cluster {
 	eventually(t, &server.stderr, func() bool { return c.RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error() == nil })
 
 	target := must(url.Parse(config.Host))(t)
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: must(rest.TransportFor(config))(t), FlushInterval: -1,
+	forward := &httputil.ReverseProxy{Transport: must(rest.TransportFor(config))(t), FlushInterval: -1,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			c.requests.Add(1)
 			r.SetURL(target)
-		}})
+		}}
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if c.isAway.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else {
+			forward.ServeHTTP(w, request)
+		}
+	}))
+	c.front = proxy
 	t.Cleanup(proxy.Close)
 	t.Setenv("KUBECACHEDIR", folder)
 	t.Setenv("KUBECONFIG", write(t, folder+"/kubeconfig", fmt.Sprintf(
 		"{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: c, context: "+
 			"{cluster: c}}]}", proxy.URL)))
 	return c
+}
+
+// goAway cuts the programs off from the API server, until one of them has said something.
+func (c *cluster) goAway(t *testing.T, p *process, until string) {
+	c.isAway.Store(true)
+	defer c.isAway.Store(false)
+	c.front.CloseClientConnections()
+	p.stderr.await(t, until)
 }
 
 // plugin runs kubectl udgen, which kubectl finds on PATH.

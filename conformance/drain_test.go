@@ -80,7 +80,19 @@ func TestDrain(t *testing.T) {
 			"node/c deleted")
 		equal(t, "state", "terminated", moto.instance(t, id).State.Name)
 		equal(t, "the Node", "", kubectl(t, "get node c --ignore-not-found"))
-		plugin(t, "drain", "c", "--terminate").exits(t, 0)
+		plugin(t, "drain", "c", "--terminate").exits(t, 3)
+	})
+
+	t.Run("an attached volume, and an API server that is away", func(t *testing.T) {
+		id := moto.launch(t, "--family", "AL2023")[0].ID
+		onEC2(t, "f", id)
+		kubectl(t, `patch node f --subresource status -p {"status":{"volumesAttached":[{"name":"vol-1","devicePath":""}]}}`)
+		drain := plugin(t, "drain", "f", "--terminate").start(t)
+		drain.stderr.await(t, "waits for the volume vol-1 to be detached")
+		c.goAway(t, drain, "waits for the API server")
+		equal(t, "state", "running", moto.instance(t, id).State.Name)
+		kubectl(t, `patch node f --subresource status -p {"status":{"volumesAttached":null}}`)
+		says(t, drain.exits(t, 0), "node/f deleted")
 	})
 
 	t.Run("someone else's instance", func(t *testing.T) {

@@ -95,5 +95,5 @@ func TestAgainstMoto(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	says(t, command(t, "bash", "scripts/demo.sh").exits(t, 0), "created udgen/prod/gpu", "unchanged udgen/prod/gpu", "release=2",
-		"terminating i-", "deleted udgen/prod/gpu")
+		"failed   metadata-options", "terminating i-", "deleted udgen/prod/gpu")
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -61,6 +62,25 @@ spec:
 		group := write(t, t.TempDir()+"/group.yaml",
 			"{apiVersion: udgen/v1, kind: NodeGroup, family: AL2023, startupTaints: ['own:NoSchedule']}")
 		says(t, row(t, "claimed", "-f", group)[1], "Starting(own;")
+	})
+
+	t.Run("a drifted node, and a NodeClaim with no Node", func(t *testing.T) {
+		const condition = `{"type":%q,"status":%q,"reason":"Why","message":"","lastTransitionTime":"2026-01-01T00:00:00Z"}`
+		const patch = "patch nodeclaim claim --subresource status --type merge -p "
+		kubectl(t, patch+fmt.Sprintf(`{"status":{"conditions":[`+condition+`]}}`, "Drifted", "True"))
+		says(t, row(t, "claimed")[1], ",Drifted")
+		kubectl(t, patch+fmt.Sprintf(`{"status":{"nodeName":null,"providerID":"aws:///eu-west-1a/i-0abc","conditions":[`+condition+`,`+condition+`]}}`,
+			"Launched", "True", "Registered", "Unknown"))
+		says(t, plugin(t, "nodes").exits(t, 0), "claim  Registered=Unknown (Why)\n  udgen doctor i-0abc --region eu-west-1\n")
+		equal(t, "JSON", true, json.Valid([]byte(plugin(t, "nodes", "-o", "json").exits(t, 0))))
+		kubectl(t, "delete nodeclaim claim")
+	})
+
+	t.Run("a watch says that it is stale", func(t *testing.T) {
+		watch := plugin(t, "nodes", "claimed", "--watch").start(t)
+		watch.stdout.await(t, "claimed")
+		c.goAway(t, watch, "the table is stale")
+		watch.stderr.await(t, "answers again")
 	})
 
 	t.Run("blocking pods", func(t *testing.T) {

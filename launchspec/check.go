@@ -48,6 +48,7 @@ func (s Spec) Check(config userdata.Config) userdata.Findings {
 			"a node reads its user data from the metadata service, which this turns off").Hint("remove it")
 	}
 	c.disks()
+	c.devices(family.Of(config.Family))
 	c.interfaces()
 	c.tags()
 	return findings.Of(&c.Report)
@@ -124,50 +125,6 @@ func (c *checker) selectors(field, prefix string, selectors []Selector) {
 		case selector.Name == "" &&
 			(len(selector.Tags) == 0 || hasEmptyKey || slices.Contains(slices.Collect(maps.Values(selector.Tags)), "")):
 			c.invalid(place, "this term is empty, or has an empty tag").Hint("give an id, or tags with values; * matches any value")
-		}
-	}
-}
-
-// GiB reads VolumeSize as Karpenter does: rounded up to whole GiB.
-func (e EBS) GiB() (int32, bool) {
-	size := e.VolumeSize
-	number := strings.TrimRight(size, "GTi")
-	unit := map[string]uint64{"Gi": 1 << 30, "G": 1e9, "Ti": 1 << 40, "T": 1e12}[size[len(number):]]
-	count, err := strconv.ParseUint(number, 10, 17)
-	return int32((count*unit + 1<<30 - 1) >> 30), err == nil && count > 0 && unit > 0
-}
-
-var volumeSizes = map[string][2]int32{
-	"gp3": {1, 65536}, "gp2": {1, 16384}, "io1": {4, 16384}, "io2": {4, 65536}, "st1": {125, 16384}, "sc1": {125, 16384},
-	"standard": {1, 1024},
-}
-
-func (c *checker) disks() {
-	for i, device := range c.BlockDeviceMappings {
-		place, ebs := at("blockDeviceMappings", strconv.Itoa(i)), device.EBS
-		if device.DeviceName == "" ||
-			slices.ContainsFunc(c.BlockDeviceMappings[:i], func(other BlockDevice) bool { return other.DeviceName == device.DeviceName }) {
-			c.invalid(place, "each block device needs a deviceName of its own").Hint("name it, as in /dev/xvda")
-		}
-		place = place.Child("ebs")
-		c.oneOf(place.Child("volumeType"), ebs.VolumeType, slices.Sorted(maps.Keys(volumeSizes))...)
-		c.within(place.Child("volumeInitializationRate"), ebs.VolumeInitializationRate, 100, 300)
-		size, ok := ebs.GiB()
-		switch limits, typed := volumeSizes[ebs.VolumeType]; {
-		case ebs.VolumeSize == "" && ebs.SnapshotID == "":
-			c.invalid(place, "a volume needs a volumeSize or a snapshotID").Hint("add volumeSize: 20Gi, for example")
-		case ebs.VolumeSize != "" && !ok:
-			c.invalid(place.Child("volumeSize"), "%q is not a volume size", diag.Short(ebs.VolumeSize)).
-				Hint("write a whole number and Gi, G, Ti or T")
-		case ok && typed:
-			c.within(place.Child("volumeSize"), &size, limits[0], limits[1])
-		}
-		if ebs.VolumeType == "gp3" {
-			c.within(place.Child("iops"), ebs.IOPS, 1, 80000)
-			c.within(place.Child("throughput"), ebs.Throughput, 125, 2000)
-		}
-		if ebs.VolumeInitializationRate != nil && ebs.SnapshotID == "" {
-			c.invalid(place, "volumeInitializationRate needs a snapshotID").Hint("remove it")
 		}
 	}
 }

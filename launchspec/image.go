@@ -3,6 +3,7 @@ package launchspec
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -69,8 +70,27 @@ func ParseAlias(s string) (Alias, error) {
 		return alias, fmt.Errorf("the alias %q has no version: write %s@latest, or a release such as v20250620", diag.Short(s), name)
 	case f.OnlyLatest && version != Latest:
 		return alias, fmt.Errorf("the alias %q pins a release, and %s has only @latest", s, f)
+	case version == Latest:
+	case f.DatedReleases && !isDatedRelease(version):
+		return alias, fmt.Errorf("the alias %q names no release: those of %s look like v20250620", s, f)
+	case !f.DatedReleases && !isNumberedRelease(version):
+		return alias, fmt.Errorf("the alias %q names no release: those of %s look like v1.46.0", s, f)
 	}
 	return alias, nil
+}
+
+func isDatedRelease(version string) bool {
+	_, err := time.Parse("v20060102", version)
+	return err == nil
+}
+
+// isNumberedRelease also takes what SSM has: no v, and a commit after a dash.
+func isNumberedRelease(version string) bool {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
+	numbers := strings.Split(version, ".")
+	return len(numbers) == 3 && lo.EveryBy(numbers, func(number string) bool {
+		return number != "" && strings.Trim(number, "0123456789") == ""
+	})
 }
 
 // Serves returns an error if the alias has no image for a Kubernetes version.

@@ -15,8 +15,10 @@ type Request struct {
 	TemplateName string
 	// Discover reads the cluster from EKS even if the input lacks nothing.
 	Discover bool
-	// TrustIDs takes IDs as they are, so that a complete input needs no network.
+	// TrustIDs takes IDs as they are, so that a complete input needs no network. Discover turns it off.
 	TrustIDs bool
+	// Errors are those of reading the group. With any, nothing is built.
+	Errors userdata.Findings
 }
 
 // Name is the name of the request's template.

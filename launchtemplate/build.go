@@ -50,9 +50,12 @@ type builder struct {
 	cluster        *ekstypes.Cluster
 	image          amifamily.Image
 	securityGroups []string
-	profile        *iamtypes.InstanceProfile
-	subnets        []types.Subnet
-	instanceTypes  []string
+	// foundGroups are the security groups, if they were looked up.
+	foundGroups   []types.SecurityGroup
+	access        access
+	profile       *iamtypes.InstanceProfile
+	subnets       []types.Subnet
+	instanceTypes []string
 }
 
 func (b *builder) isForEKS() bool {
@@ -65,6 +68,7 @@ func (b *builder) findings() userdata.Findings {
 
 func (b *builder) build(ctx context.Context) (Template, error) {
 	b.Group = cmp.Or(b.Group, "default")
+	b.TrustIDs = b.TrustIDs && !b.Discover
 	b.adapt()
 	lacksDetails := b.checkOffline()
 	err := b.findings().Err()
@@ -76,11 +80,8 @@ func (b *builder) build(ctx context.Context) (Template, error) {
 	}
 	rendered, _ := userdata.Render(b.Config)
 	b.earlier = append(b.earlier, rendered.Findings...)
-	if access := b.cluster; access != nil && access.AccessConfig != nil &&
-		access.AccessConfig.AuthenticationMode == ekstypes.AuthenticationModeApi &&
-		b.Spec.Role+b.Spec.InstanceProfile != "" {
-		b.checkAccessEntry(ctx)
-	}
+	b.checkDisks()
+	b.checkAccess()
 	input := b.input(rendered)
 	all := b.findings()
 	if err := all.Err(); err != nil {
@@ -152,7 +153,7 @@ func (b *builder) checkOffline() (lacksDetails bool) {
 	} else if b.Spec.Context != "" {
 		b.Notef(at("context"), diag.LaunchLeftOut, "context is no part of a template").Hint("udgen launch passes it to the fleet")
 	}
-	b.earlier = b.Spec.Check(b.Config)
+	b.earlier = slices.Concat(b.Errors, b.Spec.Check(b.Config))
 	b.checkExpanded()
 	var reported userdata.Findings
 	for _, finding := range userdata.Validate(b.Config) {

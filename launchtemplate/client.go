@@ -18,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/awsapi"
 )
 
 // Lookups is the part of the EC2 client that reads what a template refers to.
@@ -77,6 +78,7 @@ type Client struct {
 
 // NewClient returns a Client on the SDK's clients.
 func NewClient(config aws.Config) *Client {
+	config = awsapi.Strict(config)
 	compute := ec2.NewFromConfig(config)
 	return &Client{
 		Lookups: compute, Templates: compute, Instances: compute,

@@ -10,12 +10,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -27,7 +29,7 @@ func (c *Client) DescribeCluster(ctx context.Context, name string) (userdata.Clu
 	if err != nil {
 		return userdata.Cluster{}, err
 	}
-	return detailsOf(described), nil
+	return awsapi.DetailsOf(described), nil
 }
 
 func (c *Client) describeCluster(ctx context.Context, name string) (*ekstypes.Cluster, error) {
@@ -49,20 +51,6 @@ func (c *Client) describeCluster(ctx context.Context, name string) (*ekstypes.Cl
 	return output.Cluster, nil
 }
 
-func detailsOf(cluster *ekstypes.Cluster) userdata.Cluster {
-	details := userdata.Cluster{
-		Name: aws.ToString(cluster.Name), Endpoint: aws.ToString(cluster.Endpoint), KubernetesVersion: aws.ToString(cluster.Version),
-		CertificateAuthority: aws.ToString(cluster.CertificateAuthority.Data), Discovered: true,
-	}
-	if network := cluster.KubernetesNetworkConfig; network != nil {
-		details.ServiceCIDR = aws.ToString(network.ServiceIpv4Cidr)
-		if network.IpFamily == ekstypes.IpFamilyIpv6 || details.ServiceCIDR == "" {
-			details.ServiceCIDR = aws.ToString(network.ServiceIpv6Cidr)
-		}
-	}
-	return details
-}
-
 func wantsAutoMaxPods(config userdata.Config) bool { return config.Kubelet[kubelet.MaxPods] == "auto" }
 
 // ResolveMaxPods returns config with maxPods: auto replaced by the number that
@@ -80,7 +68,8 @@ func withMaxPods(config userdata.Config, spec Spec, instanceTypes func() ([]type
 		return config, err
 	}
 	family, _ := userdata.ParseFamily(string(config.Family))
-	pods, err := amifamily.MaxPods(family, spec.CNI, infos)
+	// In an IPv6 cluster the CNI always uses prefixes.
+	pods, err := amifamily.MaxPods(family, lo.Ternary(isIPv6(config.Cluster), launchspec.CNIPrefixDelegation, spec.CNI), infos)
 	if err != nil {
 		return config, err
 	}

@@ -2,7 +2,6 @@ package launchtemplate
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
@@ -81,31 +79,6 @@ func (b *builder) instanceProfile() *types.LaunchTemplateIamInstanceProfileSpeci
 	return nil
 }
 
-func (b *builder) disks() []types.LaunchTemplateBlockDeviceMappingRequest {
-	devices := b.Spec.BlockDeviceMappings
-	if len(devices) == 0 {
-		devices = nil
-		for _, disk := range amifamily.DefaultDisks(b.Config.Family) {
-			ebs := EBS{Encrypted: aws.Bool(true), VolumeType: "gp3", VolumeSize: fmt.Sprintf("%dGi", disk.GiB)}
-			devices = append(devices, BlockDevice{DeviceName: disk.Device, EBS: ebs})
-		}
-	}
-	var mappings []types.LaunchTemplateBlockDeviceMappingRequest
-	for _, device := range devices {
-		given := device.EBS
-		ebs := &types.LaunchTemplateEbsBlockDeviceRequest{
-			DeleteOnTermination: given.DeleteOnTermination, Encrypted: given.Encrypted, Iops: given.IOPS, Throughput: given.Throughput,
-			KmsKeyId: optional(given.KMSKeyID), SnapshotId: optional(given.SnapshotID),
-			VolumeInitializationRate: given.VolumeInitializationRate, VolumeType: types.VolumeType(given.VolumeType),
-		}
-		if size, ok := given.GiB(); ok {
-			ebs.VolumeSize = &size
-		}
-		mappings = append(mappings, types.LaunchTemplateBlockDeviceMappingRequest{DeviceName: &device.DeviceName, Ebs: ebs})
-	}
-	return mappings
-}
-
 func (b *builder) metadataOptions() *types.LaunchTemplateInstanceMetadataOptionsRequest {
 	given := b.Spec.MetadataOptions
 	return &types.LaunchTemplateInstanceMetadataOptionsRequest{
@@ -118,8 +91,7 @@ func (b *builder) metadataOptions() *types.LaunchTemplateInstanceMetadataOptions
 	}
 }
 
-func (b *builder) isIPv6() bool {
-	cluster := b.Config.Cluster
+func isIPv6(cluster userdata.Cluster) bool {
 	if cluster.ServiceCIDR == "" && len(cluster.DNS) > 0 {
 		return strings.Contains(cluster.DNS[0], ":")
 	}
@@ -131,7 +103,7 @@ func (b *builder) isIPv6() bool {
 func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest {
 	spec, tracks := b.Spec, b.Spec.ConnectionTracking != ConnectionTracking{}
 	wanted := spec.NetworkInterfaces
-	if len(wanted) == 0 && (spec.AssociatePublicIPAddress != nil || spec.IPPrefixCount != nil || tracks || b.isIPv6()) {
+	if len(wanted) == 0 && (spec.AssociatePublicIPAddress != nil || spec.IPPrefixCount != nil || tracks || isIPv6(b.Config.Cluster)) {
 		wanted = []NetworkInterface{{InterfaceType: launchspec.Interface}}
 	}
 	var all []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
@@ -145,7 +117,7 @@ func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpe
 		}
 		switch {
 		case given.InterfaceType == launchspec.EFAOnly:
-		case b.isIPv6():
+		case isIPv6(b.Config.Cluster):
 			one.Ipv6AddressCount, one.PrimaryIpv6, one.Ipv6PrefixCount = aws.Int32(1), aws.Bool(true), spec.IPPrefixCount
 		default:
 			one.Ipv4PrefixCount = spec.IPPrefixCount

@@ -6,9 +6,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 	"github.com/udgen/udgen/launchtemplate"
@@ -157,30 +155,12 @@ func TestGroupsDoNotWaitOnEachOther(t *testing.T) {
 	equal(t, "versions", map[string]int{templateName: 1, "udgen/prod/other": 1}, server.Versions())
 }
 
-func TestUnchangedTakesThreeRoundTrips(t *testing.T) {
+// Two are for the access entry, whose role must be looked up first, and two for the template.
+func TestUnchangedTakesFourRoundTrips(t *testing.T) {
 	server, client := start(t)
 	must(ensure(t, client, complete()))(t)
-	// Replies are held until no more calls come, so each wave is one round trip.
-	var mutex sync.Mutex
-	var waves atomic.Int32
-	var wave chan struct{}
-	server.On("", func(_ fakeaws.Call, proceed func() fakeaws.Reply) fakeaws.Reply {
-		mutex.Lock()
-		if wave == nil {
-			wave = make(chan struct{})
-			time.AfterFunc(500*time.Millisecond, func() {
-				mutex.Lock()
-				defer mutex.Unlock()
-				waves.Add(1)
-				close(wave)
-				wave = nil
-			})
-		}
-		mine := wave
-		mutex.Unlock()
-		<-mine
-		return proceed()
-	})
+	var rounds fakeaws.Rounds
+	server.On("", rounds.Hold(nil))
 	must(ensure(t, client, complete()))(t)
-	equal(t, "round trips", 3, waves.Load())
+	equal(t, "round trips", 4, rounds.Count())
 }

@@ -42,8 +42,8 @@ func idsOfInstances(instances []Instance) []string {
 	return ids
 }
 
-func (c *Client) describeInstances(ctx context.Context, filter types.Filter) ([]types.Instance, error) {
-	pager := ec2.NewDescribeInstancesPaginator(c.Instances, &ec2.DescribeInstancesInput{Filters: []types.Filter{filter}})
+func (c *Client) describeInstances(ctx context.Context, filters ...types.Filter) ([]types.Instance, error) {
+	pager := ec2.NewDescribeInstancesPaginator(c.Instances, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
 	return awsapi.All(ctx, pager, func(page *ec2.DescribeInstancesOutput) (instances []types.Instance) {
 		for _, reservation := range page.Reservations {
 			instances = append(instances, reservation.Instances...)
@@ -108,6 +108,11 @@ func (c *Client) Wait(ctx context.Context, instances []Instance, progress func(r
 	}
 }
 
+// missing marks findings about an instance that does not exist.
+type missing struct{ error }
+
+func (m missing) Unwrap() []error { return []error{m.error, ErrNotFound} }
+
 // Terminate ends instances. If one of them is unknown, or was not made by
 // [Client.Launch], it ends none.
 // If confirm is not nil, its error stops the termination.
@@ -119,9 +124,11 @@ func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Ins
 	}
 	var r diag.Report
 	var instances []Instance
+	isAnyMissing := false
 	for _, id := range ids {
 		instance, found := described[id]
 		if !found {
+			isAnyMissing = true
 			r.Errorf(diag.Place{}, diag.LaunchNoMatch, "EC2 does not know the instance %s", id).Hint("check the ID, and the region")
 		} else if !wasLaunchedByUs(instance.Tags) {
 			r.Errorf(diag.Place{}, diag.NotOwned,
@@ -132,6 +139,9 @@ func (c *Client) Terminate(ctx context.Context, ids []string, confirm func([]Ins
 		instances = append(instances, instanceOf(instance))
 	}
 	err = findings.Of(&r).Err()
+	if isAnyMissing {
+		return nil, missing{err}
+	}
 	if err == nil && confirm != nil {
 		err = confirm(instances)
 	}

@@ -89,6 +89,9 @@ func (l *launch) run(ctx context.Context) error {
 				Errors: []types.CreateFleetError{{ErrorCode: &code, ErrorMessage: aws.String(awsapi.Message(err))}},
 			}, nil
 		}
+		if err == nil && len(reply.Instances)+len(reply.Errors) == 0 {
+			err = awsapi.Errorf("the reply to ec2:CreateFleet names neither an instance nor an error")
+		}
 		if err != nil {
 			if !isPassing(awsapi.Code(err), awsapi.Message(err)) || attempt >= consistencyAttempts {
 				return l.salvage(ctx, err)
@@ -103,10 +106,14 @@ func (l *launch) run(ctx context.Context) error {
 		}
 		// An attempt that EC2 has worked on uses up its token, whatever it launched.
 		token = digest(token, "next")
+		// Beside a profile that it does not see yet, EC2 also reports a lack of capacity.
+		isBehind := slices.ContainsFunc(reply.Errors, func(failure types.CreateFleetError) bool {
+			return isPassing(aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage))
+		})
 		switch {
-		case attempt < consistencyAttempts && len(reply.Errors) > 0 && !slices.ContainsFunc(reply.Errors, isLasting):
+		case attempt < consistencyAttempts && (isBehind || len(reply.Errors) > 0 && !slices.ContainsFunc(reply.Errors, isLasting)):
 			_ = l.client.pause(ctx, attempt)
-		case capacity == Spot && l.plan.fallback:
+		case capacity == Spot && l.plan.fallback && !isBehind:
 			capacity = OnDemand
 		default:
 			return awsapi.Errorf("%w: EC2 launched %d of %d", ErrShortfall, len(l.Instances), wanted)

@@ -10,8 +10,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -113,8 +115,29 @@ func (b *builder) checkLaunch() {
 		b.Warnf(at("instanceTypes"), diag.LaunchInvalid, "EC2 may refuse a fleet with more than %d instance types", mostTypes).
 			Hint("keep the best %d", mostTypes)
 	}
+	b.checkInstanceLabels()
 	if len(spec.CapacityReservationSelectorTerms) > 0 && spec.CapacityType == Spot {
 		b.Errorf(at("capacityType"), diag.LaunchInvalid, "spot instances cannot use a capacity reservation").
 			Hint("pass --capacity-type on-demand")
+	}
+}
+
+// checkInstanceLabels refuses a label that would be untrue of some instance.
+func (b *builder) checkInstanceLabels() {
+	markets := []string{string(cmp.Or(b.Spec.CapacityType, OnDemand))}
+	if len(b.Spec.CapacityReservationSelectorTerms) > 0 && b.Config.Labels[karpenter.CapacityLabel] == "reserved" {
+		markets = nil
+	} else if b.Spec.FallbackOnDemand {
+		markets = append(markets, string(OnDemand))
+	}
+	for _, label := range []lo.Tuple2[string, []string]{
+		lo.T2(karpenter.CapacityLabel, markets), lo.T2("node.kubernetes.io/instance-type", b.Spec.InstanceTypes),
+	} {
+		value, isSet := b.Config.Labels[label.A]
+		if others := lo.Without(label.B, value); isSet && len(others) > 0 {
+			b.Errorf(diag.Setting("labels", label.A), diag.LabelConflict, "the label %s is %s, and an instance may be %s", label.A, value,
+				others[0]).
+				Hint("launch only what the label says, or read it at boot with metadataLabels")
+		}
 	}
 }

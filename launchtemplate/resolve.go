@@ -11,8 +11,8 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/udgen/udgen/amifamily"
+	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -26,27 +26,12 @@ func (b *builder) lookUp(ctx context.Context, lacksDetails bool) error {
 	})
 	instanceTypes := c.instanceTypes(ctx, spec)
 	lookups := []func() error{
-		func() (err error) {
-			b.Config, err = withMaxPods(given, spec, instanceTypes)
-			if err != nil || (!lacksDetails && !b.Discover) {
-				return err
-			}
-			described, err := cluster()
-			if err == nil {
-				b.Config.Cluster = given.Cluster.Fill(detailsOf(described))
-			}
-			return err
-		},
+		func() error { return b.completeConfig(lacksDetails, cluster, instanceTypes) },
 		func() error { return b.findImage(ctx, given, cluster, instanceTypes) },
 		func() error { return b.findSecurityGroups(ctx, given.Target, cluster) },
 		func() error { return b.findInstanceTypes(instanceTypes) },
 		func() error { return b.findSubnets(ctx) },
-		func() (err error) {
-			if spec.Role != "" {
-				b.profile, err = c.profileOfRole(ctx, spec.Role)
-			}
-			return err
-		},
+		func() error { return b.findProfile(ctx, given.Cluster.Name) },
 	}
 	failures := make([]error, len(lookups))
 	var running sync.WaitGroup
@@ -65,7 +50,28 @@ func (b *builder) lookUp(ctx context.Context, lacksDetails bool) error {
 	if b.cluster != nil && b.Config.Cluster.KubernetesVersion == "" {
 		b.Config.Cluster.KubernetesVersion = aws.ToString(b.cluster.Version)
 	}
+	b.settleNetwork()
+	if b.TrustIDs && b.image.ID != "" && b.image.Name == "" {
+		b.Notef(at("ami"), diag.ValueUnchecked, "IDs are taken as they are, so the image's family, version and disks are not checked").
+			Hint("pass --discover for the verdict and the request of a real run")
+	}
 	return b.findings().Err()
+}
+
+// completeConfig also reads the cluster where only the checks need it, and then a failure is no error.
+func (b *builder) completeConfig(lacksDetails bool, cluster clusterLookup,
+	instanceTypes func() ([]types.InstanceTypeInfo, error)) (err error) {
+	isNeeded := lacksDetails || b.Discover
+	if isNeeded || !b.TrustIDs || b.Spec.Role != "" {
+		switch described, err := cluster(); {
+		case isNeeded && err != nil:
+			return err
+		case isNeeded:
+			b.Config.Cluster = b.Config.Cluster.Fill(awsapi.DetailsOf(described))
+		}
+	}
+	b.Config, err = withMaxPods(b.Config, b.Spec, instanceTypes)
+	return err
 }
 
 type clusterLookup = func() (*ekstypes.Cluster, error)
@@ -96,24 +102,6 @@ func (b *builder) findImage(ctx context.Context, config userdata.Config, cluster
 	return err
 }
 
-func (b *builder) findSecurityGroups(ctx context.Context, target userdata.Target, cluster clusterLookup) (err error) {
-	// For a template that has none, EKS adds the cluster's group itself.
-	if len(b.Spec.SecurityGroups) > 0 || target == userdata.EKSFragment {
-		b.securityGroups, err = b.client.securityGroups(ctx, b.Spec.SecurityGroups)
-		return err
-	}
-	described, err := cluster()
-	if err != nil {
-		return err
-	}
-	if vpc := described.ResourcesVpcConfig; vpc != nil && aws.ToString(vpc.ClusterSecurityGroupId) != "" {
-		b.securityGroups = []string{*vpc.ClusterSecurityGroupId}
-		return nil
-	}
-	return findings.Refuse(at("securityGroups"), diag.LaunchIncomplete, "set launch.securityGroups or --security-group",
-		"no security group is given, and EKS names none for the cluster")
-}
-
 func (b *builder) findInstanceTypes(instanceTypes func() ([]types.InstanceTypeInfo, error)) error {
 	if b.TrustIDs && b.Spec.Architecture == "" {
 		b.instanceTypes = sortedSet(b.Spec.InstanceTypes)
@@ -125,19 +113,4 @@ func (b *builder) findInstanceTypes(instanceTypes func() ([]types.InstanceTypeIn
 	}
 	b.instanceTypes = sortedSet(b.instanceTypes)
 	return err
-}
-
-func (b *builder) findSubnets(ctx context.Context) (err error) {
-	if b.launching == nil {
-		return nil
-	}
-	ids, allIDs := idsOf(b.Spec.Subnets)
-	if !b.TrustIDs || !allIDs || len(b.Spec.Zones)+len(b.Spec.ExcludedZones) > 0 {
-		b.subnets, err = b.client.subnets(ctx, b.Spec, b.launching.ClientToken != "")
-		return err
-	}
-	for _, id := range ids {
-		b.subnets = append(b.subnets, types.Subnet{SubnetId: &id})
-	}
-	return nil
 }

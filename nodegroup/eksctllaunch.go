@@ -45,6 +45,9 @@ func (e *eksctlReader) readLaunch() {
 		VolumeType: stored.VolumeType, Encrypted: stored.VolumeEncrypted, KMSKeyID: stored.VolumeKMSKeyID,
 		IOPS: stored.VolumeIOPS, Throughput: stored.VolumeThroughput,
 	}
+	if strings.HasPrefix(volume.VolumeType, "io") && volume.IOPS == nil {
+		volume.IOPS = new(int32(100)) // eksctl's default
+	}
 	// The fields are about the disk that holds the containers, which on Bottlerocket is the second.
 	if disks := launchspec.DefaultDisks(e.Config.Family); len(disks) > 0 && (stored.VolumeSize != nil || volume != launchspec.EBS{}) {
 		const eksctlsDefault = 80

@@ -5,6 +5,7 @@ package nodegroup
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -153,5 +154,12 @@ func (g *Group) Request() (launchspec.Request, userdata.Findings) {
 			Hint:    "udgen render --target self-managed shows their user data",
 		}})...)
 	}
-	return launchspec.Request{Group: g.Name, Config: own.Config, Spec: g.Launch}, all
+	if len(g.unfilled) > 0 {
+		all = append(all, userdata.Finding{
+			Severity: userdata.Error, Code: diag.TemplateUnexpanded, File: g.File, Hint: "give its value",
+			Message: "the variable " + g.unfilled[0] + " was set aside, so the group is not fit for a node",
+		})
+	}
+	errs, _ := errors.AsType[userdata.Findings](all.Err())
+	return launchspec.Request{Group: g.Name, Config: own.Config, Spec: g.Launch, Errors: errs}, all
 }

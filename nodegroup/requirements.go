@@ -1,13 +1,18 @@
 package nodegroup
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/manifest"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
@@ -34,75 +39,136 @@ const (
 
 var zoneLabels = []string{"topology.kubernetes.io/zone", "topology.k8s.aws/zone-id"}
 
-// allowed applies a key's In and NotIn requirements to the candidates. With no
-// candidates given, the first In supplies them.
-func (g *Group) allowed(key string, candidates ...string) []string {
-	values := candidates
-	for _, r := range g.karpenter.requirements {
-		if r.Key == key && r.Operator == "In" && values == nil {
-			values = slices.Clone(r.Values)
+// constraint is a requirement, or a label of the pool's template, which Karpenter takes for one.
+type constraint struct {
+	Requirement
+	node    *tree.Node
+	isLabel bool
+}
+
+type constraints []constraint
+
+func isCustomLabel(key string) bool {
+	return !kubelet.IsKubernetesLabel(key) && !kubelet.InDomain(key, "karpenter.sh", "karpenter.k8s.aws", "topology.k8s.aws")
+}
+
+func (g *Group) constraintsOf(pool *object) (all constraints) {
+	template := pool.root.Get("spec", "template")
+	for i, r := range g.karpenter.requirements {
+		all = append(all, constraint{r, template.Get("spec", "requirements").Closest([]string{strconv.Itoa(i)}), false})
+	}
+	for _, label := range template.Get("metadata", "labels").Entries() {
+		isOfInstance := slices.Contains(append([]string{karpenter.CapacityLabel, typeLabel, archLabel}, zoneLabels...), label.Key) ||
+			strings.HasPrefix(label.Key, "karpenter.k8s.aws/instance-")
+		if isOfInstance {
+			all = append(all, constraint{Requirement{label.Key, "In", []string{label.String()}}, label, true})
 		}
 	}
-	for _, r := range g.karpenter.requirements {
-		if r.Key == key && (r.Operator == "In" || r.Operator == "NotIn") {
-			values = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(r.Values, value) != (r.Operator == "In") })
+	return all
+}
+
+// allowed applies a key's In and NotIn constraints to the candidates. With no
+// candidates given, the first In supplies them.
+func (all constraints) allowed(key string, candidates ...string) []string {
+	values := candidates
+	for _, c := range all {
+		if c.Key == key && c.Operator == "In" && values == nil {
+			values = slices.Clone(c.Values)
+		}
+	}
+	for _, c := range all {
+		if c.Key == key && (c.Operator == "In" || c.Operator == "NotIn") {
+			values = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(c.Values, value) != (c.Operator == "In") })
 		}
 	}
 	return values
 }
 
-// readRequirements takes from the requirements the labels that they fix, and
-// what a fleet can honour.
+// requirementReader takes from a pool's constraints the labels that they fix, and what a fleet can honour.
+type requirementReader struct {
+	*Group
+	constraints
+	file *manifest.File
+}
+
 func (g *Group) readRequirements(pool *object) {
-	list := pool.root.Get("spec", "template", "spec", "requirements")
-	for i, r := range g.karpenter.requirements {
-		node := list.Closest([]string{strconv.Itoa(i)})
-		note := func(severity userdata.Severity, setting, message, hint string) {
-			at := pool.file.At(node)
-			g.atLaunch = append(g.atLaunch, userdata.Finding{
-				Severity: severity, Code: diag.RequirementIgnored, Message: message, Hint: hint, Path: []string{"launch", setting},
-				File: pool.file.Name, Line: at.Line, Column: at.Column, Excerpt: pool.file.Line(at.Line),
-			})
-		}
-		values := g.allowed(r.Key)
-		isCustom := !kubelet.IsKubernetesLabel(r.Key) && !kubelet.InDomain(r.Key, "karpenter.sh", "karpenter.k8s.aws", "topology.k8s.aws")
-		isSet := r.Operator == "In" || r.Operator == "NotIn"
-		switch {
-		case len(values) == 1 && isCustom:
-			g.setLabel(r.Key, values[0], pool.file, node)
-		case isSet && r.Key == karpenter.CapacityLabel:
-			if len(values) == 1 {
-				g.mark(r.Key, values[0], pool.file, node)
-			}
-			g.from(pool.file, node, "launch", "capacityType")
-			if !g.chooseCapacity() {
-				note(userdata.Error, "capacityType", "udgen launches spot and on-demand instances, and this allows neither",
-					"pass --capacity-type")
-			}
-		case isSet && r.Key == typeLabel:
-			g.Launch.InstanceTypes = values
-			g.from(pool.file, node, "launch", "instanceTypes")
-		case isSet && r.Key == archLabel:
-			if architectures := g.allowed(archLabel, "amd64", "arm64"); len(architectures) == 1 {
-				g.Launch.Architecture = map[string]launchspec.Architecture{"amd64": launchspec.X8664,
-					"arm64": launchspec.ARM64}[architectures[0]]
-			}
-		case r.Operator == "NotIn" && slices.Contains(zoneLabels, r.Key):
-			g.Launch.ExcludedZones = append(g.Launch.ExcludedZones, r.Values...)
-		case r.Operator == "In" && slices.Contains(zoneLabels, r.Key):
-			g.Launch.Zones = append(g.Launch.Zones, values...)
-		case r.Key != "kubernetes.io/os": // which the family decides
-			note(userdata.Warning, "requirements", fmt.Sprintf("udgen does not apply the requirement on %s", r.Key),
-				"choose the instances with --instance-type, and set a label with --label")
-		}
+	r := requirementReader{g, g.constraintsOf(pool), pool.file}
+	for _, c := range r.constraints {
+		r.readConstraint(c)
+	}
+	if len(g.Launch.CapacityReservationSelectorTerms) > 0 {
+		capacity, _ := lo.Find(r.constraints, func(c constraint) bool { return c.Key == karpenter.CapacityLabel })
+		r.readReservations(cmp.Or(capacity.node, pool.root))
 	}
 }
 
-// chooseCapacity prefers spot, and falls back if it may, as Karpenter does.
-func (g *Group) chooseCapacity() bool {
-	types := g.allowed(karpenter.CapacityLabel, string(launchspec.Spot), string(launchspec.OnDemand))
-	if len(types) > 0 {
-		g.Launch.CapacityType, g.Launch.FallbackOnDemand = launchspec.CapacityType(types[0]), len(types) > 1
+// note is a finding for the EC2 commands only. A flag that replaces the setting takes it back.
+func (r requirementReader) note(node *tree.Node, severity userdata.Severity, setting, message, hint string) {
+	at := r.file.At(node)
+	r.atLaunch = append(r.atLaunch, userdata.Finding{
+		Severity: severity, Code: diag.RequirementIgnored, Message: message, Hint: hint, Path: []string{"launch", setting},
+		File: r.file.Name, Line: at.Line, Column: at.Column, Excerpt: r.file.Line(at.Line),
+	})
+}
+
+func (r requirementReader) readConstraint(c constraint) {
+	values, launch := r.allowed(c.Key), &r.Launch
+	switch isSet := c.Operator == "In" || c.Operator == "NotIn"; {
+	case len(values) == 1 && isCustomLabel(c.Key):
+		r.setLabel(c.Key, values[0], r.file, c.node)
+	case isSet && c.Key == karpenter.CapacityLabel:
+		if len(values) == 1 && !c.isLabel {
+			r.mark(c.Key, values[0], r.file, c.node)
+		}
+		r.from(r.file, c.node, "launch", "capacityType")
+		r.chooseCapacity(c.node)
+	case c.Operator == "In" && len(values) == 0 && !isCustomLabel(c.Key):
+		r.note(c.node, userdata.Error, "requirements", "no value of "+c.Key+" meets all of the pool's requirements and labels",
+			"widen one of them")
+	case isSet && c.Key == typeLabel:
+		launch.InstanceTypes = values
+		r.from(r.file, c.node, "launch", "instanceTypes")
+	case isSet && c.Key == archLabel:
+		if architectures := r.allowed(archLabel, "amd64", "arm64"); len(architectures) == 1 {
+			launch.Architecture = map[string]launchspec.Architecture{"amd64": launchspec.X8664, "arm64": launchspec.ARM64}[architectures[0]]
+		}
+	case c.Operator == "NotIn" && slices.Contains(zoneLabels, c.Key):
+		launch.ExcludedZones = append(launch.ExcludedZones, c.Values...)
+	case c.Operator == "In" && slices.Contains(zoneLabels, c.Key):
+		if launch.Zones != nil && !slices.Equal(launch.Zones, values) {
+			r.note(c.node, userdata.Error, "subnets", "udgen cannot intersect the names of zones with their IDs",
+				"keep one of the two, or pass --subnet")
+		}
+		launch.Zones = values
+	case c.Key != "kubernetes.io/os": // which the family decides
+		r.note(c.node, userdata.Warning, "requirements", "udgen does not apply the requirement on "+c.Key,
+			"choose the instances with --instance-type, and set a label with --label")
 	}
-	return len(types) > 0
+}
+
+const reserved = "reserved"
+
+// chooseCapacity prefers spot, and falls back if it may, as Karpenter does. A reserved instance is launched as on-demand.
+func (r requirementReader) chooseCapacity(node *tree.Node) {
+	switch types := r.allowed(karpenter.CapacityLabel, string(launchspec.Spot), string(launchspec.OnDemand)); {
+	case len(types) > 0:
+		r.Launch.CapacityType, r.Launch.FallbackOnDemand = launchspec.CapacityType(types[0]), len(types) > 1
+	case len(r.allowed(karpenter.CapacityLabel, reserved)) == 0 || len(r.Launch.CapacityReservationSelectorTerms) == 0:
+		r.note(node, userdata.Error, "capacityType", "udgen launches spot and on-demand instances, and this allows neither",
+			"pass --capacity-type")
+	}
+}
+
+// readReservations follows Karpenter, except that one template cannot try a reservation first and then go without.
+func (r requirementReader) readReservations(node *tree.Node) {
+	const field = "capacityReservationSelectorTerms"
+	switch types := r.allowed(karpenter.CapacityLabel, reserved, string(launchspec.Spot), string(launchspec.OnDemand)); {
+	case !slices.Contains(types, reserved):
+		r.Launch.CapacityReservationSelectorTerms = nil
+		r.note(node, userdata.Note, field, "the pool does not allow reserved capacity, so "+field+" is not used",
+			"allow reserved to use it")
+	case len(types) > 1:
+		r.note(node, userdata.Error, field, "udgen cannot try "+field+" first and then other capacity, as this pool allows",
+			"require the capacity type reserved alone, or leave it out")
+	}
 }

@@ -26,7 +26,7 @@ eks.create_cluster(
     name="prod",
     version="1.32",
     roleArn=role["Arn"],
-    resourcesVpcConfig={"subnetIds": [subnet["SubnetId"]]},
+    resourcesVpcConfig={"subnetIds": [subnet["SubnetId"]], "endpointPrivateAccess": True, "endpointPublicAccess": True},
     kubernetesNetworkConfig={"serviceIpv4Cidr": "172.20.0.0/16"},
 )
 # moto lacks the public SSM parameters behind aliases, so the image is named by its ID.

@@ -76,7 +76,7 @@ func account(ts *testscript.TestScript, _ bool, args []string) {
 		server.AddForeignTemplate(args[1])
 		server.AddForeignInstance(args[2], nil)
 	case "deny":
-		server.On(args[1], fakeaws.Answer(fakeaws.Failure(403, "UnauthorizedOperation", "not authorized")))
+		server.On(args[1], fakeaws.Deny)
 	default:
 		ts.Fatalf("unknown verb %s", args[0])
 	}

@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/doctor"
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
@@ -125,9 +127,9 @@ func TestEveryFindingCodeIsExplained(t *testing.T) {
 	}
 }
 
-func TestPolicyAllowsJustTheCallsThatAreMade(t *testing.T) {
-	want := []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"} // which EC2 checks on our behalf
-	for field := range reflect.TypeFor[launchtemplate.Client]().Fields() {
+// callsOf lists the IAM actions of the interfaces through which some code reaches AWS.
+func callsOf(clients reflect.Type) (actions []string) {
+	for field := range clients.Fields() {
 		if field.Type.Kind() != reflect.Interface {
 			continue
 		}
@@ -136,20 +138,34 @@ func TestPolicyAllowsJustTheCallsThatAreMade(t *testing.T) {
 			service = strings.ToLower(field.Name)
 		}
 		for method := range field.Type.Methods() {
-			want = append(want, service+":"+method.Name)
+			actions = append(actions, service+":"+method.Name)
 		}
 	}
-	var policy struct{ Statement []struct{ Action []string } }
-	if err := json.Unmarshal([]byte(manual.Blocks(t, "docs/iam.md", "json")[0]), &policy); err != nil {
+	return actions
+}
+
+func TestPoliciesAllowJustTheCallsThatAreMade(t *testing.T) {
+	account := fakeaws.Start()
+	defer account.Close()
+	if err := command(t, account.URL, "udgen", "list").Run(); err != nil {
 		t.Fatal(err)
 	}
-	var got []string
-	for _, statement := range policy.Statement {
-		got = append(got, statement.Action...)
-	}
-	slices.Sort(want)
-	slices.Sort(got)
-	if !slices.Equal(want, got) {
-		t.Error(cmp.Diff(want, got))
+	ofList := lo.Map(account.Calls(""), func(call fakeaws.Call, _ int) string { return "ec2:" + call.Action })
+	onOurBehalf := []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"}
+	for i, want := range [][]string{
+		lo.Union(callsOf(reflect.TypeFor[launchtemplate.Client]()), onOurBehalf),
+		lo.Union(callsOf(reflect.TypeFor[doctor.Clients]()), ofList),
+	} {
+		var policy struct{ Statement []struct{ Action []string } }
+		if err := json.Unmarshal([]byte(manual.Blocks(t, "docs/iam.md", "json")[i]), &policy); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, statement := range policy.Statement {
+			got = lo.Union(got, statement.Action)
+		}
+		if missing, extra := lo.Difference(want, got); len(missing)+len(extra) > 0 {
+			t.Errorf("policy %d lacks %v, and has no use for %v", i+1, missing, extra)
+		}
 	}
 }

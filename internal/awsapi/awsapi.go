@@ -87,6 +87,19 @@ func Message(err error) string {
 	return ""
 }
 
+// Action is the IAM action of the call that failed, or "".
+func Action(err error) string {
+	if call, isCall := errors.AsType[*smithy.OperationError](err); isCall {
+		return strings.ToLower(call.Service()) + ":" + call.Operation()
+	}
+	return ""
+}
+
+// IsDenial reports whether a code says that a permission is missing.
+func IsDenial(code string) bool {
+	return code == "UnauthorizedOperation" || strings.HasPrefix(code, "AccessDenied")
+}
+
 func isQuota(code string) bool {
 	return slices.Contains([]string{
 		"VcpuLimitExceeded", "MaxSpotInstanceCountExceeded", "MaxFleetCountExceeded", "InstanceLimitExceeded", "VolumeLimitExceeded",
@@ -106,7 +119,7 @@ func Explain(err error) error {
 	if _, explained := errors.AsType[*Error](err); explained || !isCall {
 		return err
 	}
-	action := strings.ToLower(call.Service()) + ":" + call.Operation()
+	action := Action(err)
 	answer, answered := errors.AsType[smithy.APIError](err)
 	var message string
 	switch {
@@ -135,7 +148,7 @@ func Remedy(code, message, action string) string {
 	switch {
 	case code == "AuthFailure.ServiceLinkedRoleCreationNotPermitted":
 		return "the account lacks the role for spot: aws iam create-service-linked-role --aws-service-name spot.amazonaws.com"
-	case code == "UnauthorizedOperation" || strings.HasPrefix(code, "AccessDenied"):
+	case IsDenial(code):
 		// A fleet is often refused for another action than its own, such as iam:PassRole.
 		if _, named, found := strings.Cut(message, "to perform: "); found {
 			action, _, _ = strings.Cut(named, " ")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/awsapi"
@@ -21,6 +22,7 @@ type awsFlags struct {
 	region, profile string
 	timeout         time.Duration
 	client          *launchtemplate.Client // nil until a command needs AWS
+	config          aws.Config
 }
 
 func (f *awsFlags) add(command *cobra.Command) {
@@ -42,7 +44,7 @@ func (f *awsFlags) connect(ctx context.Context) (*launchtemplate.Client, error) 
 		if err != nil {
 			return nil, err
 		}
-		f.client = launchtemplate.NewClient(config)
+		f.client, f.config = launchtemplate.NewClient(config), config
 	}
 	return f.client, nil
 }

@@ -75,7 +75,8 @@ Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 	}
 	root.AddCommand(
 		a.render(), a.validate(), a.groups(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
-		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.schema(), a.version(),
+		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.list(), a.doctor(),
+		a.schema(), a.version(),
 	)
 	addCompletion(root)
 	return root
@@ -108,8 +109,12 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 func (a *app) addFindingFlags(command *cobra.Command) {
 	command.Flags().BoolVar(&a.strict, "strict", false, "turn warnings into errors")
 	command.Flags().StringSliceVar(&a.ignored, "ignore", nil, "leave out the warnings with this `code` (repeatable)")
-	command.Flags().BoolVar(&a.showSecrets, "show-secrets", false, "do not mask passwords, tokens and keys")
+	a.addShowSecrets(command)
 	command.Flags().BoolVar(&a.verbose, "verbose", false, "print every note: also repeats, and those with nothing to do")
+}
+
+func (a *app) addShowSecrets(command *cobra.Command) {
+	command.Flags().BoolVar(&a.showSecrets, "show-secrets", false, "do not mask passwords, tokens and keys")
 }
 
 // applyFindingFlags applies --ignore and --strict.

@@ -131,6 +131,9 @@ const (
 	AccessEntry        Code = "access-entry"
 	NotOwned           Code = "not-owned"
 	EC2Warning         Code = "ec2-warning"
+	DiskUnused         Code = "disk-unused"
+	ProfileTemporary   Code = "profile-temporary"
+	OtherVPC           Code = "other-vpc"
 )
 
 // Converting, and checking workloads against taints.

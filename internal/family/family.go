@@ -50,8 +50,8 @@ type Family struct {
 	Disks          []Disk
 	// FirstMinor and LastMinor are the Kubernetes versions that have images; 0 is no bound.
 	FirstMinor, LastMinor int
-	// OnlyLatest is set where an alias cannot pin a release.
-	OnlyLatest bool
+	// OnlyLatest is set where an alias cannot pin a release, and DatedReleases where one is named by its day.
+	OnlyLatest, DatedReleases bool
 
 	Gzip, IPv6, BootstrapArgs, PostBootstrap bool
 	// NetworkSetup is set where udgen can set up a proxy, trusted CAs and registry mirrors.
@@ -103,13 +103,16 @@ type Disk struct {
 	GiB    int32
 }
 
+// RootDevices are the names that images give their root volume.
+var RootDevices = []string{"/dev/xvda", "/dev/sda1"}
+
 // InstanceStores lists every layout.
 var InstanceStores = []string{RAID0, RAID10, Mount}
 
 // All is the table.
 var All = []*Family{
 	{
-		Name: AL2, Codec: "al2", OS: "linux", LastMinor: 32, Language: Shell,
+		Name: AL2, Codec: "al2", OS: "linux", LastMinor: 32, DatedReleases: true, Language: Shell,
 		Reads: []Kind{KindCloudInit, KindMIME}, Takes: "scripts, cloud-config and MIME archives",
 		Route: ByFlags, Quoting: kubelet.SystemdQuoted, Kubelet: kubelet.Node{ReservedCgroups: true, CgroupV1: true},
 		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
@@ -117,7 +120,7 @@ var All = []*Family{
 		NetworkSetup: true, MetadataLabels: true, DerivesDNS: true, HasBootstrapScript: true, OldCloudInit: true,
 	},
 	{
-		Name: AL2023, Codec: "al2023", OS: "linux", Language: Shell,
+		Name: AL2023, Codec: "al2023", OS: "linux", DatedReleases: true, Language: Shell,
 		Reads: []Kind{KindCloudInit, KindMIME, KindNodeConfig}, Takes: "scripts, cloud-config, NodeConfig and MIME archives",
 		Route: ByConfigAndFlags, Quoting: kubelet.Systemd, Kubelet: kubelet.Node{ReservedCgroups: true, Nodeadm: true},
 		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,12 +12,25 @@ import (
 // Staged is a file that is written but not yet in its place.
 type Staged struct{ temporary, path string }
 
+const temporaryNames = ".udgen-*.tmp"
+
+// RemoveStaged removes from a folder the files that a process staged before it was killed.
+func RemoveStaged(folder string) error {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if isStaged, _ := filepath.Match(temporaryNames, entry.Name()); isStaged {
+			err = cmp.Or(err, os.Remove(filepath.Join(folder, entry.Name())))
+		}
+	}
+	return err
+}
+
 // Stage writes content beside path. Commit or Discard must follow.
 func Stage(path string, content []byte, mode fs.FileMode, durable bool) (Staged, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // a link stays a link
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".udgen-*.tmp")
+	file, err := os.CreateTemp(filepath.Dir(path), temporaryNames)
 	if err != nil {
 		return Staged{}, fmt.Errorf("cannot write %s: %w", path, Cause(err))
 	}

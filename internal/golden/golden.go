@@ -3,6 +3,7 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -199,7 +200,7 @@ func findLeftOvers(dir string, expected map[string]bool) ([]Mismatch, error) {
 // Update corrects the mismatches. It writes every new file before it moves any
 // into place, so a full disk or an interruption changes nothing.
 func Update(ctx context.Context, dir string, mismatches []Mismatch) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := cmp.Or(os.MkdirAll(dir, 0o755), files.RemoveStaged(dir)); err != nil {
 		return err
 	}
 	type outcome struct {

@@ -62,9 +62,17 @@ var ErrInterrupted = errors.New("interrupted")
 // pipe becomes a write error, so that a command can still say what it has done.
 func Context() context.Context {
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	context.AfterFunc(ctx, stop)
 	return ctx
+}
+
+// endingSignals leaves SIGHUP alone under nohup.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // Is reports whether a stream is a terminal.

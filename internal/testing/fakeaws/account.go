@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/testing/sample"
 )
 
@@ -21,10 +23,18 @@ type Account struct {
 	// Paged gives each item a page of its own, with empty pages between.
 	Paged          bool
 	HasAccessEntry bool
+	// ProfilePath is that of the one instance profile.
+	ProfilePath string
+	// HasTwinVPC adds a VPC whose subnet and security group have the same tags as the cluster's.
+	HasTwinVPC bool
 }
 
-// Image is a machine image. Empty fields mean x86_64, amazon, and not deprecated.
-type Image struct{ ID, Name, Created, Architecture, Owner, Deprecated string }
+// Image is a machine image. Empty fields mean x86_64, amazon, not deprecated, and no disk that EC2 tells of.
+type Image struct {
+	ID, Name, Created, Architecture, Owner, Deprecated string
+	RootDevice                                         string
+	RootGiB                                            int
+}
 
 func newAccount() Account {
 	const eks = "/aws/service/eks/optimized-ami/1.32/"
@@ -57,7 +67,7 @@ func (s *Server) describeCluster(call Call) Reply {
 	cluster := sample.Cluster()
 	return Reply{http.StatusOK, fmt.Sprintf(`{"cluster": {"name": "prod", "version": "1.32", "status": "ACTIVE", "endpoint": %q,
 		"certificateAuthority": {"data": %q}, "kubernetesNetworkConfig": {"ipFamily": "ipv4", "serviceIpv4Cidr": %q},
-		"resourcesVpcConfig": {"clusterSecurityGroupId": "sg-c1", "subnetIds": ["subnet-cc"]},
+		"resourcesVpcConfig": {"vpcId": "vpc-1", "clusterSecurityGroupId": "sg-c1", "subnetIds": ["subnet-cc"]},
 		"accessConfig": {"authenticationMode": "API"}}}`,
 		cluster.Endpoint, cluster.CertificateAuthority, cluster.ServiceCIDR)}
 }
@@ -76,11 +86,11 @@ func (s *Server) getParameter(call Call) Reply {
 	return Reply{http.StatusBadRequest, `{"__type": "ParameterNotFound"}`}
 }
 
-func (*Server) instanceProfile(call Call) Reply {
+func (s *Server) instanceProfile(call Call) Reply {
 	if role := call.Get("RoleName"); role != "" && role != "eks-nodes" {
 		return Reply{http.StatusNotFound, wrap("ErrorResponse", wrap("Error", element("Code", "NoSuchEntity")))}
 	}
-	profile := element("InstanceProfileName", "nodes") +
+	profile := element("InstanceProfileName", "nodes") + element("Path", cmp.Or(s.ProfilePath, "/")) +
 		wrap("Roles", wrap("member", element("Arn", "arn:aws:iam::111122223333:role/eks-nodes")))
 	return success(wrap(call.Action+"Result", wrap("InstanceProfile", profile), wrap("InstanceProfiles", wrap("member", profile))))
 }
@@ -123,9 +133,17 @@ func (s *Server) describeImages(call Call) Reply {
 		items = append(items, element("imageId", image.ID)+element("name", image.Name)+element("architecture",
 			cmp.Or(image.Architecture, "x86_64"))+
 			element("creationDate", image.Created+"T00:00:00.000Z")+element("deprecationTime",
-			cmp.Or(image.Deprecated, "2999-01-01")+"T00:00:00.000Z"))
+			cmp.Or(image.Deprecated, "2999-01-01")+"T00:00:00.000Z")+image.diskXML())
 	}
 	return s.page(call, "imagesSet", items)
+}
+
+func (image Image) diskXML() string {
+	if image.RootDevice == "" {
+		return ""
+	}
+	return element("rootDeviceName", image.RootDevice) + wrap("blockDeviceMapping", wrap("item", element("deviceName", image.RootDevice),
+		wrap("ebs", element("snapshotId", "snap-1"), element("volumeSize", image.RootGiB))))
 }
 
 var instanceTypes = map[string]struct {
@@ -162,16 +180,24 @@ func (s *Server) describeInstanceTypes(call Call) Reply {
 // A subnet's ID ends in its zone and its share of free addresses.
 var subnets = []string{"subnet-0a1", "subnet-0a2", "subnet-0b1"}
 
+// vpcOf is the twin VPC for an ID that starts with f.
+func vpcOf(id string) string { return lo.Ternary(strings.Contains(id, "-f"), "vpc-2", "vpc-1") }
+
+func (s *Server) withTwin(ids []string, twin string) []string {
+	return lo.Ternary(s.HasTwinVPC, append([]string{twin}, ids...), ids)
+}
+
 func zoneOf(subnet string) string { return "us-east-1" + subnet[len(subnet)-2:len(subnet)-1] }
 
 func (s *Server) describeSubnets(call Call) Reply {
 	var items []string
-	for _, id := range subnets {
+	for _, id := range s.withTwin(subnets, "subnet-fa9") {
 		if matches(call, map[string]string{
 			"subnet-id": id, "tag:karpenter.sh/discovery": "prod", "tag:kubernetes.io/role/internal-elb": "1",
 		}) {
 			items = append(items,
-				element("subnetId", id)+element("availabilityZone", zoneOf(id))+element("availableIpAddressCount", id[len(id)-1:]+"00"))
+				element("subnetId", id)+element("vpcId", vpcOf(id))+element("availabilityZone",
+					zoneOf(id))+element("availableIpAddressCount", id[len(id)-1:]+"00"))
 		}
 	}
 	return s.page(call, "subnetSet", items)
@@ -179,9 +205,9 @@ func (s *Server) describeSubnets(call Call) Reply {
 
 func (s *Server) describeSecurityGroups(call Call) Reply {
 	var items []string
-	for _, id := range []string{"sg-02", "sg-01"} {
+	for _, id := range s.withTwin([]string{"sg-02", "sg-01"}, "sg-f1") {
 		if matches(call, map[string]string{"group-id": id, "group-name": "nodes-" + id, "tag:karpenter.sh/discovery": "prod"}) {
-			items = append(items, element("groupId", id))
+			items = append(items, element("groupId", id)+element("vpcId", vpcOf(id)))
 		}
 	}
 	return s.page(call, "securityGroupInfo", items)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+
+	"github.com/samber/lo"
 )
 
 type instance struct {
@@ -47,6 +49,9 @@ func override(call Call, n int) (instanceType, subnet, xml string) {
 
 func (s *Server) createFleet(call Call, t *template, number int) Reply {
 	version := t.versions[number-1]
+	if code, message := s.refuseFleet(call, version); code != "" {
+		return FleetFailure(code, message)
+	}
 	wanted, _ := strconv.Atoi(call.Get("TargetCapacitySpecification.TotalTargetCapacity"))
 	market, count := call.Get("TargetCapacitySpecification.DefaultTargetCapacityType"), wanted
 	if left, limited := s.Capacity[market]; limited {
@@ -76,11 +81,8 @@ func (s *Server) createFleet(call Call, t *template, number int) Reply {
 func (s *Server) describeInstances(call Call) Reply {
 	var items []string
 	for _, i := range s.instances {
-		fields := map[string]string{"instance-id": i.id}
-		for key, value := range i.tags {
-			fields["tag:"+key] = value
-		}
-		if !matches(call, fields) {
+		if !matches(call, lo.Assign(tagFields(i.tags), map[string]string{"instance-id": i.id, "instance-state-name": i.state})) ||
+			(call.Has("InstanceId.1") && call.Get("InstanceId.1") != i.id) {
 			continue
 		}
 		items = append(items, wrap("instancesSet",

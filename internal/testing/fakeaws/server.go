@@ -153,6 +153,8 @@ func readCall(request *http.Request) Call {
 	switch route := request.URL.Path; {
 	case strings.Contains(route, "/access-entries/"):
 		return Call{"DescribeAccessEntry", url.Values{}}
+	case strings.Contains(route, "/node-groups/"):
+		return Call{"DescribeNodegroup", url.Values{}}
 	case strings.HasPrefix(route, "/clusters/"):
 		return Call{"DescribeCluster", url.Values{"Name": {path.Base(route)}}}
 	case json.Unmarshal(body, &parameter) == nil:

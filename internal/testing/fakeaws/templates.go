@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 type template struct {
@@ -29,6 +31,15 @@ func (c Call) Tags(list, resource string) map[string]string {
 		}
 	}
 	return tags
+}
+
+// tagFields are those by which a filter finds udgen's tags.
+func tagFields(tags map[string]string) map[string]string {
+	fields := lo.MapKeys(tags, func(_, key string) string { return "tag:" + key })
+	if lo.HasKey(tags, "udgen/cluster") {
+		fields["tag-key"] = "udgen/cluster"
+	}
+	return fields
 }
 
 func tagSet(tags map[string]string) string {
@@ -102,6 +113,11 @@ func (s *Server) createTemplate(call Call) Reply {
 
 // onTemplate carries out the actions that need a template to exist.
 func (s *Server) onTemplate(call Call) Reply {
+	if call.Has("Filter.1.Name") {
+		return s.page(call, "launchTemplates", lo.FilterMap(s.templates, func(t *template, _ int) (string, bool) {
+			return t.xml(), matches(call, tagFields(t.tags))
+		}))
+	}
 	const inFleet = "LaunchTemplateConfigs.1.LaunchTemplateSpecification."
 	wanted := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get("LaunchTemplateName"),
 		call.Get("LaunchTemplateName.1"), call.Get(inFleet+"LaunchTemplateId"))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,20 +42,34 @@ func (d *Drainer) done(format string, args ...any) {
 // Drain cordons all the nodes, so that no pod moves from one to another, and
 // then empties them side by side.
 func (d *Drainer) Drain(ctx context.Context, names []string) error {
-	names, err := d.admit(ctx, names)
+	var present, missing []string
+	err := d.patiently(ctx, firstContact, func() (err error) {
+		present, missing, err = d.admit(ctx, names)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
-		if _, err := d.change(ctx, name, marking); err != nil {
+	for _, name := range present {
+		if err := d.patiently(ctx, 0, func() error { return lo.T2(d.change(ctx, name, marking)).B }); err != nil {
 			return err
 		}
 		d.done("node/%s cordoned", name)
 	}
+	if err := d.empty(ctx, present); err != nil || len(missing) == 0 {
+		return err
+	}
+	return fmt.Errorf("there is no node %s\n  hint: check the name; an earlier run may have deleted it", strings.Join(missing, ", "))
+}
+
+func (d *Drainer) empty(ctx context.Context, names []string) error {
 	waits := map[string]string{}
 	for {
 		for _, name := range slices.Clone(names) {
 			wait, err := d.step(ctx, name)
+			if isPassing(err) && ctx.Err() == nil {
+				wait, err = "the API server, which does not answer", nil
+			}
 			switch {
 			case err != nil && ctx.Err() != nil:
 				return stopped(ctx, names, waits)
@@ -90,26 +105,26 @@ func stopped(ctx context.Context, names []string, waits map[string]string) error
 		lines.String())
 }
 
-// admit finds every reason to refuse before any node is touched.
-func (d *Drainer) admit(ctx context.Context, names []string) ([]string, error) {
-	var present []string
+// admit finds every reason to refuse before any node is touched. With a Terminator, a missing
+// node does not stop the others, so that a second run can finish the first.
+func (d *Drainer) admit(ctx context.Context, names []string) (present, missing []string, err error) {
 	for _, name := range names {
 		node, err := d.Client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) && d.Terminator != nil {
-			d.Progress.Printf("node/%s is not in the cluster: an earlier run may have deleted it\n", name)
+			missing = append(missing, name)
 			continue
 		}
 		if err == nil && d.Terminator != nil {
 			err = d.Terminator.check(ctx, node)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if !slices.Contains(present, name) {
 			present = append(present, name)
 		}
 	}
-	return present, nil
+	return present, missing, nil
 }
 
 // step does what can be done now, and says what it waits for: "" once the node is finished.
@@ -141,6 +156,8 @@ func (d *Drainer) step(ctx context.Context, name string) (wait string, err error
 		return d.evict(ctx, w.ordinary)
 	case len(w.critical) > 0:
 		return d.evict(ctx, w.critical)
+	case d.Terminator != nil && len(node.Status.VolumesAttached) > volumesThatStay(pods):
+		return fmt.Sprintf("the volume %s to be detached", node.Status.VolumesAttached[0].Name), nil
 	}
 	d.done("node/%s drained", name)
 	if d.Terminator == nil {

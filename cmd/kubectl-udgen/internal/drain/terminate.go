@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,20 +45,26 @@ func (t *Terminator) client(ctx context.Context, region string) (*launchtemplate
 // providerID is aws:///<zone>/<instance>. The region is the start of the zone.
 var providerID = regexp.MustCompile(`^aws:///?([a-z]+(?:-[a-z]+)+-\d+)?[^/]*/(i-[0-9a-f]+)$`)
 
+// InstanceOf reads a provider ID. The ID is "" if that names no EC2 instance.
+func InstanceOf(provider string) (region, id string) {
+	match := providerID.FindStringSubmatch(provider)
+	return lo.NthOrEmpty(match, 1), lo.NthOrEmpty(match, 2)
+}
+
 // errOnlyLooking stops Terminate once it has checked the instance.
 var errOnlyLooking = errors.New("only looking")
 
 func (t *Terminator) end(ctx context.Context, node *corev1.Node, really bool) (id string, err error) {
-	match := providerID.FindStringSubmatch(node.Spec.ProviderID)
-	if match == nil {
+	region, id := InstanceOf(node.Spec.ProviderID)
+	if id == "" {
 		return "", findings.Refuse(diag.Place{}, diag.NotOwned, "drain it without --terminate",
 			"the node %s has the provider ID %q, which names no EC2 instance", node.Name, node.Spec.ProviderID)
 	}
-	client, err := t.client(ctx, cmp.Or(t.Region, match[1]))
+	client, err := t.client(ctx, cmp.Or(t.Region, region))
 	if err != nil {
 		return "", err
 	}
-	_, err = client.Terminate(ctx, []string{match[2]}, func([]launchtemplate.Instance) error {
+	_, err = client.Terminate(ctx, []string{id}, func([]launchtemplate.Instance) error {
 		if really {
 			return nil
 		}
@@ -66,7 +73,7 @@ func (t *Terminator) end(ctx context.Context, node *corev1.Node, really bool) (i
 	if errors.Is(err, errOnlyLooking) {
 		err = nil
 	}
-	return match[2], err
+	return id, err
 }
 
 func (t *Terminator) check(ctx context.Context, node *corev1.Node) error {
@@ -89,4 +96,15 @@ func (d *Drainer) retire(ctx context.Context, node *corev1.Node) error {
 	}
 	d.done("node/%s deleted", node.Name)
 	return nil
+}
+
+// volumesThatStay counts the volumes of the pods that are not evicted, which are never detached. Any other
+// would stay attached to a terminated instance for minutes, and keep its pod from starting elsewhere.
+func volumesThatStay(pods []*corev1.Pod) int {
+	return lo.SumBy(pods, func(pod *corev1.Pod) int {
+		if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+			return 0
+		}
+		return lo.CountBy(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil })
+	})
 }

@@ -4,8 +4,10 @@ package nodes
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,6 +31,8 @@ type Cluster struct {
 	// Name, if set, narrows the lists to one node.
 	Name     string
 	PageSize int64
+	// Stale hears of the error when a watch loses the API server, and of nil when it has it again.
+	Stale func(error)
 
 	readable []source
 }
@@ -38,14 +42,15 @@ type Snapshot struct {
 	nodes   []*corev1.Node
 	pods    map[string][]*corev1.Pod     // by node
 	budgets map[string][]labels.Selector // by namespace, those of the spent ones only
-	// claims holds the startup taints of each NodeClaim, by provider ID and by node.
-	claims map[string][]corev1.Taint
+	// claims holds each NodeClaim that has an instance, by provider ID and by node. unnamed are those that name no node.
+	claims  map[string]*Claim
+	unnamed []*Claim
 	// Forbidden names the kinds that the user may not list.
 	Forbidden []string
 }
 
 func newSnapshot() *Snapshot {
-	return &Snapshot{pods: map[string][]*corev1.Pod{}, budgets: map[string][]labels.Selector{}, claims: map[string][]corev1.Taint{}}
+	return &Snapshot{pods: map[string][]*corev1.Pod{}, budgets: map[string][]labels.Selector{}, claims: map[string]*Claim{}}
 }
 
 func (s *Snapshot) add(object runtime.Object) {
@@ -62,19 +67,7 @@ func (s *Snapshot) add(object runtime.Object) {
 			s.budgets[object.Namespace] = append(s.budgets[object.Namespace], selector)
 		}
 	case *unstructured.Unstructured:
-		var claim struct {
-			Spec struct {
-				StartupTaints []corev1.Taint `json:"startupTaints"`
-			} `json:"spec"`
-			Status struct {
-				NodeName   string `json:"nodeName"`
-				ProviderID string `json:"providerID"`
-			} `json:"status"`
-		}
-		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &claim) == nil {
-			s.claims[claim.Status.NodeName], s.claims[claim.Status.ProviderID] = claim.Spec.StartupTaints, claim.Spec.StartupTaints
-			delete(s.claims, "")
-		}
+		s.addClaim(object)
 	}
 }
 
@@ -158,6 +151,30 @@ func (c *Cluster) List(ctx context.Context) (*Snapshot, error) {
 	return snapshot, nil
 }
 
+// reportingStale is needed as an informer tries again without a word.
+func (c *Cluster) reportingStale(inner *cache.ListWatch) *cache.ListWatch {
+	var isStale atomic.Bool
+	report := func(ctx context.Context, err error) {
+		// An API server may refuse a kind of watch, for which the informer has another.
+		isAway := err != nil && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) && !apierrors.IsResourceExpired(err)
+		if ctx.Err() == nil && isStale.Swap(isAway) != isAway {
+			c.Stale(lo.Ternary(isAway, err, nil))
+		}
+	}
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			list, err := inner.ListWithContext(ctx, options)
+			report(ctx, err)
+			return list, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			watcher, err := inner.WatchWithContext(ctx, options)
+			report(ctx, err)
+			return watcher, err
+		},
+	}
+}
+
 // Watch follows what List could read, and calls changed after each burst of
 // changes, until ctx ends or changed fails.
 func (c *Cluster) Watch(ctx context.Context, first *Snapshot, changed func(*Snapshot) error) error {
@@ -173,7 +190,7 @@ func (c *Cluster) Watch(ctx context.Context, first *Snapshot, changed func(*Snap
 	var stores []cache.Store
 	for _, s := range c.readable {
 		store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-			ListerWatcher: s.ListWatch, ObjectType: s.example,
+			ListerWatcher: lo.Ternary(s.kind == kindNodes, c.reportingStale(s.ListWatch), s.ListWatch), ObjectType: s.example,
 			Handler: cache.ResourceEventHandlerFuncs{AddFunc: touch, DeleteFunc: touch, UpdateFunc: func(_, now any) { touch(now) }},
 			Transform: func(object any) (any, error) {
 				if pod, isPod := object.(*corev1.Pod); isPod {

@@ -29,13 +29,15 @@ type Row struct {
 	Differences []string
 	// Gone says that a watched node has left the list.
 	Gone bool
+	// Drifted says that Karpenter will replace it.
+	Drifted bool
 }
 
 // Rows describes the nodes in the order of their names. group may be nil.
 func (s *Snapshot) Rows(group *tolerations.Registration, now time.Time) []Row {
 	rows := make([]Row, len(s.nodes))
 	for i, node := range s.nodes {
-		rows[i] = Row{Node: node, Awaited: s.awaited(node, group), Blocking: s.blocking(node, now)}
+		rows[i] = Row{Node: node, Awaited: s.awaited(node, group), Blocking: s.blocking(node, now), Drifted: s.claimOf(node).isDrifted()}
 		if group != nil {
 			rows[i].Differences = differences(node, group)
 		}
@@ -49,18 +51,15 @@ func taintOf(t corev1.Taint) userdata.Taint {
 }
 
 func (s *Snapshot) awaited(node *corev1.Node, group *tolerations.Registration) (keys []string) {
-	claimed, hasClaim := s.claims[node.Spec.ProviderID]
-	if !hasClaim {
-		claimed, hasClaim = s.claims[node.Name]
-	}
+	claim := s.claimOf(node)
 	isStartup := func(taint corev1.Taint) bool {
 		switch {
 		case group != nil:
 			return slices.ContainsFunc(group.Startup, func(t userdata.Taint) bool {
 				return t.Key == taint.Key && string(t.Effect) == string(taint.Effect)
 			})
-		case hasClaim:
-			return slices.ContainsFunc(claimed, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
+		case claim != nil:
+			return slices.ContainsFunc(claim.Spec.StartupTaints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
 		}
 		return slices.ContainsFunc(karpenter.Agents, func(agent karpenter.Agent) bool { return agent.Taint == taint.Key })
 	}
@@ -111,6 +110,7 @@ func (r Row) States(now time.Time) string {
 		{"SchedulingDisabled", r.Spec.Unschedulable},
 		{"Unregistered", has(karpenter.UnregisteredTaint)},
 		{"Starting(" + strings.Join(r.Awaited, "+") + ";" + r.age(now) + ")", len(r.Awaited) > 0},
+		{"Drifted", r.Drifted},
 		{"Disrupting", has(disruptionTaints...)},
 		{"Terminating", r.DeletionTimestamp != nil},
 		{"Gone", r.Gone},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/dynamic"
@@ -24,8 +25,9 @@ func (a *app) nodes() *cobra.Command {
 		Aliases: []string{"node", "no"},
 		Short:   "List nodes with the states that kubectl get nodes hides",
 		Long: `List nodes. STATUS adds Unregistered (Karpenter's taint is still there), Starting
-(with the startup taints still awaited, and for how long), Disrupting and
-Terminating. BLOCKING-PODS names the pods that would hold up a drain.
+(with the startup taints still awaited, and for how long), Drifted, Disrupting and
+Terminating. BLOCKING-PODS names the pods that would hold up a drain. Below the table
+stand the NodeClaims that have no Node, each with the udgen doctor command to run.
 
 The startup taints are those of the group in -f, else of the node's NodeClaim, else
 of the known agents. With both -f and -l, only the nodes whose taints or labels
@@ -44,7 +46,7 @@ differ from the group's are shown, and any such node exits 1.`,
 	output := a.addOutputFlags(command)
 	command.RunE = a.run(func(ctx context.Context, args []string) (err error) {
 		v := view{names: nodeNames(args), compares: len(*paths) > 0 && cluster.Selector != ""}
-		if _, err := labels.Parse(cluster.Selector); err != nil {
+		if v.selector, err = labels.Parse(cluster.Selector); err != nil {
 			return terminal.Usagef("--selector: %w", err)
 		}
 		if err := output.prepare(v.compares, *watch); err != nil {
@@ -61,6 +63,7 @@ differ from the group's are shown, and any such node exits 1.`,
 			return err
 		}
 		if *watch {
+			cluster.Stale = a.reportStale
 			return v.watch(ctx, &cluster, snapshot, output)
 		}
 		return a.printOnce(v, snapshot, output)
@@ -111,6 +114,12 @@ type view struct {
 	names    []string
 	group    *tolerations.Registration
 	compares bool
+	selector labels.Selector
+}
+
+// claims are none if the user has named nodes.
+func (v view) claims(snapshot *nodes.Snapshot) []*nodes.Claim {
+	return lo.Ternary(len(v.names) == 0, snapshot.WithoutNode(v.selector), nil)
 }
 
 func (v view) rows(snapshot *nodes.Snapshot) []nodes.Row {
@@ -128,7 +137,9 @@ func (a *app) printOnce(v view, snapshot *nodes.Snapshot, output *output) error 
 	if v.compares {
 		rows = slices.DeleteFunc(rows, func(r nodes.Row) bool { return len(r.Differences) == 0 })
 	}
-	switch err := output.print(rows, len(v.names) == 1 && !v.compares); {
+	err := output.print(rows, len(v.names) == 1 && !v.compares)
+	output.printClaims(v.claims(snapshot))
+	switch {
 	case err != nil:
 		return err
 	case len(missing) > 0:
@@ -145,7 +156,7 @@ func (a *app) printOnce(v view, snapshot *nodes.Snapshot, output *output) error 
 }
 
 func (v view) watch(ctx context.Context, cluster *nodes.Cluster, first *nodes.Snapshot, output *output) error {
-	shown := map[string]nodes.Row{}
+	shown, conditions := map[string]nodes.Row{}, map[string]string{}
 	printChanges := func(snapshot *nodes.Snapshot) error {
 		var changed []nodes.Row
 		present := map[string]bool{}
@@ -163,10 +174,22 @@ func (v view) watch(ctx context.Context, cluster *nodes.Cluster, first *nodes.Sn
 				changed = append(changed, last)
 			}
 		}
-		return output.print(changed, true)
+		err := output.print(changed, true)
+		claims := v.claims(snapshot)
+		output.printClaims(lo.Filter(claims, func(c *nodes.Claim, _ int) bool { return conditions[c.Name] != c.Condition() }))
+		conditions = lo.SliceToMap(claims, func(c *nodes.Claim) (string, string) { return c.Name, c.Condition() })
+		return err
 	}
 	if err := printChanges(first); err != nil {
 		return err
 	}
 	return cluster.Watch(ctx, first, printChanges)
+}
+
+func (a *app) reportStale(err error) {
+	if err != nil {
+		a.stderr.Printf("warning: the table is stale, as the API server does not answer: %v\n", err)
+	} else {
+		a.stderr.Printf("the API server answers again\n")
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/liggitt/tabwriter"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,21 +14,22 @@ import (
 	"k8s.io/kubectl/pkg/cmd/get"
 
 	"github.com/udgen/udgen/cmd/kubectl-udgen/internal/nodes"
+	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/terminal"
 )
 
 // output prints rows in the forms of kubectl get.
 type output struct {
-	flags   *get.PrintFlags
-	stdout  *terminal.Writer
-	printer printers.ResourcePrinter
+	flags          *get.PrintFlags
+	stdout, stderr *terminal.Writer
+	printer        printers.ResourcePrinter
 	// table remembers the widths of the columns from one change to the next.
 	table           *tabwriter.Writer
 	withDifferences bool
 }
 
 func (a *app) addOutputFlags(command *cobra.Command) *output {
-	o := &output{flags: get.NewGetPrintFlags(), stdout: a.stdout}
+	o := &output{flags: get.NewGetPrintFlags(), stdout: a.stdout, stderr: a.stderr}
 	o.flags.AddFlags(command)
 	o.flags.SetKind(corev1.SchemeGroupVersion.WithKind("Node").GroupKind())
 	return o
@@ -53,6 +55,17 @@ func (o *output) print(rows []nodes.Row, singly bool) error {
 		return &terminal.Exit{Code: terminal.ExitInput, Err: err}
 	}
 	return nil
+}
+
+// printClaims keeps to standard error where a program may be reading the nodes.
+func (o *output) printClaims(claims []*nodes.Claim) {
+	w := lo.Ternary(o.table != nil && !lo.FromPtr(o.flags.NoHeaders), o.stdout, o.stderr)
+	if len(claims) > 0 {
+		w.Printf("\nNodeClaims with no Node:\n")
+	}
+	for _, claim := range claims {
+		w.Printf("%s\n  %s\n", findings.Printable(claim.Name+"  "+claim.Condition()), claim.Next())
+	}
 }
 
 func (o *output) write(rows []nodes.Row, singly bool, now time.Time) error {

@@ -1,0 +1,140 @@
+package conformance
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/awsapi"
+)
+
+// network is a VPC in moto, with a private subnet behind a NAT gateway, and the request for a healthy node in it.
+type network struct {
+	account
+	vpc, table, group *string
+	request           ec2.RunInstancesInput
+}
+
+func (a account) newNetwork(t *testing.T, userData string) *network {
+	ctx, anywhere := t.Context(), new("0.0.0.0/0")
+	n := &network{account: a, vpc: must(a.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")}))(t).Vpc.VpcId}
+	n.setDNS(t, ec2.ModifyVpcAttributeInput{EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}})
+	n.setResolver(t, "AmazonProvidedDNS")
+	subnet := func(cidr string) (id, table *string) {
+		id = must(a.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: n.vpc, CidrBlock: &cidr}))(t).Subnet.SubnetId
+		table = must(a.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: n.vpc}))(t).RouteTable.RouteTableId
+		must(a.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{RouteTableId: table, SubnetId: id}))(t)
+		return id, table
+	}
+	public, publicTable := subnet("10.0.0.0/24")
+	gateway := must(a.CreateInternetGateway(ctx, nil))(t).InternetGateway.InternetGatewayId
+	must(a.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: gateway, VpcId: n.vpc}))(t)
+	must(a.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: publicTable, DestinationCidrBlock: anywhere, GatewayId: gateway}))(t)
+	address := must(a.AllocateAddress(ctx, nil))(t).AllocationId
+	nat := must(a.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: public, AllocationId: address}))(t).NatGateway.NatGatewayId
+	n.request.SubnetId, n.table = subnet("10.0.1.0/24")
+	must(a.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: n.table, DestinationCidrBlock: anywhere, NatGatewayId: nat}))(t)
+	n.group = must(a.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{VpcId: n.vpc, GroupName: new("n"),
+		Description: new("n")}))(t).GroupId
+	must(a.AuthorizeSecurityGroupIngress(ctx, &ec2.AuthorizeSecurityGroupIngressInput{
+		GroupId: n.group, IpProtocol: new("-1"), CidrIp: new("10.0.0.0/16"),
+	}))(t)
+	n.request = ec2.RunInstancesInput{
+		ImageId: new(a.seeded["image"]), InstanceType: "m5.large", MinCount: new(int32(1)), MaxCount: new(int32(1)), UserData: &userData,
+		SubnetId: n.request.SubnetId, SecurityGroupIds: []string{*n.group},
+		IamInstanceProfile: &types.IamInstanceProfileSpecification{Name: new("nodes")},
+		TagSpecifications: []types.TagSpecification{
+			{ResourceType: "instance", Tags: []types.Tag{{Key: new("kubernetes.io/cluster/prod"), Value: new("owned")}}},
+		},
+	}
+	return n
+}
+
+func (n *network) setDNS(t *testing.T, input ec2.ModifyVpcAttributeInput) {
+	input.VpcId = n.vpc
+	must(n.ModifyVpcAttribute(t.Context(), &input))(t)
+}
+
+func (n *network) setResolver(t *testing.T, server string) {
+	set := must(n.CreateDhcpOptions(t.Context(), &ec2.CreateDhcpOptionsInput{DhcpConfigurations: []types.NewDhcpConfiguration{
+		{Key: new("domain-name"), Values: []string{"ec2.internal"}}, {Key: new("domain-name-servers"), Values: []string{server}},
+	}}))(t).DhcpOptions.DhcpOptionsId
+	must(n.AssociateDhcpOptions(t.Context(), &ec2.AssociateDhcpOptionsInput{VpcId: n.vpc, DhcpOptionsId: set}))(t)
+}
+
+func (n *network) cutOff(t *testing.T) {
+	must(n.DeleteRoute(t.Context(), &ec2.DeleteRouteInput{RouteTableId: n.table, DestinationCidrBlock: new("0.0.0.0/0")}))(t)
+}
+
+func (n *network) useEndpoints(t *testing.T) {
+	n.cutOff(t)
+	for _, service := range []string{"ec2", "ecr.api", "ecr.dkr", "s3"} {
+		input := ec2.CreateVpcEndpointInput{VpcId: n.vpc, ServiceName: new("com.amazonaws.us-east-1." + service),
+			RouteTableIds: []string{*n.table}}
+		if service != "s3" {
+			input.VpcEndpointType, input.RouteTableIds, input.PrivateDnsEnabled = "Interface", nil, new(true)
+			input.SubnetIds, input.SecurityGroupIds = []string{*n.request.SubnetId}, []string{*n.group}
+		}
+		must(n.CreateVpcEndpoint(t.Context(), &input))(t)
+	}
+}
+
+func (n *network) usePublicSubnet(t *testing.T) {
+	filters := []types.Filter{awsapi.Filter("vpc-id", *n.vpc), awsapi.Filter("cidr-block", "10.0.0.0/24")}
+	n.request.SubnetId = must(n.DescribeSubnets(t.Context(), &ec2.DescribeSubnetsInput{Filters: filters}))(t).Subnets[0].SubnetId
+	must(n.ModifySubnetAttribute(t.Context(), &ec2.ModifySubnetAttributeInput{
+		SubnetId: n.request.SubnetId, MapPublicIpOnLaunch: &types.AttributeBooleanValue{Value: new(true)},
+	}))(t)
+}
+
+func TestDoctorAgainstMoto(t *testing.T) {
+	moto := startMoto(t)
+	userData := strings.TrimSpace(moto.udgen(t, "render", "--family", "AL2023", "--discover", "-o", "base64").exits(t, 0))
+	for name, c := range map[string]struct {
+		change func(*network, *testing.T)
+		want   string
+	}{
+		"a NAT gateway":   {func(*network, *testing.T) {}, ""},
+		"a public subnet": {(*network).usePublicSubnet, ""},
+		"only endpoints":  {(*network).useEndpoints, ""},
+		"no way out":      {(*network).cutOff, "failed route"},
+		"no profile":      {func(n *network, _ *testing.T) { n.request.IamInstanceProfile = nil }, "failed instance-profile"},
+		"no tag":          {func(n *network, _ *testing.T) { n.request.TagSpecifications = nil }, "warning ownership-tag"},
+		"no user data":    {func(n *network, _ *testing.T) { n.request.UserData = nil }, "failed user-data"},
+		"own resolvers":   {func(n *network, t *testing.T) { n.setResolver(t, "10.9.9.9") }, "warning dhcp-options"},
+		"no metadata service": {func(n *network, _ *testing.T) {
+			n.request.MetadataOptions = &types.InstanceMetadataOptionsRequest{HttpEndpoint: "disabled"}
+		}, "failed metadata-options"},
+		"no DNS": {func(n *network, t *testing.T) {
+			n.setDNS(t, ec2.ModifyVpcAttributeInput{EnableDnsSupport: &types.AttributeBooleanValue{Value: new(false)}})
+		}, "failed dns"},
+		"no outbound rule": {func(n *network, t *testing.T) {
+			must(n.RevokeSecurityGroupEgress(t.Context(),
+				&ec2.RevokeSecurityGroupEgressInput{GroupId: n.group, IpPermissions: []types.IpPermission{
+					{IpProtocol: new("-1"), IpRanges: []types.IpRange{{CidrIp: new("0.0.0.0/0")}}},
+				}}))(t)
+		}, "failed security-groups"},
+		"a closed ACL": {func(n *network, t *testing.T) {
+			acls := must(n.DescribeNetworkAcls(t.Context(),
+				&ec2.DescribeNetworkAclsInput{Filters: []types.Filter{awsapi.Filter("vpc-id", *n.vpc)}}))(t)
+			must(n.DeleteNetworkAclEntry(t.Context(), &ec2.DeleteNetworkAclEntryInput{
+				NetworkAclId: acls.NetworkAcls[0].NetworkAclId, Egress: new(true), RuleNumber: new(int32(100)),
+			}))(t)
+		}, "failed network-acl"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := moto.newNetwork(t, userData)
+			c.change(n, t)
+			id := must(moto.RunInstances(t.Context(), &n.request))(t).Instances[0].InstanceId
+			said := command(t, "udgen", "doctor", *id).exits(t, lo.Ternary(strings.HasPrefix(c.want, "failed"), 1, 0))
+			got := regexp.MustCompile(`(?m)^(failed|warning) +[a-z-]+`).FindAllString(said, -1)
+			if strings.Join(strings.Fields(strings.Join(got, " ")), " ") != c.want {
+				t.Errorf("want %q in:\n%s", c.want, said)
+			}
+		})
+	}
+}

@@ -1,0 +1,205 @@
+package doctor_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/doctor"
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/testing/expect"
+	"github.com/udgen/udgen/internal/testing/fakeaws"
+)
+
+var (
+	publicOnly   = in("DescribeCluster", `"endpointPrivateAccess": true`, `"endpointPrivateAccess": false`)
+	publicSubnet = in("DescribeInstances", "subnet-private", "subnet-public")
+	namedByID    = userData(strings.Replace(healthyUserData(), "spec:\n", "spec:\n  featureGates: {InstanceIdNodeName: true}\n", 1))
+	ownPolicy    = in("ListAttachedRolePolicies", "AmazonEKSWorkerNodePolicy", "Own")
+	noPolicy     = all(ownPolicy, denied("ec2:DescribeInstances"))
+	ipv6         = in("DescribeCluster", `"ipv4"`, `"ipv6"`)
+	terminated   = all(in("DescribeInstances", placement+profile, ""), in("DescribeInstances", "running", "terminated"))
+)
+
+func inUserData(old, now string) change {
+	return userData(strings.Replace(healthyUserData(), old, now, 1))
+}
+
+func denied(action string) change {
+	const decision = "</EvalActionName><EvalDecision>"
+	return in("SimulatePrincipalPolicy", action+decision+"allowed", action+decision+"implicitDeny")
+}
+
+func onInstance(xml string) change { return in("DescribeInstances", "<imageId>", xml+"<imageId>") }
+
+// cases have the checks that are not ok, and a piece of the report.
+var cases = map[string]struct {
+	change
+	want, says string
+}{
+	"a NAT gateway":      {all(), "", "through nat-1"},
+	"a public subnet":    {all(publicOnly, publicSubnet, onInstance("<ipAddress>203.0.113.9</ipAddress>")), "", "through igw-1"},
+	"only VPC endpoints": {onlyEndpoints, "", "endpoints for ec2, ecr.api"},
+	"an own policy":      {ownPolicy, "", "allow ec2:DescribeInstances"},
+	"named by its ID":    {all(namedByID, in("DescribeAccessEntry", "EC2_LINUX", "EC2")), "", "of the type EC2"},
+
+	"a restricted label": {inUserData("karpenter.sh/do-not-sync-taints", "node-role.kubernetes.io/a"), "failed user-data",
+		"refuses to start"},
+	"a stale endpoint": {inUserData("prod.eks", "old.eks"), "failed user-data", "old.eks"},
+	"a stale CIDR":     {inUserData("10.100.0.0/16", "172.20.0.0/16"), "warning user-data", "service CIDR"},
+	"AL2's user data":  {userData("#!/bin/bash\n/etc/eks/bootstrap.sh prod\n"), "failed user-data", "does not exist on AL2023"},
+	"no user data":     {userData(""), "failed user-data", "joins the node"},
+	"a broken script": {
+		inUserData("--//\n", "--//\nContent-Type: text/x-shellscript\n\n#!/bin/bash\nif (\n--//\n"), "warning user-data", "shell-syntax",
+	},
+
+	"stopped":  {in("DescribeInstances", "running", "stopped"), "failed instance-state", "start it"},
+	"impaired": {in("DescribeInstanceStatus", "ok", "impaired"), "warning instance-status", "impaired"},
+	"a KMS key": {
+		all(in("DescribeInstances", "running", "stopped"), onInstance("<stateReason><code>Client.InternalError</code></stateReason>")),
+		"failed instance-state", "KMS key",
+	},
+	"no metadata service": {in("DescribeInstances", ">enabled<", ">disabled<"), "failed metadata-options", "turned off"},
+	"a failed cluster":    {in("DescribeCluster", "ACTIVE", "FAILED"), "failed cluster", "FAILED"},
+	"an unwell cluster": {
+		in("DescribeCluster", `"health": {`, `"health": {"issues": [{"code": "StsRegionalEndpointDisabled"}]`), "warning cluster",
+		"StsRegional",
+	},
+	"an unwell group": {in("DescribeNodegroup", "{}", `{"issues": [{"code": "NodeCreationFailure"}]}`), "warning node-group",
+		"NodeCreation"},
+	"a newer image":   {in("DescribeImages", "1.32", "1.33"), "warning version-skew", "1.33"},
+	"an older image":  {in("DescribeImages", "1.32", "1.28"), "warning version-skew", "1.28"},
+	"an own image":    {in("DescribeImages", "amazon-eks", "ours"), "unknown version-skew", "does not show"},
+	"no tag":          {in("DescribeInstances", "kubernetes.io/cluster/prod", "Name"), "warning ownership-tag", "lacks the tag"},
+	"no IPv6 address": {ipv6, "failed ipv6, unknown cni-policy", "no such address"},
+	"IPv6 on Xen":     {all(ipv6, in("DescribeInstanceTypes", "nitro", "xen")), "warning ipv6, unknown cni-policy", "Nitro"},
+
+	"no profile":        {in("DescribeInstances", profile, ""), "failed instance-profile", "no instance profile"},
+	"a deleted profile": {reply("GetInstanceProfile", missingInIAM), "failed instance-profile", "nodes no longer exists"},
+	"no role": {
+		reply("GetInstanceProfile", "<GetInstanceProfileResult><InstanceProfile/></GetInstanceProfileResult>"), "failed instance-profile",
+		"no role",
+	},
+	"no access entry": {reply("DescribeAccessEntry", missingInEKS), "failed access-entry", "--type EC2_LINUX"},
+	"aws-auth": {
+		all(reply("DescribeAccessEntry", missingInEKS), in("DescribeCluster", `"API"`, `"API_AND_CONFIG_MAP"`)), "unknown access-entry",
+		"aws-auth",
+	},
+	"a standard entry":     {in("DescribeAccessEntry", "EC2_LINUX", "STANDARD"), "failed access-entry", "STANDARD"},
+	"an entry for Windows": {in("DescribeAccessEntry", "EC2_LINUX", "EC2_WINDOWS"), "warning access-entry", "needs EC2_LINUX"},
+	"an entry for a name":  {namedByID, "failed access-entry", "needs EC2\n"},
+	"a role made again":    {in("GetInstanceProfile", "2024", "2026"), "warning access-entry", "newer than"},
+	"no node policy":       {noPolicy, "failed node-policy", "attach AmazonEKSWorkerNodePolicy"},
+	"no ECR policy": {all(in("ListAttachedRolePolicies", "PullOnly", "Own"), denied("ecr:BatchGetImage")), "warning ecr-policy",
+		"PullOnly"},
+	"no CNI policy": {in("ListAttachedRolePolicies", "CNI", "Own"), "unknown cni-policy", "aws-node"},
+
+	"another VPC": {in("DescribeCluster", "vpc-1", "vpc-2"), "warning vpc", "vpc-2"},
+	"a closed endpoint": {all(publicOnly, in("DescribeCluster", "203.0.113", "198.51.100")), "failed endpoint-access",
+		"from 203.0.113.7"},
+	"no outbound rule":    {in("DescribeSecurityGroups", "0.0.0.0/0", "192.168.0.0/16"), "failed security-groups", "no outbound rule"},
+	"no inbound rule":     {in("DescribeSecurityGroups", "<toPort>443", "<toPort>80"), "failed security-groups", "do not admit TCP 443"},
+	"no rule for kubelet": {in("DescribeSecurityGroups", "sg-cluster", "sg-other"), "warning security-groups", "10250"},
+	"a prefix list": {in("DescribeSecurityGroups", anywhere, "<ipProtocol>-1</ipProtocol>"+items("prefixListIds", "")),
+		"unknown security-groups", ""},
+	"no public address":     {publicSubnet, "failed route", "no public address"},
+	"a blackhole":           {in("DescribeRouteTables", "active", "blackhole"), "failed route", "blackhole"},
+	"a deleted NAT":         {in("DescribeNatGateways", "available", "deleted"), "failed route", "nat-1 is deleted"},
+	"a NAT in its own net":  {in("DescribeNatGateways", "subnet-public", "subnet-private"), "failed route", "no route out"},
+	"a transit gateway":     {in("DescribeRouteTables", "<natGatewayId>nat-1</natGatewayId>", ""), "unknown route", "cannot see beyond"},
+	"no endpoint for EC2":   {all(onlyEndpoints, in("DescribeVpcEndpoints", ".ec2", ".sts")), "failed route", "private DNS for ec2"},
+	"no endpoint for ECR":   {all(onlyEndpoints, in("DescribeVpcEndpoints", ".ecr.dkr", ".sts")), "warning route", "for ecr.dkr"},
+	"a closed VPC endpoint": {all(onlyEndpoints, in("DescribeVpcEndpoints", "sg-cluster", "sg-closed")), "failed route", "in sg-closed"},
+	"no private access": {all(onlyEndpoints, publicOnly, in("DescribeCluster", "203.0.113.0/24", "0.0.0.0/0")), "failed route",
+		"no private endpoint"},
+	"a proxy": {all(in("DescribeRouteTables", viaNAT, ""), inUserData("spec:", "# HTTPS_PROXY\nspec:")), "unknown route",
+		"a proxy"},
+	"an ACL outbound": {in("DescribeNetworkAcls", "32767", "90"), "failed network-acl", "443 out"},
+	"an ACL inbound": {in("DescribeNetworkAcls", "false</egress><ruleAction>allow", "false</egress><ruleAction>deny"),
+		"failed network-acl", "replies"},
+	"no DNS":           {in("DescribeVpcAttribute", "true", "false"), "failed dns", "enableDnsSupport"},
+	"no DNS hostnames": {in("DescribeVpcAttribute", "names><value>true", "names><value>false"), "warning dns", "enableDnsHostnames"},
+	"no DNS name":      {in("DescribeInstances", "ip-10-0-1-5.ec2.internal", ""), "failed dns", "no private DNS name"},
+	"own resolvers":    {in("DescribeDhcpOptions", "AmazonProvidedDNS", "10.9.9.9"), "warning dhcp-options", "10.9.9.9"},
+	"no DHCP options":  {in("DescribeVpcs", "dopt-1", "default"), "warning dhcp-options", "lack"},
+	"a full subnet":    {in("DescribeSubnets", "200", "0"), "warning subnet-addresses", "no free address"},
+
+	"a required script": {console("a\n" + family.RequiredFailed("2") + "\nb\n"), "failed console", "userData[2]"},
+	"nodeadm's failure": {console(`nodeadm[9]: fatal Command failed {"error": "token=hunter22 is bad"}`), "failed console",
+		"token=(secret 1)"},
+	"a refused setting": {console("early-boot-config: Error PATCHing '/settings?tx=x'"), "failed console", "Bottlerocket refused"},
+	"a failed script":   {console("cloud-init: Failed to run module scripts-user"), "warning console", "a script failed"},
+	"a wait for EC2":    {console("nodeadm: Fetching instance details"), "warning console", "still waiting"},
+	"an empty console":  {console(""), "unknown console", "empty"},
+}
+
+func notOK(report doctor.Report) string {
+	return strings.Join(lo.FilterMap(report.Checks, func(c doctor.Check, _ int) (string, bool) {
+		return string(c.Status) + " " + c.Name, c.Status != doctor.OK
+	}), ", ")
+}
+
+func TestEachFaultIsReportedAlone(t *testing.T) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			a := healthy()
+			c.change(a)
+			report, server := examine(t, a.answer)
+			if notOK(report) != c.want || !strings.Contains(report.Text(), c.says) ||
+				report.Failed() != strings.HasPrefix(c.want, "failed") {
+				t.Errorf("want %q and %q in:\n%s", c.want, c.says, report.Text())
+			}
+			if first := report.Checks[0]; first.Status == doctor.Failed && first.Hint == "" {
+				t.Errorf("no remedy for %v", first)
+			}
+			expect.Equal(t, "calls that only read", len(server.Calls("")), len(server.Calls("Describe", "Get", "List", "Simulate")))
+		})
+	}
+}
+
+func TestADeniedCallIsNeverAFailure(t *testing.T) {
+	for _, setUp := range []change{all(), onlyEndpoints} {
+		for _, action := range lo.Without(lo.Keys(healthy()), "DescribeInstances") {
+			a := healthy()
+			setUp(a)
+			delete(a, action)
+			report, _ := examine(t, a.answer)
+			if said := notOK(report); strings.Contains(said, "failed") || strings.Contains(said, "warning") ||
+				(said != "" && !strings.Contains(report.Text(), ":"+action)) {
+				t.Errorf("without %s:\n%s", action, report.Text())
+			}
+		}
+	}
+}
+
+func TestWithOnlyTheFirstCallAllowed(t *testing.T) {
+	a := healthy()
+	in("DescribeInstances", ">enabled<", ">disabled<")(a)
+	report, _ := examine(t, account{"DescribeInstances": a["DescribeInstances"]}.answer)
+	for _, c := range report.Checks {
+		if c.Status == doctor.Unknown && !strings.HasPrefix(c.Hint, "allow ") {
+			t.Errorf("no permission is named in %v", c)
+		}
+	}
+	expect.Equal(t, "the first", "failed metadata-options, unknown user-data", strings.Join(strings.Split(notOK(report), ", ")[:2], ", "))
+}
+
+func TestATerminatedInstance(t *testing.T) {
+	a := healthy()
+	all(terminated, console("nodeadm: could not find NodeConfig\nkeep this to yourself\n"))(a)
+	report, _ := examine(t, a.answer)
+	if !strings.HasPrefix(notOK(report), "failed console, failed instance-state, unknown") || strings.Contains(report.Text(), "yourself") {
+		t.Error(report.Text())
+	}
+}
+
+func TestRoundTrips(t *testing.T) {
+	a := healthy()
+	noPolicy(a)
+	var rounds fakeaws.Rounds
+	examine(t, rounds.Hold(a.answer))
+	if rounds.Count() > 6 || rounds.Count() < 4 {
+		t.Errorf("%d round trips", rounds.Count())
+	}
+}
