@@ -104,7 +104,7 @@ func TestDoctorAgainstMoto(t *testing.T) {
 		"no way out":      {(*network).cutOff, "failed route"},
 		"no profile":      {func(n *network, _ *testing.T) { n.request.IamInstanceProfile = nil }, "failed instance-profile"},
 		"no tag":          {func(n *network, _ *testing.T) { n.request.TagSpecifications = nil }, "warning ownership-tag"},
-		"no user data":    {func(n *network, _ *testing.T) { n.request.UserData = nil }, "failed user-data"},
+		"no user data":    {func(n *network, _ *testing.T) { n.request.UserData = nil }, "warning user-data"},
 		"own resolvers":   {func(n *network, t *testing.T) { n.setResolver(t, "10.9.9.9") }, "warning dhcp-options"},
 		"no metadata service": {func(n *network, _ *testing.T) {
 			n.request.MetadataOptions = &types.InstanceMetadataOptionsRequest{HttpEndpoint: "disabled"}

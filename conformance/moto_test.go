@@ -18,7 +18,7 @@ import (
 // account is a moto server, at which every program of the test is pointed.
 type account struct {
 	*ec2.Client
-	// seeded holds the IDs image, subnet and foreign.
+	// seeded holds the IDs image, subnet, foreign and broken.
 	seeded map[string]string
 }
 
@@ -95,5 +95,5 @@ func TestAgainstMoto(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	says(t, command(t, "bash", "scripts/demo.sh").exits(t, 0), "created udgen/prod/gpu", "unchanged udgen/prod/gpu", "release=2",
-		"failed   metadata-options", "terminating i-", "deleted udgen/prod/gpu")
+		"failed   user-data: the user data has the endpoint", "terminating i-", "deleted udgen/prod/gpu")
 }

@@ -69,7 +69,8 @@ spec:
 		const patch = "patch nodeclaim claim --subresource status --type merge -p "
 		kubectl(t, patch+fmt.Sprintf(`{"status":{"conditions":[`+condition+`]}}`, "Drifted", "True"))
 		says(t, row(t, "claimed")[1], ",Drifted")
-		kubectl(t, patch+fmt.Sprintf(`{"status":{"nodeName":null,"providerID":"aws:///eu-west-1a/i-0abc","conditions":[`+condition+`,`+condition+`]}}`,
+		const launched = `{"status":{"nodeName":null,"providerID":"aws:///eu-west-1a/i-0abc","conditions":[`
+		kubectl(t, patch+fmt.Sprintf(launched+condition+`,`+condition+`]}}`,
 			"Launched", "True", "Registered", "Unknown"))
 		says(t, plugin(t, "nodes").exits(t, 0), "claim  Registered=Unknown (Why)\n  udgen doctor i-0abc --region eu-west-1\n")
 		equal(t, "JSON", true, json.Valid([]byte(plugin(t, "nodes", "-o", "json").exits(t, 0))))

@@ -6,13 +6,13 @@ cd "$(dirname "$0")/.."
 
 port=$(moto-python -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])')
 unset "${!AWS_@}"
-export AWS_ENDPOINT_URL=http://127.0.0.1:$port AWS_EC2_METADATA_DISABLED=true AWS_REGION=us-east-1 AWS_DEFAULT_REGION=us-east-1
+export AWS_ENDPOINT_URL=http://127.0.0.1:$port AWS_EC2_METADATA_DISABLED=true AWS_REGION=us-east-1
 export AWS_ACCESS_KEY_ID=made-up AWS_SECRET_ACCESS_KEY=made-up AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null
 moto_server -H 127.0.0.1 -p "$port" >/dev/null 2>&1 &
 moto=$!
 trap 'kill $moto' EXIT
 until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do kill -0 $moto; sleep 0.2; done
-image=$(moto-python scripts/seed-moto.py "$AWS_ENDPOINT_URL" | sed -E 's/image=([^ ]+).*/\1/')
+read -r image _ _ broken < <(moto-python scripts/seed-moto.py "$AWS_ENDPOINT_URL" | sed -E 's/[a-z]+=//g')
 
 show() {
   printf '\n$ %s\n' "$*" >&2
@@ -26,9 +26,7 @@ echo "$launched"
 mapfile -t ids < <(cut -d' ' -f1 <<<"$launched")
 show udgen inspect --instance-id "${ids[0]}" --ignore cluster-invalid # moto's CA is no certificate
 show udgen list
-# Someone turns the second instance's metadata service off.
-moto-python -c 'import boto3, sys; boto3.client("ec2").modify_instance_metadata_options(InstanceId=sys.argv[1], HttpEndpoint="disabled")' "${ids[1]}"
-if show udgen doctor "${ids[1]}"; then
+if show udgen doctor "$broken"; then
   echo "doctor found nothing" >&2
   exit 1
 fi

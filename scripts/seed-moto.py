@@ -32,4 +32,16 @@ eks.create_cluster(
 # moto lacks the public SSM parameters behind aliases, so the image is named by its ID.
 image = ec2.register_image(Name="eks-node", Architecture="x86_64")["ImageId"]
 foreign = ec2.run_instances(ImageId=image, MinCount=1, MaxCount=1)["Instances"][0]["InstanceId"]
-print(f"image={image} subnet={subnet['SubnetId']} foreign={foreign}")
+# This one was given the endpoint of a cluster that has since been made again.
+broken = ec2.run_instances(
+    ImageId=image,
+    InstanceType="m5.large",
+    MinCount=1,
+    MaxCount=1,
+    SubnetId=subnet["SubnetId"],
+    SecurityGroupIds=[group],
+    IamInstanceProfile={"Name": "nodes"},
+    UserData="#!/bin/bash\n/etc/eks/bootstrap.sh prod --apiserver-endpoint https://old.us-east-1.eks.amazonaws.com\n",
+    TagSpecifications=[{"ResourceType": "instance", "Tags": [{"Key": "kubernetes.io/cluster/prod", "Value": "owned"}]}],
+)["Instances"][0]["InstanceId"]
+print(f"image={image} subnet={subnet['SubnetId']} foreign={foreign} broken={broken}")

@@ -70,7 +70,7 @@ var cases = map[string]struct {
 		"NodeCreation"},
 	"a newer image":   {in("DescribeImages", "1.32", "1.33"), "warning version-skew", "1.33"},
 	"an older image":  {in("DescribeImages", "1.32", "1.28"), "warning version-skew", "1.28"},
-	"an own image":    {in("DescribeImages", "amazon-eks", "ours"), "unknown version-skew", "does not show"},
+	"an own image":    {in("DescribeImages", "amazon-eks", "ours"), "unknown user-data, unknown version-skew", "does not show"},
 	"no tag":          {in("DescribeInstances", "kubernetes.io/cluster/prod", "Name"), "warning ownership-tag", "lacks the tag"},
 	"no IPv6 address": {ipv6, "failed ipv6, unknown cni-policy", "no such address"},
 	"IPv6 on Xen":     {all(ipv6, in("DescribeInstanceTypes", "nitro", "xen")), "warning ipv6, unknown cni-policy", "Nitro"},

@@ -71,6 +71,9 @@ func (f *facts) checkUserData() Check {
 		check.Message = "it has no error by itself, but was not compared with both the image and the cluster: " + check.Message
 		return check
 	}
+	if f.host().Family == "" {
+		return say(Unknown, "it fits the cluster, but the image's name does not show whether the image reads it")
+	}
 	if len(node.Unknown) > 0 {
 		return say(Unknown, "it has no error, but some of it is known only at boot: %s", diag.Short(strings.Join(node.Unknown, ", ")))
 	}
@@ -91,7 +94,9 @@ func (f *facts) isNamedByID() bool {
 
 // asksEC2 is true only where the node is sure to ask EC2 for its name before it starts kubelet.
 func (f *facts) asksEC2() bool {
-	return f.node.err == nil && family.Of(f.host().Family).OS == "linux" && !f.isNamedByID() && !f.says("hostname-override")
+	// An image of the user's own that takes a NodeConfig has nodeadm. One with a bootstrap.sh may be anything.
+	isKnown := family.Of(f.host().Family).OS == "linux" || family.Of(f.node.value.Family).HasNodeadm
+	return f.node.err == nil && isKnown && !f.isNamedByID() && !f.says("hostname-override")
 }
 
 // sureIf is Failed if nothing can make up for the fault, and otherwise Warning.
