@@ -15,10 +15,10 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-func run(t *testing.T, args ...string) (output string, code int) {
+func run(t *testing.T, args ...string) string {
 	var said bytes.Buffer
-	code = cli.Run(t.Context(), args, strings.NewReader(""), &said, &said)
-	return said.String(), code
+	cli.Run(t.Context(), args, strings.NewReader(""), &said, &said)
+	return said.String()
 }
 
 // plantings put a secret into a line of each family's user data.
@@ -72,15 +72,14 @@ func TestNoOutputForPeopleShowsASecret(t *testing.T) {
 			"diff old.txt new.yaml",
 			"golden old.yaml --dir g --update", "golden new.yaml --dir g", "tolerations old.yaml",
 		} {
-			output, _ := run(t, strings.Fields(line)...)
+			output := run(t, strings.Fields(line)...)
 			if strings.Contains(output, secrets[0]) || strings.Contains(output, secrets[1]) {
 				t.Fatalf("seed %d: udgen %s shows one of %v:\n%s", seed, line, secrets, output)
 			}
 			if line == "diff old.yaml new.yaml" && !isOverridden && strings.Contains(output, "No difference") {
 				t.Errorf("seed %d: a changed secret is no difference", seed)
 			}
-			output, _ = run(t, append(strings.Fields(line), "--show-secrets")...)
-			shown += output
+			shown += run(t, append(strings.Fields(line), "--show-secrets")...)
 		}
 		if !strings.Contains(shown, secrets[0]) {
 			t.Errorf("seed %d: with --show-secrets nothing shows the secret, so its absence proves nothing", seed)
