@@ -1,13 +1,13 @@
 package userdata
 
 import (
-	"crypto/x509"
 	"encoding/pem"
 	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/certificate"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -18,8 +18,8 @@ func (m *merger) mergeCAs() {
 		if !ok {
 			continue
 		}
-		if certificate, err := x509.ParseCertificate([]byte(given.Content)); err == nil {
-			m.trust(certificate)
+		if ca, err := certificate.Parse([]byte(given.Content)); err == nil {
+			m.trust(ca)
 			continue
 		}
 		source.Text = text.Decode(given.Content)
@@ -27,8 +27,8 @@ func (m *merger) mergeCAs() {
 	}
 }
 
-func (m *merger) trust(certificate *x509.Certificate) {
-	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})
+func (m *merger) trust(ca certificate.Certificate) {
+	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.DER})
 	m.plan.Setup.CAs = lo.Union(m.plan.Setup.CAs, []string{string(encoded)})
 }
 
@@ -49,14 +49,14 @@ func (m *merger) readPEM(start diag.Place, content string) {
 			m.Errorf(at, diag.CertificateInvalid, "this PEM block is cut short, or is not base64").Hint("copy it again, with its END line")
 			continue
 		}
-		switch certificate, err := x509.ParseCertificate(block.Bytes); {
+		switch ca, err := certificate.Parse(block.Bytes); {
 		case block.Type != "CERTIFICATE":
 			m.Errorf(at, diag.CertificateInvalid, "this block is a %s, and not a CERTIFICATE", diag.Short(block.Type)).
 				Hint("give only the CA's certificates, and never a key")
 		case err != nil:
 			m.Errorf(at, diag.CertificateInvalid, "this certificate does not parse: %v", err).Hint("check it with openssl x509 -text")
 		default:
-			m.trust(certificate)
+			m.trust(ca)
 		}
 	}
 }

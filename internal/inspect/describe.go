@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"crypto/sha256"
-	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"maps"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/format/certificate"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/internal/unknown"
@@ -84,7 +84,7 @@ func Setup(node userdata.Node) map[string]string {
 	list := func(items []string) string { return lo.Ternary(len(items) == 0, "", "["+strings.Join(items, ", ")+"]") }
 	setup := map[string]string{
 		"proxy.https": node.Proxy.HTTPS, "proxy.http": node.Proxy.HTTP, "proxy.noProxy": list(node.Proxy.NoProxy),
-		"trustedCAs": list(lo.Map(node.TrustedCAs, func(certificate string, _ int) string { return nameOfCA(certificate) })),
+		"trustedCAs": list(lo.Map(node.TrustedCAs, func(ca string, _ int) string { return nameOfCA(ca) })),
 	}
 	for registry, urls := range node.RegistryMirrors {
 		setup["registryMirrors."+registry] = list(urls)
@@ -98,8 +98,8 @@ func Setup(node userdata.Node) map[string]string {
 // nameOfCA is a certificate's common name, and the start of its fingerprint.
 func nameOfCA(encoded string) string {
 	if block, _ := pem.Decode([]byte(encoded)); block != nil {
-		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
-			return strings.TrimSpace(certificate.Subject.CommonName + " " + ShortCA(string(block.Bytes)))
+		if ca, err := certificate.Parse(block.Bytes); err == nil {
+			return strings.TrimSpace(ca.CommonName + " " + ShortCA(string(block.Bytes)))
 		}
 	}
 	return ShortCA(encoded)

@@ -26,7 +26,7 @@ func goTool(t *testing.T, environment []string, args ...string) string {
 
 // neverImports maps a pattern for packages to one for what they may not link, however indirectly.
 var neverImports = map[string]string{
-	`userdata`: `.*(aws|k8s\.io|cobra|pflag|cel-go).*|net/http|os/exec|internal/files`,
+	`userdata`: `.*(aws|k8s\.io|cobra|pflag|cel-go).*|net|crypto/x509|os/exec|internal/files`,
 
 	`internal/family(/.*)?|internal/archive`: `userdata`,
 	`internal/family/[^/]+`:                  `internal/family/.+`,
@@ -35,7 +35,7 @@ var neverImports = map[string]string{
 	`internal/karpenter|amifamily|launchtemplate`: `nodegroup`,
 	`launchspec|nodegroup`:                        `github.com/aws/.*`,
 
-	`internal/(diff|convert|golden|inspect|tolerations)`: `internal/cli|.*cobra`,
+	`compare|internal/(diff|convert|golden|inspect|tolerations|doctor)`: `internal/cli|.*cobra`,
 }
 
 func TestImports(t *testing.T) {
