@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/nodegroup"
@@ -68,12 +69,16 @@ func (s *Side) asWritten() *Side {
 		Proxy: config.Proxy, RegistryMirrors: config.RegistryMirrors, MetadataLabels: config.MetadataLabels,
 		TrustedCAs: lo.Map(config.TrustedCAs, func(d userdata.Document, _ int) string { return d.Content }),
 	}
-	for stage, documents := range map[userdata.Stage][]userdata.Document{
-		userdata.BeforeBootstrap: config.UserData, userdata.AfterBootstrap: config.PostBootstrap,
-	} {
+	stages := []userdata.Stage{userdata.BeforeBootstrap, userdata.AfterBootstrap}
+	for i, documents := range [][]userdata.Document{config.UserData, config.PostBootstrap} {
 		for _, document := range documents {
+			if kind := family.KindOf(document.Content); kind == family.KindNodeConfig || kind == family.KindTOML ||
+				kind == family.KindMIME {
+				node.Rest = append(node.Rest, userdata.Part{ContentType: "user data", Content: document.Content})
+				continue
+			}
 			node.Scripts = append(node.Scripts, userdata.Script{
-				Stage: stage, Type: cloudinit.Script, Content: document.Content,
+				Stage: stages[i], Type: cloudinit.Script, Content: document.Content,
 				Required: document.Required, BootstrapContainer: document.BootstrapContainer,
 			})
 		}
