@@ -122,6 +122,6 @@ func TestConvertedFilesAreAcceptedAndReadBackTheSame(t *testing.T) {
 	check(t, os.CopyFS(folder, os.DirFS(filepath.Join(sample.Root(), "testdata", "rewrite"))))
 	command(t, "udgen", "convert", folder, "--to", "AL2023", "--write").exits(t, 0)
 	kubectl(t, "apply --validate=strict -f "+folder)
-	live := write(t, t.TempDir()+"/live.yaml", kubectl(t, "get nodepools,ec2nodeclasses -o yaml"))
-	says(t, command(t, "udgen", "diff", live, folder).exits(t, 0), "No difference")
+	recipe := strings.Replace(manual.Blocks(t, "docs/recipes.md", "sh")[0], "nodes/", folder, 1)
+	says(t, command(t, "bash", "-o", "pipefail", "-c", recipe).exits(t, 0), "No difference")
 }

@@ -127,6 +127,14 @@ func TestEveryFindingCodeIsExplained(t *testing.T) {
 	}
 }
 
+func TestEveryCheckOfDoctorIsExplained(t *testing.T) {
+	names := matches(`\{"([a-z0-9-]+)", \(\*facts\)`, manual.Read(t, "internal/doctor/doctor.go"))
+	missing := lo.Without(names, matches("`([a-z0-9-]+)`", manual.Read(t, "docs/doctor.md"))...)
+	if len(missing) > 0 || len(names) == 0 {
+		t.Errorf("docs/doctor.md lacks %v of %d checks", missing, len(names))
+	}
+}
+
 // callsOf lists the IAM actions of the interfaces through which some code reaches AWS.
 func callsOf(clients reflect.Type) (actions []string) {
 	for field := range clients.Fields() {
