@@ -38,6 +38,9 @@ func (l *loader) readKarpenterObject(r *diag.Report, o *object) {
 		l.addClass(o)
 	case isPool:
 		l.addPool(r, o)
+	case o.kind() == "":
+		r.Warnf(at, diag.KindSkipped, "this document of %s has no kind, so udgen skips it", group).
+			Hint("add kind: NodePool or kind: EC2NodeClass")
 	case o.kind() != "NodeClaim" && o.kind() != "NodeOverlay":
 		r.Warnf(at, diag.KindSkipped, "udgen does not know the kind %q of %s, and skips it", diag.Short(o.kind()), group).
 			Hint("it reads the NodePool of karpenter.sh and the EC2NodeClass of karpenter.k8s.aws")

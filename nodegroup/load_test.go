@@ -102,6 +102,7 @@ func TestFindingsHaveTheirPlace(t *testing.T) {
 		header + "family: Bottlerocket\nuserData: |\n  [settings]\n\n  motd = 5\n":                     "7 error bottlerocket-invalid",
 		"apiVersion: udgen.io/v1\nkind: NodeGroup\n":                                                   "1 error kind-unsupported",
 		"apiVersion: karpenter.sh/v1\nkind: Nodepool\n---\n" + class("a", "amiFamily: AL2"):            "1 warning kind-skipped",
+		"apiVersion: karpenter.sh/v1\nspec: {}\n---\n" + class("a", "amiFamily: AL2"):                  "1 warning kind-skipped",
 		"apiVersion: udgen/v2\nkind: NodeGroup\n":                                                      "1 error kind-unsupported",
 		"apiVersion: karpenter.sh/v1beta1\nkind: NodePool\n":                                           "1 error kind-unsupported",
 		class("a", "amiFamily: AL2\n  newField: 1"):                                                    "6 warning field-unknown",

@@ -83,6 +83,9 @@ func (a *app) rewrite(ctx context.Context, f *groupFlags, paths []string, to use
 	if !family.Of(to).IsGenerated() {
 		return terminal.Usagef("--patch and --write need --to with %s", diag.Alternatives(family.GeneratedNames()))
 	}
+	if slices.Contains(paths, "-") {
+		return terminal.Usagef("--patch and --write edit files, so name one in place of standard input")
+	}
 	settings := lo.Map(slices.Concat(userDataFlags(), setupFlags(), launchFlags()), func(flag groupFlag, _ int) string { return flag.name })
 	if name, isSet := lo.Find(append(settings, "var", "var-file", "sync-taints"), f.set.Changed); isSet {
 		return terminal.Usagef("--%s does not go with --patch and --write, which take the files as they stand", name)

@@ -122,7 +122,7 @@ func (rw *rewriter) read(r *diag.Report, path string) {
 	case err != nil:
 		r.Errorf(at, diag.FileUnreadable, "cannot read this again to edit it: %v", err).Hint("name a file, not a pipe")
 	case !utf8.ValidString(content) || strings.Count(text.Decode(content), "\n") != strings.Count(content, "\n"):
-		r.Errorf(at, diag.Encoding, "udgen edits only UTF-8 whose lines end in LF or CRLF").Hint("save the file so")
+		r.Errorf(at, diag.Encoding, "udgen edits only UTF-8 whose lines end in LF or CRLF").Hint("save it as UTF-8 with LF, and run again")
 	}
 	rw.originals[path] = content
 }
