@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path"
 	"slices"
@@ -60,25 +59,7 @@ func (a *app) discover(ctx context.Context, f *groupFlags, input *nodegroup.Inpu
 	if err != nil {
 		return err
 	}
-	clusters := map[string]userdata.Cluster{}
-	for _, g := range input.Groups {
-		name := g.Config.Cluster.Name
-		described, known := clusters[name]
-		if !known {
-			described, err = client.DescribeCluster(ctx, name)
-		}
-		if err == nil {
-			clusters[name] = described
-			g.Describe(described)
-			g.Config, err = client.ResolveMaxPods(ctx, g.Config, g.Launch)
-		}
-		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
-			input.Findings, err = append(input.Findings, g.Locate(reported)...), nil
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
+	return inspect.Discover(ctx, client, input)
 }
 
 // placeholdersAsNote is for the commands whose output no node gets. One note

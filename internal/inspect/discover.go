@@ -1,0 +1,41 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+
+	"github.com/udgen/udgen/launchspec"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Account is the part of launchtemplate.Client that Discover needs.
+type Account interface {
+	DescribeCluster(ctx context.Context, name string) (userdata.Cluster, error)
+	ResolveMaxPods(ctx context.Context, config userdata.Config, spec launchspec.Spec) (userdata.Config, error)
+}
+
+// Discover fills in each group's cluster details and max pods, and asks for each cluster once.
+// What is wrong with a group goes to the input's findings, so the error is for a call that failed.
+func Discover(ctx context.Context, account Account, input *nodegroup.Input) error {
+	clusters := map[string]userdata.Cluster{}
+	for _, g := range input.Groups {
+		var err error
+		name := g.Config.Cluster.Name
+		described, known := clusters[name]
+		if !known {
+			described, err = account.DescribeCluster(ctx, name)
+		}
+		if err == nil {
+			clusters[name] = described
+			g.Describe(described)
+			g.Config, err = account.ResolveMaxPods(ctx, g.Config, g.Launch)
+		}
+		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
+			input.Findings = append(input.Findings, g.Locate(reported)...)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
