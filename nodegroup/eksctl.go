@@ -55,6 +55,9 @@ type eksctlGroup struct {
 }
 
 func (l *loader) readClusterConfig(r *diag.Report, o *object) {
+	if o.name() == "" {
+		r.Warnf(o.at("kind"), diag.FieldMissing, "eksctl refuses a ClusterConfig with no metadata.name").Hint("name the cluster")
+	}
 	for _, list := range []string{"nodeGroups", "managedNodeGroups"} {
 		items := o.root.Get(list)
 		if !items.IsEmpty() && !items.Is(tree.List) {

@@ -47,6 +47,7 @@ func (d *Document) CheckComplete(r *diag.Report, merged *tree.Node, release Rele
 				Hint("add %s = %s", need.key, need.example)
 		}
 	}
+	d.checkRegistries(r, own.Get("container-registry"))
 	for _, source := range slices.Concat(matches(own, "bootstrap-containers.*.source"), matches(own, "host-containers.*.source")) {
 		if source.Is(tree.String) && !isFullImageName(source.Text) {
 			r.Warnf(source.In(d.At), diag.BottlerocketIgnored, "Bottlerocket cannot pull %q: the name needs a host, and a tag or digest",
@@ -59,6 +60,23 @@ func (d *Document) CheckComplete(r *diag.Report, merged *tree.Node, release Rele
 			r.Warnf(container.In(d.At), diag.BottlerocketIgnored, "before Bottlerocket 1.%d, a bootstrap container needs a source",
 				defaultImageFrom).
 				Hint("add one, or pin a later release")
+		}
+	}
+}
+
+// checkRegistries needs no merged document, as the items of an array are never merged.
+func (d *Document) checkRegistries(r *diag.Report, registries *tree.Node) {
+	for _, need := range []struct{ array, key, example string }{
+		{"mirrors", "registry", `"docker.io"`}, {"mirrors", "endpoint", `["https://mirror.example"]`},
+		{"credentials", "registry", `"docker.io"`},
+	} {
+		for _, item := range registries.Get(need.array).Items() {
+			isMisspelt := item.Get(need.key+"s") != nil // which is reported already
+			if item.Is(tree.Map) && item.Get(need.key) == nil && !isMisspelt {
+				r.Warnf(item.In(d.At), diag.BottlerocketIgnored, "this item of container-registry.%s has no %s, so it cannot work",
+					need.array, need.key).
+					Hint("add %s = %s", need.key, need.example)
+			}
 		}
 	}
 }

@@ -160,6 +160,9 @@ func (t *table) bottlerocketTables() {
 	}
 	t.finds("mirror with one endpoint", rocket, data(mirror+`endpoint = "https://m"`), invalid+"3", "a list")
 	t.finds("mirror with endpoints", rocket, data(mirror+`endpoints = ["https://m"]`), invalid+"3", "did you mean endpoint?")
+	t.finds("mirror with no endpoint", rocket, data(mirror), ignored+"1", "no endpoint")
+	t.finds("credentials with no registry", rocket, data("[[settings.container-registry.credentials]]\nusername = \"ci\""), ignored+"1",
+		"no registry")
 	t.clean("mirrors as a table", rocket, data("[settings.container-registry.mirrors]\n\"docker.io\" = [\"https://m\"]"))
 	t.finds("bundle with a bad name", rocket, data("[settings.pki.my_ca]\ntrusted = true"), invalid+"1")
 	t.finds("bundle with no certificate", rocket, data("[settings.pki.ca]\ndata = \"aGk=\"\ntrusted = true"), invalid+"2")
