@@ -11,6 +11,7 @@ import (
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/cloudinit"
+	"github.com/udgen/udgen/internal/format/shell"
 )
 
 const (
@@ -30,12 +31,28 @@ func HasRequired(parts []*Part) bool {
 // markRequired takes the parts of one document.
 func (rd reader) markRequired(d family.Document, parts []*Part) {
 	switch {
-	case !d.Required || len(parts) == 0:
+	case len(parts) == 0:
+	case !d.Required:
+		rd.noteUnheededExit(parts)
 	case family.KindOf(d.Text) == family.KindMIME || parts[0].Type != cloudinit.Script:
 		rd.Errorf(d.At, diag.FormatWrong, "only a script can be required, and this is none").
 			Hint("give the script an item of its own, which starts with #!")
 	default:
 		parts[0].required = &d.Index
+	}
+}
+
+// noteUnheededExit is for a script whose author may expect its failure to stop the boot. An EC2NodeClass has no remedy.
+func (rd reader) noteUnheededExit(parts []*Part) {
+	for _, p := range parts {
+		if rd.Target == family.Karpenter || p.Type != cloudinit.Script || !shell.IsShell(p.Body) || !strings.Contains(p.Body, "exit ") {
+			continue
+		}
+		exits := shell.Parse(new(diag.Report), p.BodyAt, p.Body).Calls("exit") // checkParts reports its syntax
+		if call, fails := lo.Find(exits, func(c shell.Call) bool { return len(c.Args) > 0 && c.Args[0] != "0" }); fails {
+			rd.Notef(call.At, diag.FailureIgnored, "if this script fails, the node joins all the same").
+				Hint("to keep it out, give the script's item in userData required: true")
+		}
 	}
 }
 

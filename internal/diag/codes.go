@@ -111,6 +111,7 @@ const (
 	SettingHidden        Code = "setting-hidden"
 	SettingNotFound      Code = "setting-not-found"
 	KarpenterLoses       Code = "karpenter-loses"
+	FailureIgnored       Code = "failure-ignored"
 	KnownAtBoot          Code = "known-at-boot"
 	SecretInUserData     Code = "secret-in-user-data"
 	SecretInGolden       Code = "secret-in-golden"
