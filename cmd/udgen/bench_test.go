@@ -19,9 +19,11 @@ import (
 )
 
 // build compiles a package with the Go tool's defaults, which keep the symbols.
-func build(b *testing.B, source string) (path string, megabytes float64) {
+func build(b *testing.B, source string, environment ...string) (path string, megabytes float64) {
 	path = filepath.Join(b.TempDir(), "program")
-	if said, err := command(b, noAWS, "go", "build", "-o", path, source).CombinedOutput(); err != nil {
+	compiler := command(b, noAWS, "go", "build", "-o", path, source)
+	compiler.Env = append(compiler.Env, environment...)
+	if said, err := compiler.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, said)
 	}
 	info, err := os.Stat(path)
@@ -71,14 +73,19 @@ func BenchmarkProcess(b *testing.B) {
 	b.Cleanup(func() { _ = null.Close() })
 	attributes := &syscall.ProcAttr{Dir: sample.Root(), Env: fakeaws.Environment(noAWS), Files: []uintptr{null.Fd(), null.Fd(), null.Fd()}}
 	empty, _ := build(b, "./cmd/udgen/testdata/empty")
-	for _, program := range [][]string{
-		{"library", "./examples/go/render"},
-		{"udgen", "./cmd/udgen", "render", "-f", "examples/al2023/gpu.yaml", "-f", "examples/cluster.json"},
+	render := []string{"render", "-f", "examples/al2023/gpu.yaml", "-f", "examples/cluster.json"}
+	for _, program := range []struct {
+		name, source      string
+		args, environment []string
+	}{
+		{name: "library", source: "./examples/go/render"},
+		{name: "udgen", source: "./cmd/udgen", args: render},
+		{name: "udgen-static", source: "./cmd/udgen", args: render, environment: []string{"CGO_ENABLED=0"}},
 	} {
-		path, size := build(b, program[1])
-		b.Run("program="+program[0], func(b *testing.B) {
+		path, size := build(b, program.source, program.environment...)
+		b.Run("program="+program.name, func(b *testing.B) {
 			var own, baseline time.Duration
-			for args := append([]string{path}, program[2:]...); b.Loop(); {
+			for args := append([]string{path}, program.args...); b.Loop(); {
 				baseline += lifetime(b, []string{empty}, attributes)
 				own += lifetime(b, args, attributes)
 			}
