@@ -17,7 +17,7 @@ run() { go test ./cmd/udgen -run '^$' -bench "$1" -benchtime "$2" -count 6 >"$wo
 run Process 300x
 "$work/benchstat" -row /program "$work/Process.txt"
 run Scale 2x
-"$work/benchstat" -row /command,/layout -col /groups "$work/Scale.txt"
+"$work/benchstat" -row /command,/layout "$work/Scale.txt"
 run Diff 1x
 "$work/benchstat" "$work/Diff.txt"
 run Tree 3x

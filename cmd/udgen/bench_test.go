@@ -116,17 +116,21 @@ func writeGroups(b *testing.B, groups, perFile int) string {
 	return folder
 }
 
+// BenchmarkScale runs each command on 10,000 groups, in turn with the same on 1,000.
 func BenchmarkScale(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
-	for _, groups := range []int{1000, 10000} {
-		for _, layout := range []string{"file-each", "one-file"} {
-			input, goldens := writeGroups(b, groups, map[string]int{"file-each": 1, "one-file": groups}[layout]), b.TempDir()
-			output(b, udgen, "golden", input, "examples/cluster.json", "--dir", goldens, "--update")
-			for _, args := range [][]string{{udgen, "validate"}, {udgen, "golden", "--dir", goldens}} {
-				b.Run(fmt.Sprintf("command=%s/layout=%s/groups=%d", args[1], layout, groups), func(b *testing.B) {
-					measure(b, 0, func() *exec.Cmd { return command(b, noAWS, append(args, input, "examples/cluster.json")...) })
-				})
-			}
+	for _, layout := range []string{"file-each", "one-file"} {
+		commandsFor := func(groups int) [][]string {
+			input := writeGroups(b, groups, map[string]int{"file-each": 1, "one-file": groups}[layout])
+			golden := []string{udgen, "golden", input, "examples/cluster.json", "--dir", b.TempDir()}
+			output(b, append(golden, "--update")...)
+			return [][]string{{udgen, "validate", input, "examples/cluster.json"}, golden}
+		}
+		small := commandsFor(1000)
+		for i, large := range commandsFor(10_000) {
+			b.Run(fmt.Sprintf("command=%s/layout=%s", large[1], layout), func(b *testing.B) {
+				measureBeside(b, "times-1000-groups", small[i], large...)
+			})
 		}
 	}
 }
