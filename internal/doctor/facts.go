@@ -98,8 +98,7 @@ func (g gatherer) readInstance(ctx context.Context) error {
 	instances := lo.FirstOrEmpty(lo.FromPtr(output).Reservations).Instances
 	if err = awsapi.Explain(err); errors.Is(err, awsapi.ErrNotFound) || (err == nil && len(instances) == 0) {
 		const hint = "check the ID and the region; EC2 shows a terminated instance for about an hour"
-		return awsapi.Errorf("the instance %s was %w\n  hint: "+hint,
-			g.id, awsapi.ErrNotFound)
+		return awsapi.Errorf("the instance %s was %w\n  hint: %s", g.id, awsapi.ErrNotFound, hint)
 	}
 	g.instance = lo.FirstOrEmpty(instances)
 	return err

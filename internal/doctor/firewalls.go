@@ -167,8 +167,8 @@ func (f *facts) checkACL() Check {
 	server, id := lo.Ternary(f.usesPrivateEndpoint(), f.clusterAsPeer(), internet), aws.ToString(f.acl.value.NetworkAclId)
 	// An ACL does not filter what stays in its subnet.
 	mayBeBeside := f.usesPrivateEndpoint() && slices.Contains(f.access().SubnetIds, aws.ToString(f.instance.SubnetId))
-	switch out, back, status := f.aclAllows(true, httpsPort, server), f.aclAllows(false, replyPort, server),
-		sureIf(!mayBeBeside && !f.mayUseProxy()); {
+	out, back := f.aclAllows(true, httpsPort, server), f.aclAllows(false, replyPort, server)
+	switch status := sureIf(!mayBeBeside && !f.mayUseProxy()); {
 	case out == no:
 		return say(status, "%s does not let TCP 443 out to the API server", id).hint("add an outbound rule before the one that denies it")
 	case back == no:

@@ -26,8 +26,8 @@ func (f *facts) checkState() Check {
 		return say(Failed, "it is %s: %s", state, why).
 			hint("the usual cause is a volume's KMS key: enable it, and let whoever launches the instance use it and create grants")
 	case f.isTerminated():
-		return say(Failed, "it is %s: %s", state,
-			why).hint("Karpenter and EKS end an instance that does not join, so read the other checks too")
+		return say(Failed, "it is %s: %s", state, why).
+			hint("Karpenter and EKS end an instance that does not join, so read the other checks too")
 	default:
 		return say(Failed, "it is %s: %s", state, why).hint("start it, or launch another")
 	}
@@ -67,8 +67,8 @@ func (f *facts) checkCluster() Check {
 	})
 	switch {
 	case awsapi.Code(f.cluster.err) == notInEKS:
-		return say(Failed, "EKS has no cluster %q in this account and region",
-			f.clusterName).hint("correct the name in the tags and the user data")
+		return say(Failed, "EKS has no cluster %q in this account and region", f.clusterName).
+			hint("correct the name in the tags and the user data")
 	case f.cluster.err != nil:
 		return cannotTell(f.cluster.err)
 	case cluster.Status != ekstypes.ClusterStatusActive && cluster.Status != ekstypes.ClusterStatusUpdating:

@@ -151,8 +151,8 @@ func (f *facts) checkAddresses() Check {
 	case f.subnet.err != nil:
 		return cannotTell(f.subnet.err)
 	case aws.ToInt32(subnet.AvailableIpAddressCount) == 0:
-		return say(Warning, "%s has no free address, so the CNI gets none for pods",
-			aws.ToString(subnet.SubnetId)).hint("use a larger subnet")
+		return say(Warning, "%s has no free address, so the CNI gets none for pods", aws.ToString(subnet.SubnetId)).
+			hint("use a larger subnet")
 	default:
 		return say(OK, "%s has %d free addresses", aws.ToString(subnet.SubnetId), aws.ToInt32(subnet.AvailableIpAddressCount))
 	}

@@ -122,8 +122,8 @@ func (f *facts) checkAccessEntry() Check {
 	case found != wanted:
 		// The types for Linux and Windows give one user name, and EC2 another.
 		namesDiffer := (found == "EC2" && f.asksEC2()) || (wanted == "EC2" && strings.HasPrefix(found, "EC2_"))
-		return say(sureIf(namesDiffer || found == "STANDARD"), "the role's access entry has the type %s, and this node needs %s", found,
-			wanted).
+		status := sureIf(namesDiffer || found == "STANDARD")
+		return say(status, "the role's access entry has the type %s, and this node needs %s", found, wanted).
 			hint("delete it, or use another role; then: %s", create)
 	case entry.CreatedAt != nil && aws.ToTime(role.CreateDate).After(*entry.CreatedAt):
 		return say(Warning, "the role is newer than its access entry, which is then bound to an earlier role of that name").
