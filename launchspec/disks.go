@@ -107,9 +107,7 @@ func (c *checker) devices(f *family.Family) {
 		place := at("blockDeviceMappings", strconv.Itoa(i))
 		switch size, _ := device.EBS.GiB(); {
 		case isEKSImage && slices.Contains(family.RootDevices, device.DeviceName) && !isMapped(root.Device):
-			c.Warnf(place, diag.DiskUnused, "the root of %s is %s, so this adds a second disk and leaves the root as it is", f,
-				root.Device).
-				Hint("write deviceName: %s", root.Device)
+			family.WarnOfOtherRoot(&c.Report, place, f.String(), root.Device)
 		case device.DeviceName != root.Device:
 		case isEKSImage && (device.EBS.VolumeType == "st1" || device.EBS.VolumeType == "sc1"):
 			c.invalid(place, "an instance cannot boot from a volume of the type %s", device.EBS.VolumeType).Hint("use gp3")

@@ -2,7 +2,6 @@ package launchtemplate
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -58,8 +57,8 @@ func (b *builder) checkAccess() {
 	if b.Config.Family.IsWindows() {
 		wanted = "EC2_WINDOWS"
 	}
-	create := fmt.Sprintf("aws eks create-access-entry --cluster-name %s --principal-arn %s --type %s", b.Config.Cluster.Name, role, wanted)
-	switch found, isMissing := aws.ToString(lo.FromPtr(b.access.entry).Type), awsapi.Code(failure) == "ResourceNotFoundException"; {
+	create := awsapi.CreateAccessEntry(b.Config.Cluster.Name, role, wanted)
+	switch found, isMissing := aws.ToString(lo.FromPtr(b.access.entry).Type), awsapi.IsMissingInEKS(failure); {
 	case awsapi.Code(failure) == "NoSuchEntity":
 		b.Warnf(place, diag.LaunchNoMatch, "IAM has no instance profile %q, or does not show it yet", b.Spec.InstanceProfile).
 			Hint("check its name, and the account")

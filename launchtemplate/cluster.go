@@ -39,7 +39,7 @@ func (c *Client) describeCluster(ctx context.Context, name string) (*ekstypes.Cl
 	}
 	output, err := c.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
 	switch {
-	case awsapi.Code(err) == "ResourceNotFoundException":
+	case awsapi.IsMissingInEKS(err):
 		return nil, awsapi.Errorf("EKS has no cluster %q in this account and region: %w", name, awsapi.Explain(err))
 	case err != nil:
 		return nil, awsapi.Explain(err)

@@ -61,9 +61,7 @@ func (b *builder) checkDisks() {
 				Hint("give it at least %dGi", least)
 		}
 		if !namesRoot && !isWarned && slices.Contains(family.RootDevices, device.DeviceName) {
-			b.Warnf(place, diag.DiskUnused, "the root of %s is %s, so this adds a second disk and leaves the root as it is", b.image.ID,
-				root).
-				Hint("write deviceName: %s", root)
+			family.WarnOfOtherRoot(&b.Report, place, b.image.ID, root)
 		}
 	}
 }

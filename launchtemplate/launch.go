@@ -153,7 +153,7 @@ func (l *launch) salvage(ctx context.Context, failure error) error {
 	// Even a refusal may follow an attempt that took effect, or an earlier run with this token.
 	found, err := l.client.describeInstances(ctx, awsapi.Filter("tag:"+launchTag, digest(l.ClientToken)))
 	for _, instance := range found {
-		if tagValue(instance.Tags, launchTag) == digest(l.ClientToken) {
+		if awsapi.TagValue(instance.Tags, launchTag) == digest(l.ClientToken) {
 			l.add(instanceOf(instance))
 		}
 	}

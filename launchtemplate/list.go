@@ -72,7 +72,7 @@ func (c *Client) List(ctx context.Context, cluster string) ([]Group, error) {
 func groupsOf(templates []types.LaunchTemplate, instances []types.Instance) []Group {
 	groups, latest := map[[2]string]*Group{}, map[string]int64{}
 	groupOf := func(tags []types.Tag) *Group {
-		key := [2]string{tagValue(tags, clusterTag), tagValue(tags, groupTag)}
+		key := [2]string{awsapi.TagValue(tags, clusterTag), awsapi.TagValue(tags, groupTag)}
 		if groups[key] == nil {
 			groups[key] = &Group{key[0], key[1], []ListedTemplate{}, []ListedInstance{}}
 		}
@@ -85,8 +85,8 @@ func groupsOf(templates []types.LaunchTemplate, instances []types.Instance) []Gr
 			aws.ToInt64(t.DefaultVersionNumber)})
 	}
 	for _, i := range lo.Filter(instances, func(i types.Instance, _ int) bool { return isOurs(i.Tags) }) {
-		g, id := groupOf(i.Tags), tagValue(i.Tags, templateIDTag)
-		version, _ := strconv.ParseInt(tagValue(i.Tags, versionTag), 10, 64)
+		g, id := groupOf(i.Tags), awsapi.TagValue(i.Tags, templateIDTag)
+		version, _ := strconv.ParseInt(awsapi.TagValue(i.Tags, versionTag), 10, 64)
 		g.Instances = append(g.Instances, ListedInstance{
 			instanceOf(i), string(lo.FromPtr(i.State).Name), id, version, version > 0 && version < latest[id], wasLaunchedByUs(i.Tags),
 		})

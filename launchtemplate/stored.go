@@ -45,10 +45,10 @@ func (c *Client) StoredInstance(ctx context.Context, id string) (Stored, error) 
 	own := Stored{Data: &types.RequestLaunchTemplateData{UserData: &userData}}
 	described, err := c.instancesByID(ctx, []string{id})
 	tags := described[id].Tags
-	if err != nil || !isOurs(tags) || tagValue(tags, templateIDTag) == "" {
+	if err != nil || !isOurs(tags) || awsapi.TagValue(tags, templateIDTag) == "" {
 		return own, err
 	}
-	version, err := c.StoredVersion(ctx, tagValue(tags, templateIDTag), tagValue(tags, versionTag))
+	version, err := c.StoredVersion(ctx, awsapi.TagValue(tags, templateIDTag), awsapi.TagValue(tags, versionTag))
 	if errors.Is(err, ErrNotFound) || (err == nil && plainUserData(version.Data.UserData) != plainUserData(&userData)) {
 		return own, nil
 	}

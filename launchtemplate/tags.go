@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
@@ -16,7 +17,7 @@ import (
 // The tags by which udgen knows its own work. They are stored in users'
 // accounts, and so never change.
 const (
-	clusterTag = "udgen/cluster"
+	clusterTag = awsapi.ClusterTag
 	groupTag   = "udgen/group"
 	launchTag  = "udgen/launch"
 )
@@ -27,21 +28,15 @@ const (
 	versionTag    = "aws:ec2launchtemplate:version"
 )
 
-func tagValue(tags []types.Tag, key string) string {
-	i := slices.IndexFunc(tags, func(tag types.Tag) bool { return aws.ToString(tag.Key) == key })
-	if i < 0 {
-		return ""
-	}
-	return aws.ToString(tags[i].Value)
-}
-
 func isOurs(tags []types.Tag) bool {
-	return tagValue(tags, clusterTag) != "" && tagValue(tags, groupTag) != ""
+	return awsapi.TagValue(tags, clusterTag) != "" && awsapi.TagValue(tags, groupTag) != ""
 }
 
 // wasLaunchedByUs needs the tag that only Launch sets. The other two are in the
 // template, so an Auto Scaling group or a managed node group passes them on too.
-func wasLaunchedByUs(tags []types.Tag) bool { return isOurs(tags) && tagValue(tags, launchTag) != "" }
+func wasLaunchedByUs(tags []types.Tag) bool {
+	return isOurs(tags) && awsapi.TagValue(tags, launchTag) != ""
+}
 
 // tagList is the tags in order, since a repeated request must be the same.
 func tagList(tags map[string]string) []types.Tag {
@@ -55,7 +50,7 @@ func tagList(tags map[string]string) []types.Tag {
 // tags returns the tags of the template and the volumes, and those of the instances.
 func (b *builder) tags() (common, instance map[string]string) {
 	cluster := b.Config.Cluster.Name
-	ownership := "kubernetes.io/cluster/" + cluster
+	ownership := awsapi.OwnershipTag + cluster
 	common = map[string]string{clusterTag: cluster, groupTag: b.Group}
 	for _, key := range slices.Sorted(maps.Keys(b.Spec.Tags)) {
 		switch value := b.Spec.Tags[key]; {

@@ -1,6 +1,9 @@
 package archive
 
-import "github.com/udgen/udgen/internal/family"
+import (
+	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/format/shell"
+)
 
 const (
 	metadataScript = "/var/lib/udgen/metadata-labels"
@@ -39,8 +42,8 @@ func (h hook) metadataLines() string {
 		script += "label " + label.Key + " " + label.Path + "\n"
 	}
 	if !h.editsKubelet {
-		return install(metadataScript, script)
+		return shell.Install(metadataScript, script)
 	}
-	return install(metadataScript, script) + install(labelsAdder, addLabels) +
+	return shell.Install(metadataScript, script) + shell.Install(labelsAdder, addLabels) +
 		writeIn(kubeletUnit+"/udgen-labels.conf", "[Service]\nExecStartPre=-"+labelsAdder+"\nEnvironmentFile=-/run/udgen.env")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/mime"
+	"github.com/udgen/udgen/internal/format/shell"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -46,7 +47,7 @@ func PostPath(index int) string { return fmt.Sprintf("%s/%02d", postDirectory, i
 func InstallPostScripts(scripts []string) string {
 	lines := "mkdir -p " + postDirectory + "\n"
 	for i, script := range scripts {
-		lines += install(PostPath(i), script)
+		lines += shell.Install(PostPath(i), script)
 	}
 	return lines
 }

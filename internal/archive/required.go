@@ -58,7 +58,7 @@ func (rd reader) noteUnheededExit(parts []*Part) {
 
 func requiredScript(index int, script string) string {
 	name := fmt.Sprint(requiredFolder, "/", index)
-	return "#!/bin/bash -e\n" + install(name, script) + name + "\ntouch " + name + ".passed\n"
+	return "#!/bin/bash -e\n" + shell.Install(name, script) + name + "\ntouch " + name + ".passed\n"
 }
 
 // takeRequired is the reverse of requiredScript.
@@ -88,7 +88,7 @@ func gateLines(indexes []int) string {
   exit 1
 done
 mkdir -p ` + requiredFolder + "/passed\n"
-	return "mkdir -p " + requiredFolder + "\n" + install(GateScript, check) +
+	return "mkdir -p " + requiredFolder + "\n" + shell.Install(GateScript, check) +
 		writeIn(kubeletUnit+"/udgen-required.conf", "[Service]\nExecStartPre="+GateScript)
 }
 

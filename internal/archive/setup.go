@@ -66,10 +66,6 @@ func writeIn(name, content string) string {
 	return "mkdir -p " + path.Dir(name) + "\n" + shell.WriteFile(name, content)
 }
 
-func install(name, script string) string {
-	return shell.WriteFile(name, script) + "chmod 700 " + name + "\n"
-}
-
 // proxyLines reaches the bootstrap and the user's scripts through cloud-final, which runs them.
 func (h hook) proxyLines() string {
 	if h.Proxy.HTTPS == "" {

@@ -1,6 +1,8 @@
 package awsapi
 
 import (
+	"fmt"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/samber/lo"
@@ -21,4 +23,12 @@ func DetailsOf(cluster *ekstypes.Cluster) userdata.Cluster {
 		}
 	}
 	return details
+}
+
+// IsMissingInEKS reports whether EKS has said that a cluster or an access entry does not exist.
+func IsMissingInEKS(err error) bool { return Code(err) == "ResourceNotFoundException" }
+
+// CreateAccessEntry is the command that lets a role's nodes join.
+func CreateAccessEntry(cluster, role, entryType string) string {
+	return fmt.Sprintf("aws eks create-access-entry --cluster-name %s --principal-arn %s --type %s", cluster, role, entryType)
 }

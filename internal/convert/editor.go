@@ -53,17 +53,15 @@ func (e *editor) replaceText(n *tree.Node, old, now string) bool {
 	return true
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
 // span finds the lines of an entry or an item. It is false if the first of them holds something else too.
 func (e *editor) span(n *tree.Node) (from, to, indent int, ok bool) {
 	from = int(n.Line) - 1
 	first := strings.TrimPrefix(e.lines[from], text.BOM)
-	indent, start := indentOf(first), strings.TrimLeft(first, " ")
+	indent, start := text.Indent(first), strings.TrimLeft(first, " ")
 	ok = strings.HasPrefix(start, lo.Ternary(n.Key == "", "- ", n.Key+":"))
 	to = from + 1
 	for i := to; i < len(e.lines); i++ {
-		line, own := strings.TrimSpace(e.lines[i]), indentOf(e.lines[i])
+		line, own := strings.TrimSpace(e.lines[i]), text.Indent(e.lines[i])
 		switch {
 		case line == "" || (line[0] == '#' && own <= indent):
 		case own > indent, own == indent && n.Key != "" && strings.HasPrefix(line, "- "):
@@ -103,7 +101,7 @@ func entryOf(key string, value *tree.Node) *tree.Node {
 // update makes a map of the file, which meant old, mean now. It touches only what differs
 // between those two, and returns the first node that it cannot change without loss.
 func (e *editor) update(stored, old, now *tree.Node) (obstacle *tree.Node) {
-	for _, key := range lo.Uniq(lo.Map(slices.Concat(old.Entries(), now.Entries()), func(n *tree.Node, _ int) string { return n.Key })) {
+	for _, key := range tree.Keys(old, now) {
 		own, was, is := stored.Get(key), old.Get(key), now.Get(key)
 		switch {
 		case was.Inline() == is.Inline() || (own == nil && is == nil):

@@ -162,12 +162,9 @@ func valuesOf(side, other *Side) []section {
 		end := strings.IndexAny(flag+"=", "= ")
 		flags[flag[:end]] = strings.Trim(flag[min(end+1, len(flag)):], `"'`)
 	}
-	kubelet := map[string]string{}
-	config, _ := tree.FromValue(map[string]any(node.Kubelet)) // it was read from text
-	config.Flatten("", kubelet)
 	return []section{
 		{kindSetting, settings}, {kindCluster, cluster}, {"label", node.Labels}, {"taint", taints},
-		{"kubelet", kubelet}, {"kubelet flag", flags}, {kindLaunch, launch},
+		{"kubelet", inspect.KubeletSettings(node)}, {"kubelet flag", flags}, {kindLaunch, launch},
 	}
 }
 

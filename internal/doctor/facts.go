@@ -139,24 +139,19 @@ func (g gatherer) readHardware(ctx context.Context) {
 	g.hardware = firstOf("the instance type", lo.FromPtr(output).InstanceTypes, err)
 }
 
-const ownershipTag = "kubernetes.io/cluster/"
-
-func (f *facts) tag(key string) string {
-	found, _ := lo.Find(f.instance.Tags, func(tag types.Tag) bool { return aws.ToString(tag.Key) == key })
-	return aws.ToString(found.Value)
-}
+func (f *facts) tag(key string) string { return awsapi.TagValue(f.instance.Tags, key) }
 
 // findClusterName trusts the tags first, since the user data is what may be wrong.
 func (f *facts) findClusterName() string {
 	node, _ := userdata.Inspect(f.userData.value)
 	inUserData := lo.Ternary(node.Placeholders || unknown.In(node.Cluster.Name), "", node.Cluster.Name)
 	tagged := lo.FilterMap(f.instance.Tags, func(tag types.Tag, _ int) (string, bool) {
-		return strings.CutPrefix(aws.ToString(tag.Key), ownershipTag)
+		return strings.CutPrefix(aws.ToString(tag.Key), awsapi.OwnershipTag)
 	})
 	if slices.Contains(tagged, inUserData) {
 		tagged = nil
 	}
-	return cmp.Or(f.tag("eks:cluster-name"), f.tag("eks:eks-cluster-name"), f.tag("udgen/cluster"), lo.Min(tagged), inUserData)
+	return cmp.Or(f.tag("eks:cluster-name"), f.tag("eks:eks-cluster-name"), f.tag(awsapi.ClusterTag), lo.Min(tagged), inUserData)
 }
 
 var errNoCluster = errors.New("neither the tags nor the user data name the cluster")

@@ -66,7 +66,7 @@ func (f *facts) checkCluster() Check {
 		return string(issue.Code) + ": " + aws.ToString(issue.Message)
 	})
 	switch {
-	case awsapi.Code(f.cluster.err) == notInEKS:
+	case awsapi.IsMissingInEKS(f.cluster.err):
 		return say(Failed, "EKS has no cluster %q in this account and region", f.clusterName).
 			hint("correct the name in the tags and the user data")
 	case f.cluster.err != nil:
@@ -79,8 +79,6 @@ func (f *facts) checkCluster() Check {
 	}
 	return say(OK, "%s is %s", f.clusterName, cluster.Status)
 }
-
-const notInEKS = "ResourceNotFoundException"
 
 func (f *facts) checkNodeGroup() Check {
 	name := f.tag(nodeGroupTag)
@@ -118,9 +116,9 @@ func (f *facts) checkSkew() Check {
 }
 
 func (f *facts) checkTag() Check {
-	switch key := ownershipTag + f.clusterName; {
+	switch key := awsapi.OwnershipTag + f.clusterName; {
 	case f.clusterName == "":
-		return say(Warning, "it has no tag %sNAME", ownershipTag).hint("add it, with the cluster's name and the value owned")
+		return say(Warning, "it has no tag %sNAME", awsapi.OwnershipTag).hint("add it, with the cluster's name and the value owned")
 	case f.tag(key) == "":
 		return say(Warning, "it lacks the tag %s", key).hint("add it, with the value owned")
 	default:

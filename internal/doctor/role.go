@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -104,9 +103,8 @@ func (f *facts) checkProfile() Check {
 func (f *facts) checkAccessEntry() Check {
 	role, entry := f.role(), f.entry.value
 	wanted := lo.If(f.isWindows(), "EC2_WINDOWS").ElseIf(f.isNamedByID(), "EC2").Else("EC2_LINUX")
-	create := fmt.Sprintf("aws eks create-access-entry --cluster-name %s --principal-arn %s --type %s", f.clusterName,
-		aws.ToString(role.Arn), wanted)
-	switch found, isMissing := aws.ToString(entry.Type), awsapi.Code(f.entry.err) == notInEKS; {
+	create := awsapi.CreateAccessEntry(f.clusterName, aws.ToString(role.Arn), wanted)
+	switch found, isMissing := aws.ToString(entry.Type), awsapi.IsMissingInEKS(f.entry.err); {
 	case f.lacksRole():
 		return Check{}
 	case f.profile.err != nil || f.cluster.err != nil:

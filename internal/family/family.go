@@ -106,6 +106,12 @@ type Disk struct {
 // RootDevices are the names that images give their root volume.
 var RootDevices = []string{"/dev/xvda", "/dev/sda1"}
 
+// WarnOfOtherRoot is for a mapping that has one of those names, where the root of a family or an image has another.
+func WarnOfOtherRoot(r *diag.Report, at diag.Place, owner, root string) {
+	r.Warnf(at, diag.DiskUnused, "the root of %s is %s, so this adds a second disk and leaves the root as it is", owner, root).
+		Hint("write deviceName: %s", root)
+}
+
 // InstanceStores lists every layout.
 var InstanceStores = []string{RAID0, RAID10, Mount}
 

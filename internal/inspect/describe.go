@@ -52,11 +52,7 @@ func Describe(node userdata.Node) string {
 		taints = append(taints, taint.String())
 	}
 	section("Taints:", orNone(taints)...)
-	settings := map[string]string{}
-	if config, err := tree.FromValue(map[string]any(node.Kubelet)); err == nil {
-		config.Flatten("", settings)
-	}
-	section("Kubelet:", orNone(pairs(settings, ": "))...)
+	section("Kubelet:", orNone(pairs(KubeletSettings(node), ": "))...)
 	section("Kubelet flags:", node.KubeletFlags...)
 	if len(node.BootstrapArgs) > 0 {
 		section("Bootstrap args:", strings.Join(node.BootstrapArgs, " "))
@@ -79,12 +75,21 @@ func Describe(node userdata.Node) string {
 	return findings.PrintableLines(b.String())
 }
 
+// KubeletSettings flattens a node's kubelet configuration.
+func KubeletSettings(node userdata.Node) map[string]string {
+	settings := map[string]string{}
+	if config, err := tree.FromValue(map[string]any(node.Kubelet)); err == nil {
+		config.Flatten("", settings)
+	}
+	return settings
+}
+
 // Setup flattens a node's proxy, CAs, mirrors and metadata labels, under the names of those settings.
 func Setup(node userdata.Node) map[string]string {
 	list := func(items []string) string { return lo.Ternary(len(items) == 0, "", "["+strings.Join(items, ", ")+"]") }
 	setup := map[string]string{
 		"proxy.https": node.Proxy.HTTPS, "proxy.http": node.Proxy.HTTP, "proxy.noProxy": list(node.Proxy.NoProxy),
-		"trustedCAs": list(lo.Map(node.TrustedCAs, func(ca string, _ int) string { return nameOfCA(ca) })),
+		"trustedCAs": list(namesOfCAs(node)),
 	}
 	for registry, urls := range node.RegistryMirrors {
 		setup["registryMirrors."+registry] = list(urls)
@@ -93,6 +98,10 @@ func Setup(node userdata.Node) map[string]string {
 		setup["metadataLabels."+key] = path
 	}
 	return lo.OmitByValues(setup, []string{""})
+}
+
+func namesOfCAs(node userdata.Node) []string {
+	return lo.Map(node.TrustedCAs, func(ca string, _ int) string { return nameOfCA(ca) })
 }
 
 // nameOfCA is a certificate's common name, and the start of its fingerprint.

@@ -76,7 +76,7 @@ func summarize(g *nodegroup.Group) (Summary, userdata.Findings) {
 	withoutCredentials := func(address string) string { return secret.Replace(address, func(string) string { return "(secret)" }) }
 	s.Proxy = userdata.Proxy{HTTPS: withoutCredentials(node.Proxy.HTTPS), HTTP: withoutCredentials(node.Proxy.HTTP),
 		NoProxy: node.Proxy.NoProxy}
-	s.TrustedCAs = lo.Map(node.TrustedCAs, func(certificate string, _ int) string { return nameOfCA(certificate) })
+	s.TrustedCAs = namesOfCAs(node)
 	s.RegistryMirrors, s.MetadataLabels = node.RegistryMirrors, node.MetadataLabels
 	var pairs []string
 	for _, name := range s.Unchecked {

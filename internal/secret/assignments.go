@@ -142,11 +142,10 @@ func quotedLength(inner, quote string) int {
 
 // endOfBlock is the end of the lines that are indented more than the one at offset.
 func endOfBlock(content string, offset int) int {
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 	end := strings.LastIndexByte(content[:offset], '\n') + 1
-	own := indent(content[end:])
+	own := text.Indent(content[end:])
 	for line := range strings.Lines(content[end:]) {
-		if end > offset && indent(line) <= own && strings.TrimSpace(line) != "" {
+		if end > offset && text.Indent(line) <= own && strings.TrimSpace(line) != "" {
 			break
 		}
 		end += len(line)

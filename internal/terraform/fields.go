@@ -20,18 +20,12 @@ var computed = []string{"id", "arn", "latest_version", "default_version", "tags_
 
 // Fields adds the resource's attributes that are set, each under its type and its dotted path.
 func (r *Resource) Fields(fields map[string]string) {
-	for _, key := range lo.Without(keysOf(r.After, r.unknown), computed...) {
+	for _, key := range lo.Without(tree.Keys(r.After, r.unknown), computed...) {
 		flatten(r.Type+"."+key, r.After.Get(key), r.unknown.Get(key), r.sensitive.Get(key), fields)
 	}
 	if r.IsReplaced {
 		fields[r.Type] = "replaced"
 	}
-}
-
-func keysOf(maps ...*tree.Node) []string {
-	return lo.Uniq(lo.FlatMap(maps, func(n *tree.Node, _ int) []string {
-		return lo.Map(n.Entries(), func(entry *tree.Node, _ int) string { return entry.Key })
-	}))
 }
 
 func flatten(path string, n, unknown, sensitive *tree.Node, fields map[string]string) {
@@ -44,7 +38,7 @@ func flatten(path string, n, unknown, sensitive *tree.Node, fields map[string]st
 	case n.IsScalar():
 		fields[path] = n.Text
 	case n.Is(tree.Map):
-		for _, key := range keysOf(n, unknown) {
+		for _, key := range tree.Keys(n, unknown) {
 			flatten(path+"."+key, n.Get(key), unknown.Get(key), sensitive.Get(key), fields)
 		}
 	default:

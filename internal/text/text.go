@@ -153,3 +153,6 @@ func EndLine(s string) string {
 	}
 	return s + "\n"
 }
+
+// Indent counts the spaces at the start of a line.
+func Indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

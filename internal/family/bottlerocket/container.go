@@ -52,7 +52,7 @@ func containerOf(scripts []containerScript) *tree.Node {
 		if script.required {
 			onFailure = "{ echo '" + family.RequiredFailed(index) + "' >&2; exit 1; }"
 		}
-		joined += shell.WriteFile(name, script.content) + "chmod 700 " + name + "\n" + name + " || " + onFailure + "\n"
+		joined += shell.Install(name, script.content) + name + " || " + onFailure + "\n"
 	}
 	container := tree.NewMap()
 	container.Set("mode", tree.NewString("once"))

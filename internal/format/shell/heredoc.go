@@ -88,3 +88,6 @@ func (s *Script) hereDocument(variables *scope, redirect *syntax.Redirect) strin
 	}
 	return content + "\n"
 }
+
+// Install is WriteFile for a script that only root may run.
+func Install(path, script string) string { return WriteFile(path, script) + "chmod 700 " + path + "\n" }

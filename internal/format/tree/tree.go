@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 )
 
@@ -109,6 +111,13 @@ func (n *Node) Items() []*Node {
 		return nil
 	}
 	return n.Children
+}
+
+// Keys are those that any of the maps has, in the order in which they first come.
+func Keys(maps ...*Node) []string {
+	return lo.Uniq(lo.FlatMap(maps, func(n *Node, _ int) []string {
+		return lo.Map(n.Entries(), func(entry *Node, _ int) string { return entry.Key })
+	}))
 }
 
 // Entries are a map's values, each with its Key, and nil for anything else.

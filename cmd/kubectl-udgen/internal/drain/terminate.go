@@ -102,7 +102,7 @@ func (d *Drainer) retire(ctx context.Context, node *corev1.Node) error {
 // would stay attached to a terminated instance for minutes, and keep its pod from starting elsewhere.
 func volumesThatStay(pods []*corev1.Pod) int {
 	return lo.SumBy(pods, func(pod *corev1.Pod) int {
-		if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		if pod.DeletionTimestamp != nil || hasEnded(pod) {
 			return 0
 		}
 		return lo.CountBy(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil })
