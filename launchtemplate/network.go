@@ -57,10 +57,9 @@ func (b *builder) findSubnets(ctx context.Context) (err error) {
 }
 
 // inOneVPC keeps what is in the cluster's VPC, if the selectors of a field match in several.
-func inOneVPC[T any](b *builder, field string, items []T, vpcOf func(T) *string) (kept []T, vpc string) {
+func inOneVPC[T any](b *builder, field string, selectors []Selector, items []T, vpcOf func(T) *string) (kept []T, vpc string) {
 	own := aws.ToString(lo.FromPtr(lo.FromPtr(b.cluster).ResourcesVpcConfig).VpcId)
 	vpcs := sortedSet(lo.Map(items, func(item T, _ int) string { return aws.ToString(vpcOf(item)) }))
-	selectors := lo.Ternary(field == "subnets", b.Spec.Subnets, b.Spec.SecurityGroups)
 	switch namesIDs := slices.ContainsFunc(selectors, func(s Selector) bool { return s.ID != "" }); {
 	case len(vpcs) > 1 && (namesIDs || !slices.Contains(vpcs, own)):
 		b.Errorf(at(field), diag.OtherVPC, "%s matches in several VPCs, and an instance is in one: %s", field, strings.Join(vpcs, ", ")).
@@ -79,11 +78,12 @@ func inOneVPC[T any](b *builder, field string, items []T, vpcOf func(T) *string)
 
 // settleNetwork narrows what the look-ups have found to what one fleet can take.
 func (b *builder) settleNetwork() {
-	groups, groupsVPC := inOneVPC(b, "securityGroups", b.foundGroups, func(g types.SecurityGroup) *string { return g.VpcId })
-	for _, group := range groups {
-		b.securityGroups = sortedSet(append(b.securityGroups, aws.ToString(group.GroupId)))
+	groups, groupsVPC := inOneVPC(b, "securityGroups", b.Spec.SecurityGroups, b.foundGroups,
+		func(g types.SecurityGroup) *string { return g.VpcId })
+	if len(groups) > 0 { // else they were given as IDs, and not looked up
+		b.securityGroups = sortedSet(lo.Map(groups, func(g types.SecurityGroup, _ int) string { return aws.ToString(g.GroupId) }))
 	}
-	subnets, subnetsVPC := inOneVPC(b, "subnets", b.subnets, func(s types.Subnet) *string { return s.VpcId })
+	subnets, subnetsVPC := inOneVPC(b, "subnets", b.Spec.Subnets, b.subnets, func(s types.Subnet) *string { return s.VpcId })
 	if groupsVPC != "" && subnetsVPC != "" && groupsVPC != subnetsVPC {
 		b.Errorf(at("subnets"), diag.OtherVPC, "the subnets are in %s, and the security groups in %s", subnetsVPC, groupsVPC).
 			Hint("take both from the cluster's VPC")

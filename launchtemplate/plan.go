@@ -130,14 +130,14 @@ func (b *builder) checkInstanceLabels() {
 	} else if b.Spec.FallbackOnDemand {
 		markets = append(markets, string(OnDemand))
 	}
-	for _, label := range []lo.Tuple2[string, []string]{
-		lo.T2(karpenter.CapacityLabel, markets), lo.T2("node.kubernetes.io/instance-type", b.Spec.InstanceTypes),
-	} {
-		value, isSet := b.Config.Labels[label.A]
-		if others := lo.Without(label.B, value); isSet && len(others) > 0 {
-			b.Errorf(diag.Setting("labels", label.A), diag.LabelConflict, "the label %s is %s, and an instance may be %s", label.A, value,
-				others[0]).
-				Hint("launch only what the label says, or read it at boot with metadataLabels")
-		}
+	b.checkLabel(karpenter.CapacityLabel, markets)
+	b.checkLabel("node.kubernetes.io/instance-type", b.Spec.InstanceTypes)
+}
+
+func (b *builder) checkLabel(key string, possible []string) {
+	value, isSet := b.Config.Labels[key]
+	if others := lo.Without(possible, value); isSet && len(others) > 0 {
+		b.Errorf(diag.Setting("labels", key), diag.LabelConflict, "the label %s is %s, and an instance may be %s", key, value, others[0]).
+			Hint("launch only what the label says, or read it at boot with metadataLabels")
 	}
 }

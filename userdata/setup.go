@@ -162,26 +162,30 @@ func (m *merger) mergeMetadataLabels() {
 
 // checkDocumentOptions refuses an option on a document that it cannot apply to.
 func (m *merger) checkDocumentOptions() {
+	m.checkOptionsIn("userData", m.UserData)
+	m.checkOptionsIn("postBootstrap", m.PostBootstrap)
+	m.checkOptionsIn("trustedCAs", m.TrustedCAs)
+}
+
+func (m *merger) checkOptionsIn(list string, documents []Document) {
 	f := m.plan.Family
-	for _, list := range []lo.Tuple2[string, []Document]{
-		lo.T2("userData", m.UserData), lo.T2("postBootstrap", m.PostBootstrap), lo.T2("trustedCAs", m.TrustedCAs),
-	} {
-		for i, d := range list.B {
-			check := func(option string, isSet, isAble bool, hint string) {
-				switch at := diag.Item(list.A, i).Child(option); {
-				case isSet && list.A != "userData":
-					m.Errorf(at, diag.ValueInvalid, "%s is for userData, and not for %s", option, list.A).
-						Hint("remove it, or move the item")
-				case isSet && !isAble:
-					m.unsupported(at, option).Hint("%s", hint)
-				case isSet && strings.TrimSpace(text.Decode(d.Content)) == "":
-					m.Errorf(at, diag.ValueInvalid, "this item is %s, but empty", option).Hint("check that its file was written")
-				}
+	for i, d := range documents {
+		check := func(option string, isSet, isAble bool, hint string) {
+			if !isSet {
+				return
 			}
-			check("required", d.Required, f.IsGenerated(), "make the script stop before its own call of the bootstrap")
-			check("bootstrapContainer", d.BootstrapContainer, f.BootstrapContainers, "remove it: the script then runs on the host")
-			check("template", d.Template, f.PassesThrough(), "remove it: udgen writes the bootstrap of this family")
+			switch at := diag.Item(list, i).Child(option); {
+			case list != "userData":
+				m.Errorf(at, diag.ValueInvalid, "%s is for userData, and not for %s", option, list).Hint("remove it, or move the item")
+			case !isAble:
+				m.unsupported(at, option).Hint("%s", hint)
+			case strings.TrimSpace(text.Decode(d.Content)) == "":
+				m.Errorf(at, diag.ValueInvalid, "this item is %s, but empty", option).Hint("check that its file was written")
+			}
 		}
+		check("required", d.Required, f.IsGenerated(), "make the script stop before its own call of the bootstrap")
+		check("bootstrapContainer", d.BootstrapContainer, f.BootstrapContainers, "remove it: the script then runs on the host")
+		check("template", d.Template, f.PassesThrough(), "remove it: udgen writes the bootstrap of this family")
 	}
 }
 

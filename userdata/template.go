@@ -63,7 +63,10 @@ func (m *merger) valueOf(name string) string {
 		if given := m.settings.Get(kubelet.ClusterDNS); given != nil {
 			return strings.Join(given.Value.Strings(), ",")
 		}
-		return lo.TernaryF(c.Network.IsValid(), func() string { return kubelet.DefaultDNS(c.Network) }, lo.Empty[string])
+		if c.Network.IsValid() {
+			return kubelet.DefaultDNS(c.Network)
+		}
+		return ""
 	case "labels":
 		return strings.Join(lo.Map(m.plan.Labels, func(label kubelet.Label, _ int) string { return label.Key + "=" + label.Value }), ",")
 	case "taints":

@@ -21,6 +21,8 @@ type Part struct {
 	config *tree.Node // if it is a cloud-config
 	// required is its position in userData, if it is a script that must succeed.
 	required *int
+	// couldBeRequired is set for a script that the user may mark so, and has not.
+	couldBeRequired bool
 }
 
 func (p *Part) runsAsScript() bool { return cloudinit.RunsAsScript(p.Type, p.Body) }

@@ -33,7 +33,9 @@ func (rd reader) markRequired(d family.Document, parts []*Part) {
 	switch {
 	case len(parts) == 0:
 	case !d.Required:
-		rd.noteUnheededExit(parts)
+		for _, p := range parts {
+			p.couldBeRequired = p.Type == cloudinit.Script && rd.Target != family.Karpenter // an EC2NodeClass has no such option
+		}
 	case family.KindOf(d.Text) == family.KindMIME || parts[0].Type != cloudinit.Script:
 		rd.Errorf(d.At, diag.FormatWrong, "only a script can be required, and this is none").
 			Hint("give the script an item of its own, which starts with #!")
@@ -42,17 +44,11 @@ func (rd reader) markRequired(d family.Document, parts []*Part) {
 	}
 }
 
-// noteUnheededExit is for a script whose author may expect its failure to stop the boot. An EC2NodeClass has no remedy.
-func (rd reader) noteUnheededExit(parts []*Part) {
-	for _, p := range parts {
-		if rd.Target == family.Karpenter || p.Type != cloudinit.Script || !shell.IsShell(p.Body) || !strings.Contains(p.Body, "exit ") {
-			continue
-		}
-		exits := shell.Parse(new(diag.Report), p.BodyAt, p.Body).Calls("exit") // checkParts reports its syntax
-		if call, fails := lo.Find(exits, func(c shell.Call) bool { return len(c.Args) > 0 && c.Args[0] != "0" }); fails {
-			rd.Notef(call.At, diag.FailureIgnored, "if this script fails, the node joins all the same").
-				Hint("to keep it out, give the script's item in userData required: true")
-		}
+// noteUnheededExit is for a script whose author may expect its failure to stop the boot.
+func noteUnheededExit(r *diag.Report, script *shell.Script) {
+	if call, fails := lo.Find(script.Calls("exit"), func(c shell.Call) bool { return len(c.Args) > 0 && c.Args[0] != "0" }); fails {
+		r.Notef(call.At, diag.FailureIgnored, "if this script fails, the node joins all the same").
+			Hint("to keep it out, give the script's item in userData required: true")
 	}
 }
 
@@ -63,16 +59,14 @@ func requiredScript(index int, script string) string {
 
 // takeRequired is the reverse of requiredScript.
 func (p *Part) takeRequired(indexes []int) {
-	for _, index := range indexes {
-		lines := strings.SplitAfter(p.Body, "\n")
-		const before, after = 2, 5 // lines of udgen's, with the empty one after the last line end
-		if len(lines) <= before+after {
-			return
-		}
-		if script := strings.Join(lines[before:len(lines)-after], ""); requiredScript(index, script) == p.Body {
-			p.Body, p.BodyAt, p.required = script, p.BodyAt.At(before+1, 0), &index
-			return
-		}
+	const before, after = 2, 5 // lines of udgen's, with the empty one after the last line end
+	lines := strings.SplitAfter(p.Body, "\n")
+	if len(lines) <= before+after {
+		return
+	}
+	script := strings.Join(lines[before:len(lines)-after], "")
+	if index, isOurs := lo.Find(indexes, func(index int) bool { return requiredScript(index, script) == p.Body }); isOurs {
+		p.Body, p.BodyAt, p.required = script, p.BodyAt.At(before+1, 0), &index
 	}
 }
 

@@ -21,10 +21,11 @@ const BootstrapScript = "/etc/eks/bootstrap.sh"
 type scriptCheck struct {
 	family *family.Family
 	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
-	generated bool
-	after     bool // the bootstrap has already run
-	parts     []*Part
-	written   files
+	generated  bool
+	after      bool // the bootstrap has already run
+	notesExits bool // the script could be required
+	parts      []*Part
+	written    files
 }
 
 // checkParts checks the content of each part, and keeps the tree of each cloud-config.
@@ -48,6 +49,7 @@ func checkParts(r *diag.Report, f *family.Family, parts []*Part, generated bool)
 }
 
 func (c scriptCheck) part(r *diag.Report, p *Part) {
+	c.notesExits = p.couldBeRequired
 	switch p.Type {
 	case cloudinit.Config:
 		c.cloudConfig(r, p.BodyAt, p.config)
@@ -96,6 +98,9 @@ func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
 		return
 	}
 	script := shell.Parse(r, at, source)
+	if c.notesExits {
+		noteUnheededExit(r, script)
+	}
 	bootstrapped := c.after
 	for _, call := range c.written.calls(script, "bootstrap.sh", "nodeadm", "kubectl", "reboot", "shutdown", "poweroff") {
 		bootstrapped = c.call(r, call, bootstrapped) || bootstrapped

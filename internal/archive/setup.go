@@ -159,9 +159,10 @@ func (i *Inspector) takeSetup() {
 			continue
 		}
 		i.Setup, i.IsGated, i.Parts = h.Setup, len(h.required) > 0, slices.Delete(i.Parts, position, position+1)
+		withoutOurs := strings.NewReplacer("\n"+GateScript+"\n", "\n\n", MetadataArguments, "")
 		for _, p := range i.Parts {
 			p.takeRequired(h.required)
-			p.Body = strings.NewReplacer("\n"+GateScript+"\n", "\n\n", MetadataArguments, "").Replace(p.Body)
+			p.Body = withoutOurs.Replace(p.Body)
 		}
 		return
 	}

@@ -145,8 +145,10 @@ func Masked(all []Comparison, masker *secret.Masker) []Comparison {
 					return nil
 				}
 				// The name may be what shows that the value is a secret.
-				masked, isApart := strings.CutPrefix(masker.Mask(change.Name+": "+*value), change.Name+": ")
-				return new(lo.Ternary(isApart, masked, masker.Mask(*value)))
+				if masked, isApart := strings.CutPrefix(masker.Mask(change.Name+": "+*value), change.Name+": "); isApart {
+					return &masked
+				}
+				return new(masker.Mask(*value))
 			}
 			return Change{change.Kind, change.Name, mask(change.Old), mask(change.New)}
 		})

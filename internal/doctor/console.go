@@ -92,5 +92,5 @@ func around(line, piece string) string {
 }
 
 func (f *facts) isWindows() bool {
-	return strings.EqualFold(string(f.instance.Platform), "windows") || f.host().Family.IsWindows()
+	return strings.EqualFold(string(f.instance.Platform), "windows") || f.host.Family.IsWindows()
 }

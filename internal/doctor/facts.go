@@ -17,6 +17,7 @@ import (
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/unknown"
@@ -48,8 +49,10 @@ type facts struct {
 	console  fact[string]
 	image    fact[types.Image]
 	hardware fact[types.InstanceTypeInfo]
-	// node is the user data, as the image reads it.
+	// host is what the image's name shows, and node is the user data as that image reads it.
+	host userdata.Host
 	node fact[userdata.Node]
+	habits
 
 	clusterName string
 	cluster     fact[ekstypes.Cluster]
@@ -131,6 +134,7 @@ func (g gatherer) readImage(ctx context.Context) {
 	id := aws.ToString(g.instance.ImageId)
 	output, err := g.EC2.DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
 	g.image = firstOf("the image "+id, lo.FromPtr(output).Images, err)
+	g.host = amifamily.HostOf(aws.ToString(g.image.value.Name))
 }
 
 func (g gatherer) readHardware(ctx context.Context) {

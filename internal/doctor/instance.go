@@ -103,7 +103,7 @@ func (f *facts) checkSkew() Check {
 		return cannotTell(f.image.err, f.cluster.err)
 	}
 	const mostBehind = 3
-	own, isKnown := kubelet.Minor(f.host().KubernetesVersion)
+	own, isKnown := kubelet.Minor(f.host.KubernetesVersion)
 	switch cluster, _ := kubelet.Minor(aws.ToString(f.cluster.value.Version)); {
 	case !isKnown:
 		return say(Unknown, "the name of the image, %s, does not show its Kubernetes version", aws.ToString(f.image.value.Name))

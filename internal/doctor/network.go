@@ -78,7 +78,8 @@ const noDHCPOptions = "default"
 
 func (g gatherer) readDHCP(ctx context.Context) {
 	id := aws.ToString(g.vpc.value.DhcpOptionsId)
-	if g.dhcp.err = g.vpc.err; g.dhcp.err == nil && id != "" && id != noDHCPOptions {
+	g.dhcp.err = g.vpc.err
+	if g.dhcp.err == nil && id != "" && id != noDHCPOptions {
 		output, err := g.EC2.DescribeDhcpOptions(ctx, &ec2.DescribeDhcpOptionsInput{DhcpOptionsIds: []string{id}})
 		g.dhcp = firstOf(id, lo.FromPtr(output).DhcpOptions, err)
 	}

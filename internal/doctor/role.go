@@ -102,7 +102,7 @@ func (f *facts) checkProfile() Check {
 
 func (f *facts) checkAccessEntry() Check {
 	role, entry := f.role(), f.entry.value
-	wanted := lo.If(f.isWindows(), "EC2_WINDOWS").ElseIf(f.isNamedByID(), "EC2").Else("EC2_LINUX")
+	wanted := lo.If(f.isWindows(), "EC2_WINDOWS").ElseIf(f.isNamedByID, "EC2").Else("EC2_LINUX")
 	create := awsapi.CreateAccessEntry(f.clusterName, aws.ToString(role.Arn), wanted)
 	switch found, isMissing := aws.ToString(entry.Type), awsapi.IsMissingInEKS(f.entry.err); {
 	case f.lacksRole():

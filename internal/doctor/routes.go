@@ -96,7 +96,7 @@ func (f *facts) endpointFor(service string) (types.VpcEndpoint, bool) {
 
 // services are those that a node calls: before it can register, and to pull the add-ons that make it Ready.
 func (f *facts) services() (toRegister, toPull []string) {
-	if !f.isNamedByID() {
+	if !f.isNamedByID {
 		toRegister = []string{"ec2"}
 	}
 	if node := f.node.value; node.Cluster.Name != "" && node.Cluster.Endpoint == "" {

@@ -31,9 +31,11 @@ func (e *encoder) setProxy(r *diag.Report, spec *tree.Node, plan family.Plan) {
 
 // takeProxy is the reverse of setProxy.
 func takeProxy(rest *tree.Node, proxy family.Proxy) {
+	if proxy.HTTPS == "" {
+		return
+	}
 	for _, variable := range proxy.Variables() {
-		if path := []string{"instance", "environment", "default", variable[0]}; proxy.HTTPS != "" &&
-			rest.Get(path...).String() == variable[1] {
+		if path := []string{"instance", "environment", "default", variable[0]}; rest.Get(path...).String() == variable[1] {
 			rest.Delete(path...)
 		}
 	}

@@ -64,6 +64,9 @@ func containerOf(scripts []containerScript) *tree.Node {
 // takeScripts is the reverse of containerOf. It takes only a container that udgen would write.
 func takeScripts(root *tree.Node) []family.Script {
 	container := root.Get("settings", "bootstrap-containers", ownName)
+	if container == nil {
+		return nil
+	}
 	joined, _ := packing.FromBase64(container.Get("user-data").String())
 	var scripts []containerScript
 	for _, file := range shell.Parse(new(diag.Report), diag.Place{}, joined).WrittenFiles() {

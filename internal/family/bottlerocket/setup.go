@@ -105,11 +105,14 @@ func takeSetup(root *tree.Node, source string) (setup family.Setup) {
 	mirrors := root.Get("settings", "container-registry", "mirrors")
 	for line := range strings.Lines(source) {
 		registry, isOurs := strings.CutPrefix(strings.TrimSpace(line), mirrorsComment)
+		if !isOurs {
+			continue
+		}
 		urls := mirrors.Get(registry).Strings()
 		switch i := indexOf(mirrors, registry); {
-		case isOurs && urls != nil:
+		case urls != nil:
 			mirrors.Delete(registry)
-		case isOurs && i >= 0 && len(mirrors.Children[i].Children) == 2:
+		case i >= 0 && len(mirrors.Children[i].Children) == 2:
 			urls, mirrors.Children = mirrors.Children[i].Get("endpoint").Strings(),
 				slices.Concat(mirrors.Children[:i], mirrors.Children[i+1:])
 		default:

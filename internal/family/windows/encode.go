@@ -131,13 +131,17 @@ func (e *encoder) Write(r *diag.Report, plan family.Plan) family.Output {
 	return family.Output{Text: b.String()}
 }
 
+func refuseTagIn(r *diag.Report, parameter, value string, at diag.Place) {
+	if tag, offset, _ := powershell.FindTag(value); offset >= 0 {
+		r.Errorf(at, diag.PowerShellInvalid, "EC2Launch would act on the %s tag inside the value of %s", tag, parameter).
+			Hint("remove the tag")
+	}
+}
+
 func bootstrapCall(r *diag.Report, plan family.Plan) string {
 	words := []string{callPrefix}
 	parameter := func(name, value string, at diag.Place) {
-		if tag, offset, _ := powershell.FindTag(value); offset >= 0 {
-			r.Errorf(at, diag.PowerShellInvalid, "EC2Launch would act on the %s tag inside the value of %s", tag, name).
-				Hint("remove the tag")
-		}
+		refuseTagIn(r, name, value, at)
 		items := []string{value}
 		if name == snatOption && strings.Trim(value, ", ") != "" { // an array
 			items = strings.Fields(strings.ReplaceAll(value, ",", " "))
@@ -150,11 +154,11 @@ func bootstrapCall(r *diag.Report, plan family.Plan) string {
 	parameter("-APIServerEndpoint", cluster.Endpoint.Text, cluster.Endpoint.At)
 	parameter("-Base64ClusterCA", cluster.CA.Text, cluster.CA.At)
 	arguments, last := strings.Join(plan.KubeletArguments(r, true), " "), ""
-	if arguments != "" {
-		parameter("-KubeletExtraArgs", arguments, diag.Setting("kubeletFlags"))
-	}
 	if len(plan.Setup.MetadataLabels) > 0 {
-		words, last = words[:len(words)-lo.Ternary(arguments == "", 0, 2)], withLabels+powershell.Quote(arguments)+")"
+		refuseTagIn(r, "-KubeletExtraArgs", arguments, diag.Setting("kubeletFlags"))
+		last = withLabels + powershell.Quote(arguments) + ")"
+	} else if arguments != "" {
+		parameter("-KubeletExtraArgs", arguments, diag.Setting("kubeletFlags"))
 	}
 	if dns := plan.DNSAddresses(); len(dns) > 1 {
 		plan.Family.Unsupported(r, diag.Setting("cluster", "dns"), "more than one DNS address").Hint("keep the first")

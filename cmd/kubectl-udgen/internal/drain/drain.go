@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -51,7 +50,11 @@ func (d *Drainer) Drain(ctx context.Context, names []string) error {
 		return err
 	}
 	for _, name := range present {
-		if err := d.patiently(ctx, 0, func() error { return lo.T2(d.change(ctx, name, marking)).B }); err != nil {
+		cordon := func() error {
+			_, err := d.change(ctx, name, marking)
+			return err
+		}
+		if err := d.patiently(ctx, 0, cordon); err != nil {
 			return err
 		}
 		d.done("node/%s cordoned", name)

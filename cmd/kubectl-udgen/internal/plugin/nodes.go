@@ -119,7 +119,10 @@ type view struct {
 
 // claims are none if the user has named nodes.
 func (v view) claims(snapshot *nodes.Snapshot) []*nodes.Claim {
-	return lo.Ternary(len(v.names) == 0, snapshot.WithoutNode(v.selector), nil)
+	if len(v.names) > 0 {
+		return nil
+	}
+	return snapshot.WithoutNode(v.selector)
 }
 
 func (v view) rows(snapshot *nodes.Snapshot) []nodes.Row {
