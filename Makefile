@@ -33,8 +33,10 @@ lint: ## Type-check and lint every module, the scripts and the workflows (needs 
 	$(WITH_TOOLS) shellcheck .ci/run scripts/*.sh
 	$(WITH_TOOLS) actionlint .github/workflows/*.yml examples/github-actions/*.yml
 
-compat: build ## Check that what was written against the last release still works (needs the git history)
-	scripts/tools.sh release
+RELEASES := df79d34 944ca81
+
+compat: build ## Check that what was written against each release still works (needs the git history)
+	scripts/tools.sh $(addprefix release-,$(RELEASES))
 	cd conformance && go test -count=1 ./compat
 
 conformance: ## Check udgen against the real programs (needs micromamba and Debian 12)

@@ -2,7 +2,7 @@
 # Installs the linters and the reference programs, at pinned versions, under
 # $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|moto|reference|gitops|debian|node|release...
+#   scripts/tools.sh lint|moto|reference|gitops|debian|node|release-COMMIT...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -93,17 +93,18 @@ node() {
   go_tool containerd-2 $containerd/cmd/containerd $containerd@v2.1.4 no_btrfs,no_devmapper,no_zfs
 }
 
-# The last release, as source and as programs, for make compat.
+# A release, as source and as programs, for make compat.
 release() {
-  local folder=$tools/release commit=df79d34
-  if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$commit" ]; then
+  local commit=$1
+  local folder=$tools/release-$commit
+  if [ ! -e "$folder/.installed" ]; then
     git cat-file -e "$commit" || { echo "tools.sh needs the commit $commit: run git fetch --unshallow" >&2; exit 1; }
     echo "building the release $commit in $folder" >&2
     rm -rf "$folder"
     mkdir -p "$folder"
     git archive "$commit" | tar -x -C "$folder"
     make --silent -C "$folder" build VERSION="$commit"
-    echo "$commit" >"$folder/.installed"
+    touch "$folder/.installed"
   fi
 }
 
@@ -121,7 +122,7 @@ for set in "$@"; do
     gitops) gitops ;;
     debian) debian ;;
     node) node ;;
-    release) release ;;
+    release-*) release "${set#release-}" ;;
     *) echo "tools.sh: unknown set $set" >&2; exit 2 ;;
   esac
 done

@@ -97,9 +97,12 @@ func unseen(pkg *types.Package) (facts []string) {
 	return facts
 }
 
-func TestGoAPI(t *testing.T) {
-	before, now := publicPackages(t, released), publicPackages(t, current)
+func TestGoAPI(t *testing.T) { eachRelease(t, checkGoAPI) }
+
+func checkGoAPI(t *testing.T, r release) {
+	before, now := publicPackages(t, r.own()), publicPackages(t, r.current())
 	moved := homesOf(now)
+
 	var factsBefore, factsNow []string
 	for path, old := range before {
 		if now[path] == nil {

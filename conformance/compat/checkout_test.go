@@ -13,17 +13,20 @@ import (
 )
 
 // checkout is a source tree with its programs built into bin.
-type checkout string
+type checkout struct {
+	root string
+	// workFolder is where its programs run.
+	workFolder string
+}
 
-var (
-	released = checkout(filepath.Join(os.Getenv("UDGEN_TOOLS"), "release"))
-	current  = checkout(sample.Root())
-)
+var currentRoot = sample.Root()
 
 const noAWS = "http://127.0.0.1:1"
 
+func (c checkout) String() string { return c.root }
+
 func (c checkout) path(elements ...string) string {
-	return filepath.Join(string(c), filepath.Join(elements...))
+	return filepath.Join(c.root, filepath.Join(elements...))
 }
 
 type outcome struct {
@@ -31,12 +34,12 @@ type outcome struct {
 	code           int
 }
 
-// run starts one of the checkout's programs among the release's files.
+// run starts one of the checkout's programs.
 func (c checkout) run(t *testing.T, endpoint, program string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(t.Context(), c.path("bin", program), args...)
-	command.Dir, command.Stdout, command.Stderr = released.path(), &stdout, &stderr
+	command.Dir, command.Stdout, command.Stderr = c.workFolder, &stdout, &stderr
 	command.Env = append(os.Environ(), fakeaws.Environment(endpoint)...)
 	if err := command.Run(); command.ProcessState == nil {
 		t.Fatalf("%v: run make compat, which builds both sides", err)

@@ -2,9 +2,12 @@ package compat
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 )
@@ -34,9 +37,11 @@ func commandLines(t *testing.T, c checkout, program string, words ...string) []s
 }
 
 func TestCommandsAndFlags(t *testing.T) {
-	for program, least := range map[string]int{"udgen": 1000, "kubectl-udgen": 100} {
-		wantKept(t, "commands and flags", least, commandLines(t, released, program), commandLines(t, current, program))
-	}
+	eachRelease(t, func(t *testing.T, r release) {
+		for program, least := range map[string]int{"udgen": 1000, "kubectl-udgen": 100} {
+			wantKept(t, "commands and flags", least, commandLines(t, r.own(), program), commandLines(t, r.current(), program))
+		}
+	})
 }
 
 // keyPaths lists the keys of a JSON value, each with the type of what it holds.
@@ -61,50 +66,52 @@ func keyPaths(path string, value any) []string {
 	return append(paths, path)
 }
 
-func TestJSONKeysAndExitCodes(t *testing.T) {
-	const group = "--family AL2023 --cluster-name prod --instance-type m5.large --subnet subnet-0a1 --instance-profile nodes"
-	for _, line := range []string{
-		"schema",
-		"render examples/al2023/gpu.yaml examples/cluster.json -o json",
-		"validate examples/karpenter --label a/b/c=d -o json",
-		"inspect examples/legacy/user-data.sh -o json",
-		"inspect testdata/render/al2-settings.golden -o json",
-		"inspect testdata/render/al2023-several-files.golden -o json",
-		"diff testdata/render/al2-script.golden testdata/render/al2023-settings.golden -o json",
-		"tolerations examples/al2023/gpu.yaml --check examples/workloads --startup --taint new:NoExecute -o json",
-		"create-launch-template -o json " + group,
-		"create-launch-template --dry-run " + group,
-		"launch -o json --count 2 --capacity-type spot " + group,
-		"launch --dry-run " + group,
-	} {
-		t.Run(line, func(t *testing.T) {
-			keysOf := func(c checkout) ([]string, int) {
-				account := fakeaws.Start()
-				defer account.Close()
-				account.Capacity["spot"] = 1 // so that a launch has both instances and errors
-				result := c.run(t, account.URL, "udgen", strings.Fields(line)...)
-				var printed any
-				if err := json.Unmarshal([]byte(result.stdout), &printed); err != nil {
-					t.Fatalf("%s prints no JSON: %v\n%s", c, err, result.stderr)
-				}
-				return keyPaths("", printed), result.code
-			}
-			before, codeBefore := keysOf(released)
-			now, codeNow := keysOf(current)
-			wantKept(t, "JSON keys", 5, before, now)
-			if codeBefore != codeNow {
-				t.Errorf("the exit code was %d, and is %d", codeBefore, codeNow)
-			}
-		})
+// jsonKeysOf runs commands that are joined by " ; " in a new account, and returns the keys that the last prints.
+// INSTANCE stands for an instance that an earlier one has launched, and FILE for a temporary file.
+func jsonKeysOf(t *testing.T, c checkout, commands string) (keys []string, exitCode int) {
+	account := fakeaws.Start()
+	defer account.Close()
+	account.Capacity["spot"] = 1 // so that a launch has both instances and errors
+	file := filepath.Join(t.TempDir(), "file")
+
+	var result outcome
+	for line := range strings.SplitSeq(commands, " ; ") {
+		line = strings.NewReplacer("INSTANCE", lo.FirstOrEmpty(account.Instances()), "FILE", file).Replace(line)
+		result = c.run(t, account.URL, "udgen", strings.Fields(line)...)
 	}
+
+	var printed any
+	if err := json.Unmarshal([]byte(result.stdout), &printed); err != nil {
+		t.Fatalf("%s prints no JSON: %v\n%s", c, err, result.stderr)
+	}
+	return keyPaths("", printed), result.code
+}
+
+func TestJSONKeysAndExitCodes(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		for _, commands := range r.jsonCommands {
+			t.Run(commands, func(t *testing.T) {
+				before, codeBefore := jsonKeysOf(t, r.own(), commands)
+				now, codeNow := jsonKeysOf(t, r.current(), commands)
+
+				wantKept(t, "JSON keys", 5, before, now)
+				if codeBefore != codeNow {
+					t.Errorf("the exit code was %d, and is %d", codeBefore, codeNow)
+				}
+			})
+		}
+	})
+}
+
+func codesOf(t *testing.T, c checkout) (codes []string) {
+	for _, match := range regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(readFile(t, c.path("internal/diag/codes.go")), -1) {
+		codes = append(codes, match[1])
+	}
+	return codes
 }
 
 func TestFindingCodes(t *testing.T) {
-	codesOf := func(c checkout) (codes []string) {
-		for _, match := range regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(readFile(t, c.path("internal/diag/codes.go")), -1) {
-			codes = append(codes, match[1])
-		}
-		return codes
-	}
-	wantKept(t, "finding codes", 80, codesOf(released), codesOf(current))
+	eachRelease(t, func(t *testing.T, r release) {
+		wantKept(t, "finding codes", 80, codesOf(t, r.own()), codesOf(t, r.current()))
+	})
 }

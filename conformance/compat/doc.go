@@ -1,3 +1,3 @@
-// Package compat checks this checkout against the last release: what users wrote
+// Package compat checks this checkout against each release: what users wrote
 // against it, and what they stored with it, must keep working. Run it with make compat.
 package compat
