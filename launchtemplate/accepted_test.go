@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/awsapi"
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 	"github.com/udgen/udgen/launchtemplate"
@@ -66,7 +68,10 @@ func TestAccessIsCheckedWheneverOnline(t *testing.T) {
 	server, client := start(t)
 	request := complete()
 	request.Config.Family, request.Spec.AMI[0].ID = userdata.Windows2022, "ami-c0"
-	wantFinding(t, must(client.Build(t.Context(), request))(t).Findings, "access-entry", "EC2_LINUX, and these nodes need EC2_WINDOWS")
+	found := must(client.Build(t.Context(), request))(t).Findings
+	wantFinding(t, found, "access-entry", "EC2_LINUX, and these nodes need EC2_WINDOWS")
+	wrongType, _ := lo.Find(found, func(f userdata.Finding) bool { return f.Code == "access-entry" })
+	equal(t, "the hint is to use another role", true, strings.HasPrefix(wrongType.Hint, "use another role"))
 
 	server.ProfilePath, request.Spec.InstanceProfile, request.Spec.Role = "/karpenter/us-east-1/prod/", "", "eks-nodes"
 	wantFinding(t, must(client.Build(t.Context(), request))(t).Findings, "profile-temporary", "deletes it")

@@ -77,6 +77,6 @@ func (b *builder) checkAccess() {
 	case found == "" || found == wanted || (found == "EC2" && wanted == "EC2_LINUX"):
 	case found != "EC2_WINDOWS" || family.Of(b.Config.Family).IsGenerated(): // a Custom image may be Windows
 		b.Warnf(place, diag.AccessEntry, "the access entry of %s has the type %s, and these nodes need %s", role, found, wanted).
-			Hint("delete it, or use another role; then: %s", create)
+			Hint("%s", awsapi.UseAnotherRole(b.Config.Cluster.Name, wanted))
 	}
 }

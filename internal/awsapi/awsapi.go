@@ -160,7 +160,8 @@ func Remedy(code, message, action string) string {
 	case code == "RequestLimitExceeded" || strings.HasPrefix(code, "Throttling"):
 		return "AWS is throttling the account's requests: try again shortly"
 	case code == "MaxTemplateLimitExceeded":
-		return "the region's quota of launch templates is reached: delete unused ones with udgen delete-launch-template"
+		return "the region's quota of launch templates is reached: udgen list shows udgen's own; " +
+			"before you delete one, check that no Auto Scaling group or managed node group uses it"
 	case isQuota(code):
 		return "a quota of the account is reached: ask for more in Service Quotas, or use another instance family or capacity type"
 	case IsScarcity(code):

@@ -32,3 +32,10 @@ func IsMissingInEKS(err error) bool { return Code(err) == "ResourceNotFoundExcep
 func CreateAccessEntry(cluster, role, entryType string) string {
 	return fmt.Sprintf("aws eks create-access-entry --cluster-name %s --principal-arn %s --type %s", cluster, role, entryType)
 }
+
+// UseAnotherRole is the remedy for an access entry of the wrong type. A role has one entry and its type
+// cannot change, so removing it would lock out everything else that uses the role.
+func UseAnotherRole(cluster, entryType string) string {
+	return "use another role for these nodes, as other nodes may depend on this entry; give it its own: " +
+		CreateAccessEntry(cluster, "ARN-OF-THAT-ROLE", entryType)
+}

@@ -63,13 +63,13 @@ func (f *facts) checkConsole() Check {
 	for _, sign := range signs {
 		for line := range strings.Lines(console) {
 			if lo.EveryBy(sign.pieces, func(piece string) bool { return strings.Contains(line, piece) }) {
-				return Check{Status: sign.status, Message: "it says: " + around(line, sign.pieces[0]), Hint: sign.hint}
+				return say(sign.status, "it says: %s", around(line, sign.pieces[0])).hint("%s", f.unlessAutoMode(sign.hint))
 			}
 		}
 	}
 	for _, step := range unfinished {
 		if strings.Contains(console, step.start) && !strings.Contains(console, step.end) {
-			return Check{Status: Warning, Message: step.what, Hint: step.hint}
+			return Check{Status: Warning, Message: step.what, Hint: f.unlessAutoMode(step.hint)}
 		}
 	}
 	if f.isWindows() {

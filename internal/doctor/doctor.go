@@ -46,7 +46,7 @@ var checks = []struct {
 	name string
 	run  func(*facts) Check
 }{
-	{"user-data", (*facts).checkUserData}, {"console", (*facts).checkConsole},
+	{"auto-mode", (*facts).checkAutoMode}, {"user-data", (*facts).checkUserData}, {"console", (*facts).checkConsole},
 	{"instance-state", (*facts).checkState}, {"instance-status", (*facts).checkStatus}, {"metadata-options", (*facts).checkMetadata},
 	{"cluster", (*facts).checkCluster}, {"node-group", (*facts).checkNodeGroup}, {"version-skew", (*facts).checkSkew},
 	{"ownership-tag", (*facts).checkTag}, {"ipv6", (*facts).checkIPv6},
@@ -66,6 +66,9 @@ func Examine(ctx context.Context, clients Clients, id string, masker *secret.Mas
 	masker.Learn(func() []string { return inspect.TextsOfNode(f.node.value) })
 	report := Report{Findings: findings.Masked(findings.Tidy(f.node.value.Findings), masker)}
 	for _, row := range checks {
+		if f.isAutoMode() && slices.Contains(decidedByAutoMode, row.name) {
+			continue
+		}
 		if check := row.run(f); check.Status != "" {
 			report.Checks = append(report.Checks, Check{row.name, check.Status, masker.Mask(check.Message), masker.Mask(check.Hint)})
 		}

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,7 +20,10 @@ var (
 	ownPolicy    = in("ListAttachedRolePolicies", "AmazonEKSWorkerNodePolicy", "Own")
 	noPolicy     = all(ownPolicy, denied("ec2:DescribeInstances"))
 	ipv6         = in("DescribeCluster", `"ipv4"`, `"ipv6"`)
-	terminated   = all(in("DescribeInstances", placement+profile, ""), in("DescribeInstances", "running", "terminated"))
+	autoMode     = all(onInstance("<operator><managed>true</managed></operator>"), in("DescribeAccessEntry", "EC2_LINUX", "EC2"),
+		in("ListAttachedRolePolicies", "NodePolicy", "NodeMinimalPolicy"), in("ListAttachedRolePolicies", "CNI", "Own"),
+		denied("ec2:DescribeInstances"), userData("[settings.own]\n"), in("DescribeImages", "amazon-eks-node", "eks-auto"))
+	terminated = all(in("DescribeInstances", placement+profile, ""), in("DescribeInstances", "running", "terminated"))
 )
 
 func inUserData(old, now string) change {
@@ -43,6 +47,7 @@ var cases = map[string]struct {
 	"only VPC endpoints": {onlyEndpoints, "", "endpoints for ec2, ecr.api"},
 	"an own policy":      {ownPolicy, "", "allow ec2:DescribeInstances"},
 	"named by its ID":    {all(namedByID, in("DescribeAccessEntry", "EC2_LINUX", "EC2")), "", "of the type EC2"},
+	"Auto Mode":          {autoMode, "", "EKS Auto Mode manages this instance"},
 
 	"a restricted label": {inUserData("karpenter.sh/do-not-sync-taints", "node-role.kubernetes.io/a"), "failed user-data",
 		"refuses to start"},
@@ -86,11 +91,19 @@ var cases = map[string]struct {
 		all(reply("DescribeAccessEntry", missingInEKS), in("DescribeCluster", `"API"`, `"API_AND_CONFIG_MAP"`)), "unknown access-entry",
 		"aws-auth",
 	},
-	"a standard entry":     {in("DescribeAccessEntry", "EC2_LINUX", "STANDARD"), "failed access-entry", "STANDARD"},
-	"an entry for Windows": {in("DescribeAccessEntry", "EC2_LINUX", "EC2_WINDOWS"), "warning access-entry", "needs EC2_LINUX"},
-	"an entry for a name":  {namedByID, "failed access-entry", "needs EC2\n"},
-	"a role made again":    {in("GetInstanceProfile", "2024", "2026"), "warning access-entry", "newer than"},
-	"no node policy":       {noPolicy, "failed node-policy", "attach AmazonEKSWorkerNodePolicy"},
+	"Auto Mode with no entry": {
+		all(autoMode, reply("DescribeAccessEntry", missingInEKS)), "failed access-entry", "--type EC2; then associate AmazonEKSAutoNodePolicy",
+	},
+	"Auto Mode with an entry for Linux": {
+		all(autoMode, in("DescribeAccessEntry", "EC2", "EC2_LINUX")), "failed access-entry", "use another role",
+	},
+	"an entry for Auto Mode":    {in("DescribeAccessEntry", "EC2_LINUX", "EC2"), "failed access-entry", "use another role"},
+	"an entry for hybrid nodes": {in("DescribeAccessEntry", "EC2_LINUX", "HYBRID_LINUX"), "warning access-entry", "use another role"},
+	"a standard entry":          {in("DescribeAccessEntry", "EC2_LINUX", "STANDARD"), "failed access-entry", "STANDARD"},
+	"an entry for Windows":      {in("DescribeAccessEntry", "EC2_LINUX", "EC2_WINDOWS"), "warning access-entry", "needs EC2_LINUX"},
+	"an entry for a name":       {namedByID, "failed access-entry", "needs EC2\n"},
+	"a role made again":         {in("GetInstanceProfile", "2024", "2026"), "warning access-entry", "newer than"},
+	"no node policy":            {noPolicy, "failed node-policy", "attach AmazonEKSWorkerNodePolicy"},
 	"no ECR policy": {all(in("ListAttachedRolePolicies", "PullOnly", "Own"), denied("ecr:BatchGetImage")), "warning ecr-policy",
 		"PullOnly"},
 	"no CNI policy": {in("ListAttachedRolePolicies", "CNI", "Own"), "unknown cni-policy", "aws-node"},
@@ -140,6 +153,8 @@ func notOK(report doctor.Report) string {
 	}), ", ")
 }
 
+var destructive = regexp.MustCompile(`\b(delete|detach|replace|remove)\b`)
+
 func TestEachFaultIsReportedAlone(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -152,6 +167,11 @@ func TestEachFaultIsReportedAlone(t *testing.T) {
 			}
 			if first := report.Checks[0]; first.Status == doctor.Failed && first.Hint == "" {
 				t.Errorf("no remedy for %v", first)
+			}
+			for _, check := range report.Checks {
+				if destructive.MatchString(check.Hint) {
+					t.Errorf("this advice could take down other nodes: %v", check)
+				}
 			}
 			expect.Equal(t, "calls that only read", len(server.Calls("")), len(server.Calls("Describe", "Get", "List", "Simulate")))
 		})

@@ -41,7 +41,8 @@ func (f *facts) checkStatus() Check {
 	case f.status.err != nil:
 		return cannotTell(f.status.err)
 	case own == types.SummaryStatusImpaired || system == types.SummaryStatusImpaired:
-		return say(Warning, "EC2's check of the instance is %s, and of its host %s", own, system).hint("replace the instance")
+		return say(Warning, "EC2's check of the instance is %s, and of its host %s", own, system).
+			hint("if that lasts, launch another instance; drain this one before you terminate it")
 	case own != types.SummaryStatusOk:
 		return say(Unknown, "EC2's check of the instance is %s", own).hint("run this again in a few minutes")
 	}

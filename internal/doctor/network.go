@@ -139,7 +139,8 @@ func (f *facts) checkDHCP() Check {
 	case f.dhcp.err != nil:
 		return cannotTell(f.dhcp.err)
 	case len(servers) == 0 || len(f.dhcpOption("domain-name")) == 0:
-		return say(Warning, "the VPC's DHCP options lack domain-name or domain-name-servers").hint("give it a set with both")
+		return say(Warning, "the VPC's DHCP options lack domain-name or domain-name-servers").
+			hint("use a set that has both and keeps the present options; it applies to every instance in the VPC")
 	case !slices.Contains(servers, amazonDNS):
 		return say(Warning, "the VPC's DNS servers are %s, without %s", strings.Join(servers, ", "), amazonDNS).
 			hint("they must forward the names of the cluster and of VPC endpoints to the VPC's resolver")

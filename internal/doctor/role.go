@@ -100,32 +100,52 @@ func (f *facts) checkProfile() Check {
 	return say(OK, "%s has the role %s", f.profileName(), aws.ToString(f.role().RoleName))
 }
 
+// wantedEntryType is the type of access entry that gives this node the user name that it needs.
+func (f *facts) wantedEntryType() string {
+	switch {
+	case f.isWindows():
+		return "EC2_WINDOWS"
+	case f.isNamedByID:
+		return "EC2"
+	}
+	return "EC2_LINUX"
+}
+
 func (f *facts) checkAccessEntry() Check {
-	role, entry := f.role(), f.entry.value
-	wanted := lo.If(f.isWindows(), "EC2_WINDOWS").ElseIf(f.isNamedByID, "EC2").Else("EC2_LINUX")
-	create := awsapi.CreateAccessEntry(f.clusterName, aws.ToString(role.Arn), wanted)
-	switch found, isMissing := aws.ToString(entry.Type), awsapi.IsMissingInEKS(f.entry.err); {
+	role, isMissing := f.role(), awsapi.IsMissingInEKS(f.entry.err)
+	switch {
 	case f.lacksRole():
 		return Check{}
 	case f.profile.err != nil || f.cluster.err != nil:
 		return cannotTell(f.profile.err, f.cluster.err)
 	case isMissing && f.authentication() == ekstypes.AuthenticationModeApi:
-		return say(Failed, "the cluster uses access entries only, and has none for %s", aws.ToString(role.Arn)).hint("%s", create)
+		return say(Failed, "the cluster uses access entries only, and has none for %s", aws.ToString(role.Arn)).
+			hint("%s", f.withAutoModePolicy(awsapi.CreateAccessEntry(f.clusterName, aws.ToString(role.Arn), f.wantedEntryType())))
 	case isMissing || !f.hasEntries():
 		return say(Unknown, "the role has no access entry, so aws-auth must map it, and no call to AWS reads that").
 			hint("in kubectl -n kube-system get configmap aws-auth -o yaml, look for the role %s, with no path in its ARN",
 				aws.ToString(role.RoleName))
 	case f.entry.err != nil:
 		return cannotTell(f.entry.err)
-	case found != wanted:
+	}
+	return f.checkExistingEntry()
+}
+
+// checkExistingEntry never advises removing the entry, which all the nodes with this role share.
+func (f *facts) checkExistingEntry() Check {
+	entry := f.entry.value
+	found, wanted := aws.ToString(entry.Type), f.wantedEntryType()
+	if found != wanted {
 		// The types for Linux and Windows give one user name, and EC2 another.
 		namesDiffer := (found == "EC2" && f.asksEC2()) || (wanted == "EC2" && strings.HasPrefix(found, "EC2_"))
 		status := sureIf(namesDiffer || found == "STANDARD")
 		return say(status, "the role's access entry has the type %s, and this node needs %s", found, wanted).
-			hint("delete it, or use another role; then: %s", create)
-	case entry.CreatedAt != nil && aws.ToTime(role.CreateDate).After(*entry.CreatedAt):
-		return say(Warning, "the role is newer than its access entry, which is then bound to an earlier role of that name").
-			hint("delete the entry; then: %s", create)
+			hint("%s", f.withAutoModePolicy(awsapi.UseAnotherRole(f.clusterName, wanted)))
+	}
+
+	if entry.CreatedAt != nil && aws.ToTime(f.role().CreateDate).After(*entry.CreatedAt) {
+		return say(Warning, "the role is newer than its access entry, which may be bound to an earlier role of that name").
+			hint("if any node with this role is Ready, the entry works, so leave it; make it again only if none is")
 	}
 	return say(OK, "the role has one of the type %s", wanted)
 }

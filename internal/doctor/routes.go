@@ -167,6 +167,6 @@ func (f *facts) checkEndpointAccess() Check {
 	default:
 		return say(Failed, "the public endpoint admits only %s, and the node comes from %s", strings.Join(allowed, ", "),
 			strings.Join(addresses, ", ")).
-			hint("turn on the cluster's private access, or add that address to publicAccessCidrs")
+			hint("turn on the cluster's private access, or add that address to publicAccessCidrs and keep those that it has")
 	}
 }

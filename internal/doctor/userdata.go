@@ -16,6 +16,11 @@ import (
 )
 
 func (f *facts) inspectUserData() {
+	if f.isAutoMode() { // the user data is AWS's own
+		f.isNamedByID = true
+		return
+	}
+
 	f.node.err = f.userData.err
 	if f.userData.value == "" && f.isTerminated() {
 		f.node.err = cmp.Or(f.node.err, errForgotten)
