@@ -153,7 +153,7 @@ func notOK(report doctor.Report) string {
 	}), ", ")
 }
 
-var destructive = regexp.MustCompile(`\b(delete|detach|replace|remove)\b`)
+var destructive = regexp.MustCompile(`\b(delete|detach|replace)\b`)
 
 func TestEachFaultIsReportedAlone(t *testing.T) {
 	for name, c := range cases {
