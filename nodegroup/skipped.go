@@ -97,15 +97,25 @@ func kindOfTemplate(file *manifest.File) string {
 
 // expansion is the command that checks a skipped file.
 func expansion(file *manifest.File) string {
-	switch folder := filepath.Dir(file.Name); file.Template {
+	switch file.Template {
 	case manifest.Helm:
-		chart, _, _ := strings.Cut("./"+filepath.ToSlash(folder), "/templates")
-		return "helm template " + word(filepath.Clean(lo.Ternary(filepath.IsAbs(folder), chart[2:], chart))) + intoUdgen
+		return "helm template " + word(chartOf(file.Name)) + intoUdgen
 	case manifest.Terraform:
 		return "terraform plan -out=plan && terraform show -json plan" + intoUdgen
 	default:
 		return "expand it with its own tool, and pipe the result into udgen validate -"
 	}
+}
+
+// chartOf is the folder above the nearest one that is called templates, or else the template's own.
+func chartOf(template string) string {
+	own := filepath.Dir(template)
+	for folder := own; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if filepath.Base(folder) == "templates" {
+			return filepath.Dir(folder)
+		}
+	}
+	return own
 }
 
 // likelyHolder is the skipped template in which a class probably stands, or nil.
