@@ -35,6 +35,10 @@ func ParseYAML(r *diag.Report, at diag.Place, source string, dialect Dialect) ([
 }
 
 func (y *yamlReader) parse() ([]*Node, bool) {
+	if hasOtherBreaks(y.source) {
+		y.lines = yamlLinesOf(y.source)
+	}
+
 	var documents []*Node
 	decoder := yaml.NewDecoder(strings.NewReader(y.source))
 	for {
@@ -68,6 +72,8 @@ type yamlReader struct {
 	failed  bool
 	// linesBefore is added to each position, if source is a piece of a stream.
 	linesBefore int
+	// lines is set only if the library counts them in another way than the file does.
+	lines yamlLines
 }
 
 type anchored struct {
@@ -91,6 +97,7 @@ func (y *yamlReader) syntaxError(err error) {
 	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
 		line, _ = strconv.Atoi(match[1])
+		line, _ = y.lines.inFile(line, 0)
 		message = match[2]
 	}
 	if strings.Contains(message, "exceeded max depth") {
@@ -149,6 +156,7 @@ func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 	if y.failed {
 		return &Node{}
 	}
+	source.Line, source.Column = y.lines.inFile(source.Line, source.Column)
 	if source.Kind == yaml.AliasNode {
 		return y.alias(source, depth)
 	}
