@@ -42,7 +42,7 @@ func Groups(before, after *nodegroup.Group) (Result, userdata.Findings) {
 }
 
 // Inputs pairs the groups of two inputs by name, and compares each pair. The error
-// is [userdata.Findings], if neither input has a group.
+// wraps [userdata.Findings], if neither input has a group.
 func Inputs(before, after nodegroup.Input) ([]Result, userdata.Findings, error) {
 	comparisons, findings, err := diff.Sources(inspect.Source{Input: before}, inspect.Source{Input: after}, "")
 	return lo.Map(comparisons, resultOf), findings, err

@@ -59,7 +59,7 @@ type Input struct {
 }
 
 // Load reads files, directories (the files below them that mention one of udgen's
-// kinds) and "-". After an error, which is [userdata.Findings], the groups that could
+// kinds) and "-". After an error, which wraps [userdata.Findings], the groups that could
 // be read are still there.
 func Load(paths []string, options Options) (Input, error) {
 	l := loader{Options: options, system: files.System{FS: options.FS, Stdin: options.Stdin, Contents: options.Contents}}

@@ -27,19 +27,19 @@ func (in Input) Pick(name string) Input {
 	return in
 }
 
-// Only returns the input's one group. With none or several, the error is
+// Only returns the input's one group. With none or several, the error wraps
 // [userdata.Findings] that say so.
 func (in Input) Only() (*Group, error) {
 	switch {
 	case len(in.Groups) == 1:
 		return in.Groups[0], nil
 	case len(in.Groups) == 0:
-		return nil, in.Findings
+		return nil, diag.Comparable(in.Findings)
 	}
-	return nil, append(slices.Clip(in.Findings), userdata.Finding{
+	return nil, diag.Comparable(append(slices.Clip(in.Findings), userdata.Finding{
 		Severity: userdata.Error, Code: diag.Ambiguous, Hint: "pick one with --name",
 		Message: fmt.Sprintf("one group is needed, and the input has %d: %s", len(in.Groups), namesOf(in.Groups)),
-	})
+	}))
 }
 
 func namesOf(groups []*Group) string {

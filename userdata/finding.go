@@ -3,6 +3,7 @@ package userdata
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -76,6 +77,9 @@ func (f Finding) Error() string {
 	return fmt.Sprintf("%s%s: %s [%s]", spellPlace(f.File, f.Path, f.Line, f.Column), f.Severity, message, f.Code)
 }
 
+// Is lets errors.Is match an equal finding, which == cannot compare.
+func (f Finding) Is(target error) bool { return reflect.DeepEqual(f, target) }
+
 // Findings is a list of findings. As an error it wraps each of them, so that
 // errors.As finds the list, or the first Finding.
 type Findings []Finding
@@ -97,7 +101,10 @@ func (fs Findings) Unwrap() []error {
 	return errs
 }
 
-// Err returns the errors among the findings, or nil if there is none.
+// Is lets errors.Is match an equal list, which == cannot compare.
+func (fs Findings) Is(target error) bool { return reflect.DeepEqual(fs, target) }
+
+// Err returns the errors among the findings, or nil if there is none. Reach them with errors.As.
 func (fs Findings) Err() error {
 	var errs Findings
 	for _, finding := range fs {
@@ -108,7 +115,7 @@ func (fs Findings) Err() error {
 	if errs == nil {
 		return nil
 	}
-	return errs
+	return diag.Comparable(errs)
 }
 
 // Ignore returns the findings less the warnings and notes with the given codes.

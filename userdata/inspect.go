@@ -21,7 +21,7 @@ import (
 // the JSON that the AWS CLI prints for an instance or a launch template.
 //
 // Errors in the user data are in Node.Findings, with lines counted in
-// Node.Text. The error, also [Findings], is for data that cannot be unwrapped.
+// Node.Text. The error, which wraps [Findings], is for data that cannot be unwrapped.
 func Inspect(data string) (Node, error) { return InspectOn(data, Host{}) }
 
 // Host is what is known of the node that will get some user data. Any field may be empty.

@@ -39,7 +39,7 @@ type Part struct {
 }
 
 // Render writes the user data. If the node would not get all that config asks
-// for, or would not start, the error is the [Findings] that say so.
+// for, or would not start, the error wraps the [Findings] that say so.
 func Render(config Config) (Result, error) {
 	m := &merger{Config: config}
 	result := m.render()

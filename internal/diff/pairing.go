@@ -120,7 +120,7 @@ func pairUp(before, after inspect.Source, name string) ([]pairing, error) {
 	}
 	old, now := before.Input.Pick(name), after.Input.Pick(name)
 	if all := slices.Concat(old.Findings, now.Findings); len(old.Groups)+len(now.Groups) == 0 && all.Err() != nil {
-		return nil, all
+		return nil, diag.Comparable(all)
 	}
 	if len(old.Groups) == 1 && len(now.Groups) == 1 && now.Groups[0].Resource == "" {
 		return []pairing{{now.Groups[0].Name, old.Groups[0], now.Groups[0]}}, nil

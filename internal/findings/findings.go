@@ -24,7 +24,7 @@ func Of(r *diag.Report) userdata.Findings {
 func Refuse(at diag.Place, code diag.Code, hint, format string, args ...any) error {
 	var r diag.Report
 	r.Errorf(at, code, format, args...).Remedy = hint
-	return Of(&r)
+	return Of(&r).Err()
 }
 
 // OfUnknownCodes warns of the codes given to --ignore that no finding has.
