@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 )
@@ -65,6 +67,36 @@ func TestCtrlCWhileReadingWritesNothing(t *testing.T) {
 	code := exitCode(c.Wait())
 	if _, err := os.Stat(out); code != 1 || err == nil {
 		t.Errorf("exit code %d; the file: %v", code, err)
+	}
+}
+
+func TestTheFirstSignalEndsACommandThatWaitsForAFile(t *testing.T) {
+	for _, line := range []string{"validate PIPE", "diff PIPE examples/al2", "validate examples/al2 --var-file PIPE", "launch PIPE"} {
+		t.Run(line, func(t *testing.T) {
+			pipe := filepath.Join(t.TempDir(), "nodes.yaml")
+			if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			var said bytes.Buffer
+			c := command(t, noAWS, strings.Fields("udgen "+strings.Replace(line, "PIPE", pipe, 1))...)
+			c.Stderr = &said
+			if err := c.Start(); err != nil {
+				t.Fatal(err)
+			}
+
+			// This returns once udgen has opened the other end.
+			writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+			if err != nil || c.Process.Signal(syscall.SIGTERM) != nil {
+				t.Fatal(err)
+			}
+			giveUp := time.AfterFunc(time.Minute, func() { _ = writer.Close() })
+			code := exitCode(c.Wait())
+
+			if !giveUp.Stop() || code != 1 || said.String() != "error: interrupted\n" {
+				t.Errorf("exit code %d, and:\n%s", code, &said)
+			}
+			_ = writer.Close()
+		})
 	}
 }
 

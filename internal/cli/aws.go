@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -23,6 +24,7 @@ type awsFlags struct {
 	timeout         time.Duration
 	client          *launchtemplate.Client // nil until a command needs AWS
 	config          aws.Config
+	isConnected     atomic.Bool // also read after a signal, while the command still runs
 }
 
 func (f *awsFlags) add(command *cobra.Command) {
@@ -45,6 +47,7 @@ func (f *awsFlags) connect(ctx context.Context) (*launchtemplate.Client, error) 
 			return nil, err
 		}
 		f.client, f.config = launchtemplate.NewClient(config), config
+		f.isConnected.Store(true)
 	}
 	return f.client, nil
 }
@@ -111,19 +114,22 @@ func (a *app) reportBuild(p *prepared, template launchtemplate.Template, err err
 	return reported
 }
 
-// confirm asks on a terminal, and needs --yes anywhere else.
+// confirm asks on a terminal, and needs --yes anywhere else. What is confirmed is carried through in spite of a signal.
 func (a *app) confirm(yes bool, question string) error {
-	switch {
-	case yes:
-		return nil
-	case !a.interactive:
+	if !yes && !a.interactive {
 		return terminal.Usagef("pass --yes to %s, as there is no terminal to ask on", question)
 	}
+	if !yes && !a.agrees(question) {
+		return errors.New("nothing was changed")
+	}
+
+	a.finishFirst()
+	return nil
+}
+
+func (a *app) agrees(question string) bool {
 	a.stderr.Printf("Really %s? [y/N] ", question)
 	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
-	if answer != "y" && answer != "yes" {
-		return errors.New("nothing was changed")
-	}
-	return nil
+	return answer == "y" || answer == "yes"
 }

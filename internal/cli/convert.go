@@ -114,6 +114,7 @@ func (a *app) rewrite(ctx context.Context, f *groupFlags, paths []string, to use
 		a.stdout.Printf("%s", convert.Patch(edits))
 		return nil
 	}
+	a.finishFirst()
 	if err := convert.Write(edits); err != nil {
 		return err
 	}

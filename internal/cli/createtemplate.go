@@ -36,6 +36,7 @@ EKS if the input lacks them. A template without udgen's tags is never changed.`,
 		if flags.dryRun {
 			return writeJSON(a.stdout, awsapi.CLIInput(template.Input))
 		}
+		a.finishFirst()
 		version, err := p.client.Ensure(ctx, template)
 		if err != nil {
 			return err

@@ -67,6 +67,7 @@ func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden
 	if err := a.report(golden.WarnOfSecrets(mismatches)); err != nil {
 		return err
 	}
+	a.finishFirst()
 	if err := golden.Update(ctx, dir, mismatches); err != nil {
 		return err
 	}

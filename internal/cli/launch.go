@@ -50,6 +50,7 @@ Ctrl-C, which exit 3. With --client-token, a repeat launches nothing twice.`,
 		if flags.dryRun {
 			return writeJSON(a.stdout, map[string]any{"launchTemplate": awsapi.CLIInput(plan.Input), "fleet": awsapi.CLIInput(plan.Fleet)})
 		}
+		a.finishFirst()
 		// Nothing can be printed after kill -9, and with the token a repeat finds the same instances.
 		a.stderr.Printf("launching with --client-token %s\n", *plan.Fleet.ClientToken)
 		outcome, failure := p.client.Launch(ctx, plan)

@@ -66,7 +66,7 @@ strings, as Terraform's external data source wants.`,
 		case err != nil || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
 		case *out != "" && *out != files.Stdin:
-			return files.Write(*out, content, 0o600)
+			return a.writeFile(*out, content)
 		case *output == "text" && terminal.Is(a.stdout.Stream):
 			content = []byte(text.EndLine(string(content)))
 		}
@@ -74,6 +74,14 @@ strings, as Terraform's external data source wants.`,
 		return nil
 	})
 	return command
+}
+
+// writeFile leaves no temporary file behind after a signal. A pipe has none, and may never find a reader.
+func (a *app) writeFile(path string, content []byte) error {
+	if !files.IsPipeOrDevice(path) {
+		a.finishFirst()
+	}
+	return files.Write(path, content, 0o600)
 }
 
 func formatResult(form string, group *nodegroup.Group, result userdata.Result, all userdata.Findings) ([]byte, error) {

@@ -30,6 +30,8 @@ type app struct {
 	secrets                      secret.Masker
 	ignored                      []string
 	aws                          awsFlags
+	// finishFirst must be called before a command changes anything. Until then a signal ends it at once.
+	finishFirst func()
 }
 
 // errAlreadyPrinted ends a command whose findings or differences have been printed.
@@ -38,16 +40,21 @@ var errAlreadyPrinted = &terminal.Exit{Code: terminal.ExitInput}
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{
-		stdin: terminal.Reader(ctx, stdin), interactive: terminal.Is(stdin),
+		stdin: stdin, interactive: terminal.Is(stdin),
 		stdout: &terminal.Writer{Stream: stdout}, stderr: &terminal.Writer{Stream: stderr},
 	}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteContextC(ctx)
-	if a.stdout.Err != nil && (err == nil || errors.Is(err, errAlreadyPrinted) || errors.Is(err, a.stdout.Err)) {
+	// An interrupted command may still be writing.
+	if !errors.Is(err, terminal.ErrInterrupted) && a.onlyOutputFailed(err) {
 		err = &terminal.Exit{Code: terminal.ExitInput, Err: fmt.Errorf("cannot write the output: %w", a.stdout.Err)}
 	}
 	return terminal.Finish(stderr, command.CommandPath(), err)
+}
+
+func (a *app) onlyOutputFailed(err error) bool {
+	return a.stdout.Err != nil && (err == nil || errors.Is(err, errAlreadyPrinted) || errors.Is(err, a.stdout.Err))
 }
 
 func (a *app) root() *cobra.Command {
@@ -87,10 +94,15 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 	return func(command *cobra.Command, args []string) error {
 		ctx, cancel := a.aws.withTimeout(command.Context())
 		defer cancel()
-		err := body(ctx, args)
+
+		err := terminal.Interruptible(command.Context(), func(finishFirst func()) error {
+			a.finishFirst = finishFirst
+			return body(ctx, args)
+		})
 		if err == nil && command.Context().Err() != nil {
 			err = terminal.ErrInterrupted
 		}
+
 		reported, inInput := errors.AsType[userdata.Findings](err)
 		_, hasCode := errors.AsType[*terminal.Exit](err)
 		_, fromAWS := errors.AsType[*awsapi.Error](err)
@@ -99,7 +111,7 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 			return err
 		case inInput:
 			return a.report(reported)
-		case fromAWS || (a.aws.client != nil && ctx.Err() != nil):
+		case fromAWS || (a.aws.isConnected.Load() && ctx.Err() != nil):
 			return &terminal.Exit{Code: terminal.ExitRemote, Err: err}
 		}
 		return &terminal.Exit{Code: terminal.ExitInput, Err: err}

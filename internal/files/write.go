@@ -67,7 +67,7 @@ func (s Staged) Discard() { _ = os.Remove(s.temporary) }
 // Write replaces a file atomically. A device or pipe is written to instead,
 // since a rename would replace it.
 func Write(path string, content []byte, mode fs.FileMode) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if IsPipeOrDevice(path) {
 		if err := os.WriteFile(path, content, mode); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, Cause(err))
 		}
@@ -78,4 +78,10 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	return staged.Commit()
+}
+
+// IsPipeOrDevice reports whether something other than a regular file is at path.
+func IsPipeOrDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
 }

@@ -3,15 +3,12 @@
 package terminal
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"golang.org/x/term"
 )
@@ -55,26 +52,6 @@ func Finish(stderr io.Writer, command string, err error) int {
 	return exit.Code
 }
 
-// ErrInterrupted keeps a command from exiting 0 after Ctrl-C.
-var ErrInterrupted = errors.New("interrupted")
-
-// Context ends at the first Ctrl-C; a second one ends the process. A closed
-// pipe becomes a write error, so that a command can still say what it has done.
-func Context() context.Context {
-	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
-	context.AfterFunc(ctx, stop)
-	return ctx
-}
-
-// endingSignals leaves SIGHUP alone under nohup.
-func endingSignals() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) {
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-}
-
 // Is reports whether a stream is a terminal.
 func Is[Stream any](stream Stream) bool {
 	file, isFile := any(stream).(*os.File)
@@ -101,30 +78,6 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 
 // Printf writes formatted text; a failure is kept in Err.
 func (w *Writer) Printf(format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) }
-
-// Reader makes a read that blocks end with ctx.
-func Reader(ctx context.Context, stream io.Reader) io.Reader { return &reader{ctx, stream} }
-
-type reader struct {
-	ctx    context.Context
-	stream io.Reader
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	// After a cancellation the read goes on, so it cannot have the caller's buffer.
-	buffer, done := make([]byte, min(len(p), 64<<10)), make(chan error, 1)
-	go func() {
-		n, err := r.stream.Read(buffer)
-		buffer = buffer[:n]
-		done <- err
-	}()
-	select {
-	case <-r.ctx.Done():
-		return 0, ErrInterrupted
-	case err := <-done:
-		return copy(p, buffer), err
-	}
-}
 
 // release is set by the Makefile, with -ldflags -X.
 var release string

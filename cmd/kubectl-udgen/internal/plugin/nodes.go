@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ differ from the group's are shown, and any such node exits 1.`,
 		if err := output.prepare(v.compares, *watch); err != nil {
 			return err
 		}
-		if v.group, err = a.loadGroup(*paths, *name, *filesRoot); err != nil {
+		if v.group, err = a.loadGroup(ctx, *paths, *name, *filesRoot); err != nil {
 			return err
 		}
 		if len(v.names) == 1 {
@@ -71,14 +72,23 @@ differ from the group's are shown, and any such node exits 1.`,
 	return command
 }
 
-func (a *app) loadGroup(paths []string, name, filesRoot string) (*tolerations.Registration, error) {
+func (a *app) loadGroup(ctx context.Context, paths []string, name, filesRoot string) (*tolerations.Registration, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	input, err := nodegroup.Load(paths, nodegroup.Options{Stdin: a.stdin, FilesRoot: filesRoot})
+
+	var input nodegroup.Input
+	err := terminal.Interruptible(ctx, func(func()) (err error) {
+		input, err = nodegroup.Load(paths, nodegroup.Options{Stdin: a.stdin, FilesRoot: filesRoot})
+		return err
+	})
+	if errors.Is(err, terminal.ErrInterrupted) {
+		return nil, &terminal.Exit{Code: terminal.ExitInput, Err: err}
+	}
 	if err != nil {
 		return nil, err
 	}
+
 	group, err := input.Pick(name).Only()
 	if err != nil {
 		return nil, err

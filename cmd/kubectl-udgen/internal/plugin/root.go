@@ -26,7 +26,7 @@ type app struct {
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{
-		terminal.Reader(ctx, stdin), &terminal.Writer{Stream: stdout}, &terminal.Writer{Stream: stderr},
+		stdin, &terminal.Writer{Stream: stdout}, &terminal.Writer{Stream: stderr},
 		genericclioptions.NewConfigFlags(true),
 	}
 	root := &cobra.Command{
