@@ -163,7 +163,13 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 		f.Plan = content
 		return
 	}
-	f.content = fill(content, rd.Variables)
+	filled, fits := fill(content, rd.Variables)
+	if !fits {
+		r.Errorf(f.Whole(), diag.Limit, "with its variables filled in, this input is over the limit of 32 MiB for one file").
+			Hint("use shorter values, or split it into several files")
+		return
+	}
+	f.content = filled
 	f.HasVariables = strings.Contains(f.content, "${")
 	if !f.Named {
 		f.Template = templateTool(f.Name, f.content)
@@ -173,7 +179,7 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 		return
 	}
 	const large = 256 << 10
-	if len(content) > large {
+	if len(filled) > large {
 		rd.large.Lock()
 		defer rd.large.Unlock()
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/text"
 )
 
 // variable matches ${NAME}, which may have a default as in ${NAME:=x}. A second $ before it makes it plain text.
@@ -33,12 +32,22 @@ func HasVariable(s string) bool {
 	return ReplaceVariables(s, func(string, string) string { return "" }) != s
 }
 
-// fill replaces the given names only, so that a script's own variables stay.
-func fill(content string, values map[string]string) string {
+// fill replaces the given names only, so that a script's own variables stay. It gives up once the text is over the limit for a file.
+func fill(content string, values map[string]string) (filled string, fits bool) {
 	if len(values) == 0 {
-		return content
+		return content, true
 	}
-	return ReplaceVariables(content, func(whole, name string) string { return lo.ValueOr(values, name, whole) })
+
+	size := len(content)
+	filled = ReplaceVariables(content, func(whole, name string) string {
+		value := lo.ValueOr(values, name, whole)
+		size += len(value) - len(whole)
+		if size > 2*tree.MaxFile { // later values are too short to bring it back under the limit
+			return ""
+		}
+		return value
+	})
+	return filled, size <= tree.MaxFile
 }
 
 // parseWithVariables also reads a ${NAME} inside [ ] or { }, where its braces are not good YAML.
@@ -66,25 +75,4 @@ func parseWithVariables(r *diag.Report, at diag.Place, content string) []*tree.N
 	restore(hidden)
 	*r = second
 	return hidden
-}
-
-// ParseVariables reads lines of NAME=VALUE, as in a .env file.
-func ParseVariables(r *diag.Report, at diag.Place, content string) map[string]string {
-	values := map[string]string{}
-	for i, line := range strings.Split(text.Decode(content), "\n") {
-		line = strings.TrimPrefix(strings.TrimSpace(line), "export ")
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		name, value, found := strings.Cut(line, "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !found || !text.IsMadeOf(name, "_") {
-			r.Errorf(at.At(i+1, 0), diag.Syntax, "this line does not set a variable").Hint("write NAME=VALUE")
-		}
-		if len(value) > 1 && strings.ContainsAny(value[:1], `"'`) && strings.HasSuffix(value, value[:1]) {
-			value = value[1 : len(value)-1]
-		}
-		values[name] = value
-	}
-	return values
 }
