@@ -30,6 +30,7 @@ type document struct {
 	// group is one of those that it serves.
 	group *nodegroup.Group
 	to    *family.Family
+	meant intent
 }
 
 func (d *document) notPortable(n *tree.Node, format string, args ...any) *diag.Finding {
@@ -40,14 +41,16 @@ func (d *document) notPortable(n *tree.Node, format string, args ...any) *diag.F
 
 // change edits the family and the image, and with movesSettings also what the new family cannot read.
 func (d *document) change(movesSettings bool) userdata.Findings {
-	name, images := d.root.Get("family"), d.root.Get("launch", "ami")
+	familyPath, imagesPath := []string{"family"}, []string{"launch", "ami"}
 	if d.group.IsKarpenters() {
-		name, images = d.root.Get("spec", "amiFamily"), d.root.Get("spec", "amiSelectorTerms")
+		familyPath, imagesPath = []string{"spec", "amiFamily"}, []string{"spec", "amiSelectorTerms"}
 	}
-	if !name.IsEmpty() {
-		d.setText(name, d.to.Name)
+
+	if !d.root.Get(familyPath...).IsEmpty() {
+		d.setText(familyPath, d.to.Name)
 	}
-	d.changeImage(images)
+	d.changeImage(imagesPath)
+
 	var moved userdata.Findings
 	if movesSettings && !d.Failed() {
 		moved = d.moveSettings()
@@ -55,7 +58,9 @@ func (d *document) change(movesSettings bool) userdata.Findings {
 	return append(d.file.Report(&d.Report), moved...)
 }
 
-func (d *document) setText(n *tree.Node, now string) {
+func (d *document) setText(path []string, now string) {
+	d.meant.allow(path...)
+	n := d.root.Closest(path)
 	if first, _, _ := strings.Cut(n.Text, "@"); manifest.HasVariable(first) {
 		d.notPortable(n, "a variable decides the family")
 	} else if !d.replaceText(n, n.Text, now) {
@@ -63,12 +68,20 @@ func (d *document) setText(n *tree.Node, now string) {
 	}
 }
 
-func (d *document) changeImage(images *tree.Node) {
+func (d *document) changeImage(path []string) {
+	images := d.root.Get(path...)
 	if images.IsEmpty() {
 		return
 	}
-	term := lo.FirstOr(images.Items(), images)
-	alias := cmp.Or(term.Get("alias"), term)
+
+	if len(images.Items()) > 0 {
+		path = append(path, "0")
+	}
+	if d.root.Closest(path).Get("alias") != nil {
+		path = append(path, "alias")
+	}
+	alias := d.root.Closest(path)
+
 	_, version, isAlias := strings.Cut(alias.String(), "@")
 	switch {
 	case !isAlias:
@@ -82,17 +95,20 @@ func (d *document) changeImage(images *tree.Node) {
 			Hint("pin a release of %s", d.to)
 		version = launchspec.Latest
 	}
-	d.setText(alias, launchspec.Alias{Family: userdata.Family(d.to.Name), Version: version}.String())
+	d.setText(path, launchspec.Alias{Family: userdata.Family(d.to.Name), Version: version}.String())
 }
 
 func (d *document) moveSettings() userdata.Findings {
-	source, stored, fieldsOf := *d.group, d.root, nodeGroupFields
+	var path []string
+	source, fieldsOf := *d.group, nodeGroupFields
 	source.Launch = launchspec.Spec{}
 	if source.IsKarpenters() { // only what the user data declares has to move
-		stored, fieldsOf = d.root.Get("spec"), d.classFields
+		path, fieldsOf = []string{"spec"}, d.classFields
 		c := &source.Config
 		c.Labels, c.Taints, c.StartupTaints, c.Kubelet, c.InstanceStore = nil, nil, nil, nil, ""
 	}
+	stored := d.root.Get(path...)
+
 	node, _ := inspect.Group(inspect.WithoutAutoMaxPods(&source)) // the group has rendered before
 	c := newConverter(Source{Node: node, Name: d.file.Name, Group: &source, Cluster: source.Config.Cluster})
 	if err := c.convert(source.Name, userdata.Family(d.to.Name)); err != nil || c.Failed() {
@@ -103,10 +119,13 @@ func (d *document) moveSettings() userdata.Findings {
 		}
 		return nil
 	}
+
 	old, now, refused := fieldsOf(&source, &c.out)
 	if refused.Err() != nil {
 		return d.group.Locate(refused)
 	}
+	d.meant.allowDifferences(path, old, now)
+
 	holdsVariable := len(source.Unfilled()) > 0 && manifest.HasVariable(stored.Get("userData").Inline())
 	if holdsVariable && old.Get("userData").Inline() != now.Get("userData").Inline() {
 		d.notPortable(stored.Get("userData"), "the user data must be rewritten, and holds a variable")

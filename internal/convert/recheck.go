@@ -35,7 +35,7 @@ func (rw *rewriter) check(after nodegroup.Input) {
 		switch o := ownerOf[i]; {
 		case o == nil && len(comparison.Changes)+len(comparison.Scripts) > 0:
 			rw.owners[0].refuse("the edit would also change " + before.Name + ", through an anchor")
-		case o == nil || o.findings.Err() != nil:
+		case o == nil || o.hasFailed():
 		case family.Of(now.Config.Family) != rw.to:
 			o.refuse("udgen cannot find where " + before.Name + " gets its family")
 		default:
@@ -55,7 +55,7 @@ func (o *owner) checkGroup(before, after *nodegroup.Group, comparison diff.Compa
 		}
 		o.findings = append(o.findings, f)
 	}
-	if o.findings.Err() != nil {
+	if o.hasFailed() {
 		return
 	}
 	for _, change := range comparison.Changes {

@@ -41,6 +41,8 @@ type owner struct {
 	findings      userdata.Findings
 }
 
+func (o *owner) hasFailed() bool { return o.findings.Err() != nil }
+
 type rewriter struct {
 	input  nodegroup.Input
 	to     *family.Family
@@ -60,7 +62,7 @@ func Rewrite(input nodegroup.Input, name string, to userdata.Family, reload Relo
 	}
 	contents, err := rw.attempt()
 	for _, o := range rw.owners {
-		o.movesSettings = o.findings.Err() != nil
+		o.movesSettings = o.hasFailed()
 	}
 	if err == nil && slices.ContainsFunc(rw.owners, func(o *owner) bool { return o.movesSettings }) {
 		contents, err = rw.attempt()
@@ -130,20 +132,43 @@ func (rw *rewriter) read(r *diag.Report, path string) {
 // attempt edits every owner in memory, and gives each the findings of that.
 func (rw *rewriter) attempt() (contents map[string]string, err error) {
 	contents = map[string]string{}
-	for path, owners := range lo.GroupBy(rw.owners, func(o *owner) string { return o.file }) {
-		file, e := manifest.Parse(path, rw.originals[path]), newEditor(rw.originals[path])
-		for _, o := range owners {
-			root, _ := lo.Find(file.Documents, func(root *tree.Node) bool { return int(root.Line) == o.line })
-			d := &document{editor: e, file: file, root: root, group: rw.input.Groups[o.groups[0]], to: rw.to}
-			o.findings = d.change(o.movesSettings)
-		}
-		contents[path] = e.String()
+	meant := map[string]intents{}
+	ownersByFile := lo.GroupBy(rw.owners, func(o *owner) string { return o.file })
+	for path, owners := range ownersByFile {
+		contents[path], meant[path] = rw.editFile(path, owners)
 	}
+
 	after, err := rw.reload(contents)
-	if err == nil && len(rw.owners) > 0 {
-		rw.check(after)
+	if err != nil || len(rw.owners) == 0 {
+		return contents, err
 	}
-	return contents, err
+	rw.check(after)
+
+	for path, owners := range ownersByFile {
+		if !slices.ContainsFunc(owners, (*owner).hasFailed) {
+			owners[0].findings = append(owners[0].findings, meant[path].checkFile(path, rw.originals[path], contents[path])...)
+		}
+	}
+	return contents, nil
+}
+
+func (rw *rewriter) editFile(path string, owners []*owner) (content string, meant intents) {
+	file, e := manifest.Parse(path, rw.originals[path]), newEditor(rw.originals[path])
+	rootsByLine := lo.GroupBy(file.Documents, func(root *tree.Node) int { return int(root.Line) })
+
+	meant = intents{}
+	for _, o := range owners {
+		roots := rootsByLine[o.line]
+		if len(roots) != 1 {
+			o.findings = nil
+			o.refuse("udgen edits only a document that starts on a line of its own")
+			continue
+		}
+		d := &document{editor: e, file: file, root: roots[0], group: rw.input.Groups[o.groups[0]], to: rw.to}
+		o.findings = d.change(o.movesSettings)
+		meant[positionOf(d.root)] = &d.meant
+	}
+	return e.String(), meant
 }
 
 // Patch is the edits as a diff that git apply and patch -p1 take.

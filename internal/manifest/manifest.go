@@ -143,6 +143,11 @@ func Parse(name, content string) *File {
 	return f
 }
 
+// Roots are all the documents of a text as they stand, with no list opened and none left out.
+func Roots(content string) []*tree.Node {
+	return parseWithVariables(new(diag.Report), diag.Place{}, text.EndLine(text.Decode(content)))
+}
+
 func (rd *reader) parse(f *File, content string, readError error) {
 	f.source = &diag.Source{Name: f.Name}
 	f.lines = sync.OnceValue(func() []string { return strings.Split(f.content, "\n") })

@@ -13,7 +13,7 @@ import (
 )
 
 // Read returns a file of the checkout.
-func Read(t *testing.T, path string) string {
+func Read(t testing.TB, path string) string {
 	content, err := os.ReadFile(filepath.Join(sample.Root(), path))
 	if err != nil {
 		t.Fatal(err)
