@@ -94,20 +94,31 @@ func placeAt(f *userdata.Related, o origin) {
 	if content := node.Get("content"); inText && content != nil {
 		node = content
 	}
+
 	f.File, f.Line, f.Column = o.file.Name, int(node.Line), int(node.Column)
-	// The lines of a folded or quoted text are not the file's, so look for the faulty one.
-	faulty = faulty[:min(len(faulty), 24)]
 	if inText && faulty != "" {
-		for n, left := int(node.ValueLine), len(node.Text); left >= 0; n++ {
-			line := o.file.Line(n)
-			if column := strings.Index(line, faulty); column >= 0 {
-				f.Line, f.Column = n, column+1
-				break
-			}
-			left -= len(strings.TrimSpace(line))/2 + 1
-		}
+		f.Line, f.Column = findInString(o.file, node, faulty[:min(len(faulty), 24)])
 	}
 	f.Excerpt = o.file.Line(f.Line)
+}
+
+// findInString looks for a piece of a folded or quoted text, whose lines are not the file's. Failing that, it gives the text's start.
+func findInString(file *manifest.File, node *tree.Node, piece string) (line, column int) {
+	// The search keeps to the text's own stretch of a line, which in JSON may be all of the file.
+	const longestEscape, slack = len(`\u0000`), 256
+	reach := len(node.Key) + longestEscape*len(node.Text) + slack
+
+	for n, left := int(node.ValueLine), len(node.Text); left >= 0; n++ {
+		content, start := file.Line(n), 0
+		if n == int(node.Line) {
+			start = min(max(int(node.Column)-1, 0), len(content))
+		}
+		if offset := strings.Index(content[start:min(start+reach, len(content))], piece); offset >= 0 {
+			return n, start + offset + 1
+		}
+		left -= len(strings.TrimSpace(content))/2 + 1
+	}
+	return int(node.Line), int(node.Column)
 }
 
 // embedded makes a document of a string in a file. The lines of a literal block

@@ -61,7 +61,7 @@ type planReader struct {
 	*loader
 	*terraform.Plan
 	name     string
-	clusters []userdata.Cluster
+	clusters map[string]userdata.Cluster // by name
 }
 
 func (l *loader) readPlan(r *diag.Report, file *manifest.File) {
@@ -75,10 +75,14 @@ func (l *loader) readPlan(r *diag.Report, file *manifest.File) {
 	if plan == nil {
 		return
 	}
+
 	p := &planReader{loader: l, Plan: plan, name: file.Name}
-	for _, cluster := range plan.Of("aws_eks_cluster") {
-		p.readCluster(cluster)
+	clusters := lo.Map(plan.Of("aws_eks_cluster"), func(r *terraform.Resource, _ int) userdata.Cluster { return clusterOf(r) })
+	p.clusters = lo.KeyBy(lo.UniqBy(clusters, nameOfCluster), nameOfCluster)
+	if len(clusters) == 1 { // nothing says which of several a manifest is for
+		p.descriptions = append(p.descriptions, description{Cluster: clusters[0]})
 	}
+
 	for _, one := range plan.Of("kubectl_manifest", "kubernetes_manifest") {
 		p.readManifest(one)
 	}
@@ -101,7 +105,9 @@ func (p *planReader) unchecked(r *terraform.Resource, severity userdata.Severity
 
 const planAgain = "check a plan that is made after the apply, or apply what it depends on first"
 
-func (p *planReader) readCluster(r *terraform.Resource) {
+func nameOfCluster(cluster userdata.Cluster) string { return cluster.Name }
+
+func clusterOf(r *terraform.Resource) userdata.Cluster {
 	cluster := userdata.Cluster{
 		Name: r.Text("name"), KubernetesVersion: r.Text("version"), Endpoint: r.Text("endpoint"),
 		CertificateAuthority: r.Text("certificate_authority", "data"),
@@ -111,10 +117,7 @@ func (p *planReader) readCluster(r *terraform.Resource) {
 	if cluster.Endpoint == "" || cluster.CertificateAuthority == "" || cluster.ServiceCIDR == "" { // it is new, or to be replaced
 		cluster = userdata.Cluster{Name: cluster.Name, KubernetesVersion: cluster.KubernetesVersion}
 	}
-	p.clusters = append(p.clusters, cluster)
-	if len(p.Of("aws_eks_cluster")) == 1 { // nothing says which of several a manifest is for
-		p.descriptions = append(p.descriptions, description{Cluster: cluster})
-	}
+	return cluster
 }
 
 func (p *planReader) readManifest(r *terraform.Resource) {

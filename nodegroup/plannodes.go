@@ -47,9 +47,11 @@ func (p *planReader) readNodes() {
 		used[template] = true
 		p.addGroup(p.managedGroup(group, template), group, template)
 	}
+
+	tagged := p.taggedForEKS()
 	for _, template := range p.Of("aws_launch_template", "aws_launch_configuration") {
 		if !used[template] {
-			p.readTemplate(template)
+			p.readTemplate(template, tagged[template])
 		}
 	}
 }
@@ -92,10 +94,10 @@ func (p *planReader) userDataOf(template *terraform.Resource) (encoded string, i
 
 const sha1Size = 20
 
-func (p *planReader) readTemplate(template *terraform.Resource) {
+func (p *planReader) readTemplate(template *terraform.Resource, isTaggedForEKS bool) {
 	encoded, isKnown := p.userDataOf(template)
 	node, _ := userdata.Inspect(encoded)
-	if !isKnown || (!mentionsEKS(node) && !p.isTaggedForEKS(template)) {
+	if !isKnown || (!mentionsEKS(node) && !isTaggedForEKS) {
 		return
 	}
 	// With no image, it can only be for a managed node group elsewhere.
@@ -118,19 +120,29 @@ func mentionsEKS(node userdata.Node) bool {
 			})
 }
 
-// isTaggedForEKS looks for the tag that every self-managed node needs. Default tags, which a bastion gets too, are not among these.
-func (p *planReader) isTaggedForEKS(template *terraform.Resource) bool {
+// taggedForEKS finds the templates whose instances get the tag that every self-managed node needs.
+// Default tags, which a bastion gets too, do not count.
+func (p *planReader) taggedForEKS() map[*terraform.Resource]bool {
 	const tag = "kubernetes.io/cluster/"
-	return len(p.clusters) > 0 && strings.Contains(template.After.Get("tag_specifications").Inline(), tag) ||
-		slices.ContainsFunc(p.Of("aws_autoscaling_group"), func(group *terraform.Resource) bool {
-			return len(p.clusters) > 0 && strings.Contains(group.After.Get("tag").Inline(), tag) &&
-				len(group.After.Get("launch_template").Items()) > 0 && p.TemplateOf(group) == template
-		})
+	if len(p.clusters) == 0 {
+		return nil
+	}
+
+	tagged := map[*terraform.Resource]bool{}
+	for _, template := range p.Of("aws_launch_template") {
+		tagged[template] = strings.Contains(template.After.Get("tag_specifications").Inline(), tag)
+	}
+	for _, group := range p.Of("aws_autoscaling_group") {
+		if strings.Contains(group.After.Get("tag").Inline(), tag) && len(group.After.Get("launch_template").Items()) > 0 {
+			tagged[p.TemplateOf(group)] = true
+		}
+	}
+	return tagged
 }
 
 // inspect checks a template's user data for a host, and gives the group what it declares.
 func (p *planReader) inspect(g *Group, template *terraform.Resource, encoded string, host userdata.Host, clusterName string) {
-	cluster, _ := lo.Find(p.clusters, func(c userdata.Cluster) bool { return c.Name == clusterName })
+	cluster := p.clusters[clusterName]
 	host.KubernetesVersion = cmp.Or(host.KubernetesVersion, cluster.KubernetesVersion)
 	node, _ := userdata.InspectOn(encoded, host)
 	found := slices.Concat(node.Findings, node.Stale(cluster))
@@ -208,16 +220,18 @@ func (p *planReader) readRegistration(r *diag.Report, at diag.Place, g *Group, g
 	}
 	inUserData := g.Config.Taints
 	var own []userdata.Taint
+	seen := map[[2]string]bool{}
 	for _, item := range taints.Items() {
 		effect := item.Get("effect").String()
 		taint := kubelet.Taint{
 			Key: item.Get("key").String(), Value: item.Get("value").String(), Effect: cmp.Or(effectsOfEKS[effect], effect), At: at,
 		}
-		if taint.Check(r) && slices.ContainsFunc(own,
-			func(t userdata.Taint) bool { return t.Key == taint.Key && string(t.Effect) == taint.Effect }) {
+		identity := [2]string{taint.Key, taint.Effect}
+		if taint.Check(r) && seen[identity] {
 			r.Errorf(at, diag.TaintConflict, "the node cannot register with the taint %s:%s twice", taint.Key, taint.Effect).
 				Hint("remove one of the two")
 		}
+		seen[identity] = true
 		own = append(own, userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)})
 	}
 	if g.Config.Target == userdata.EKSFragment && len(own) > 0 && len(inUserData) > 0 && !lo.ElementsMatch(own, inUserData) {

@@ -67,32 +67,50 @@ func (g *Group) constraintsOf(pool *object) (all constraints) {
 	return all
 }
 
-// allowed applies a key's In and NotIn constraints to the candidates. With no
-// candidates given, the first In supplies them.
-func (all constraints) allowed(key string, candidates ...string) []string {
-	values := candidates
+// allowance is what the In and NotIn constraints on one key leave.
+type allowance struct {
+	karpenter.Values
+	// listed are the allowed values in the order of the first In. It is nil if there is no In.
+	listed []string
+}
+
+func (all constraints) allowances() map[string]allowance {
+	byKey := map[string]allowance{}
 	for _, c := range all {
-		if c.Key == key && c.Operator == "In" && values == nil {
-			values = slices.Clone(c.Values)
+		one := byKey[c.Key]
+		if c.Operator == "In" && one.listed == nil {
+			one.listed = slices.Clone(c.Values)
 		}
-	}
-	for _, c := range all {
-		if c.Key == key && (c.Operator == "In" || c.Operator == "NotIn") {
-			values = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(c.Values, value) != (c.Operator == "In") })
+		if c.Operator == "In" || c.Operator == "NotIn" {
+			one.Require(c.Operator, c.Values)
 		}
+		byKey[c.Key] = one
 	}
-	return values
+
+	for key, one := range byKey {
+		one.listed = slices.DeleteFunc(one.listed, func(value string) bool { return !one.Has(value) })
+		byKey[key] = one
+	}
+	return byKey
 }
 
 // requirementReader takes from a pool's constraints the labels that they fix, and what a fleet can honour.
 type requirementReader struct {
 	*Group
 	constraints
-	file *manifest.File
+	allowances map[string]allowance
+	file       *manifest.File
+}
+
+// allowed keeps the candidates that a label may have.
+func (r requirementReader) allowed(key string, candidates ...string) []string {
+	one := r.allowances[key]
+	return lo.Filter(candidates, func(value string, _ int) bool { return one.Has(value) })
 }
 
 func (g *Group) readRequirements(pool *object) {
-	r := requirementReader{g, g.constraintsOf(pool), pool.file}
+	all := g.constraintsOf(pool)
+	r := requirementReader{Group: g, constraints: all, allowances: all.allowances(), file: pool.file}
 	for _, c := range r.constraints {
 		r.readConstraint(c)
 	}
@@ -112,7 +130,7 @@ func (r requirementReader) note(node *tree.Node, severity userdata.Severity, set
 }
 
 func (r requirementReader) readConstraint(c constraint) {
-	values, launch := r.allowed(c.Key), &r.Launch
+	values, launch := r.allowances[c.Key].listed, &r.Launch
 	switch isSet := c.Operator == "In" || c.Operator == "NotIn"; {
 	case len(values) == 1 && isCustomLabel(c.Key):
 		r.setLabel(c.Key, values[0], r.file, c.node)

@@ -145,9 +145,9 @@ func (m *merger) mergeMetadataLabels() {
 		}
 		names := strings.Split(path, "/")
 		isName := func(name string) bool { return text.IsMadeOf(name, "-_.:") && strings.Trim(name, ".") != "" }
-		switch other, isSet := lo.Find(m.plan.Labels, func(label kubelet.Label) bool { return label.Key == key }); {
+		switch fixed, isSet := slices.BinarySearchFunc(m.plan.Labels, kubelet.Label{Key: key}, byKey); {
 		case isSet:
-			m.Errorf(at, diag.LabelConflict, "the label %q also has a fixed value", key).See(other.At, "that value").
+			m.Errorf(at, diag.LabelConflict, "the label %q also has a fixed value", key).See(m.plan.Labels[fixed].At, "that value").
 				Hint("remove one of the two")
 		case !lo.EveryBy(names, isName) || slices.Contains([]string{"latest", "meta-data", "dynamic", "user-data"}, names[0]):
 			m.Errorf(at, diag.ValueInvalid, "%q is not a path below the metadata service's meta-data/", diag.Short(path)).

@@ -1,6 +1,10 @@
 package archive
 
 import (
+	"strings"
+
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/shell"
 )
@@ -37,10 +41,9 @@ func (h hook) metadataLines() string {
 	if len(h.MetadataLabels) == 0 {
 		return ""
 	}
-	script := askMetadata
-	for _, label := range h.MetadataLabels {
-		script += "label " + label.Key + " " + label.Path + "\n"
-	}
+
+	lines := lo.Map(h.MetadataLabels, func(label family.MetadataLabel, _ int) string { return "label " + label.Key + " " + label.Path + "\n" })
+	script := askMetadata + strings.Join(lines, "")
 	if !h.editsKubelet {
 		return shell.Install(metadataScript, script)
 	}

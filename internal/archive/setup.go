@@ -96,19 +96,27 @@ func (h hook) caLines() string {
 // anyRegistry is containerd's folder for the registries that have none.
 const anyRegistry = "_default"
 
-func (h hook) mirrorLines() (lines string) {
+func (h hook) mirrorLines() string {
+	var lines strings.Builder
 	for _, mirror := range h.Mirrors {
-		hosts := ""
-		for _, address := range mirror.URLs {
-			hosts += "[host." + strconv.Quote(address) + "]\ncapabilities = [\"pull\", \"resolve\"]\n"
-			if strings.Contains(strings.TrimRight(address, "/"), "/v2/") { // containerd would add another /v2
-				hosts += "override_path = true\n"
-			}
+		folder := mirror.Registry
+		if folder == family.AnyRegistry {
+			folder = anyRegistry
 		}
-		lines += writeIn(mirrorFolder+"/"+lo.Ternary(mirror.Registry == family.AnyRegistry, anyRegistry, mirror.Registry)+"/hosts.toml",
-			hosts)
+		lines.WriteString(writeIn(mirrorFolder+"/"+folder+"/hosts.toml", hostsFile(mirror.URLs)))
 	}
-	return lines
+	return lines.String()
+}
+
+func hostsFile(addresses []string) string {
+	var hosts strings.Builder
+	for _, address := range addresses {
+		hosts.WriteString("[host." + strconv.Quote(address) + "]\ncapabilities = [\"pull\", \"resolve\"]\n")
+		if strings.Contains(strings.TrimRight(address, "/"), "/v2/") { // containerd would add another /v2
+			hosts.WriteString("override_path = true\n")
+		}
+	}
+	return hosts.String()
 }
 
 // readHook is the reverse of script. It takes only a text that udgen would write, byte for byte.

@@ -92,10 +92,9 @@ func effectOfRequirements(before, after []nodegroup.Requirement) Verdict {
 	byKey := func(r nodegroup.Requirement) string { return r.Key }
 	old, verdict := lo.GroupBy(before, byKey), No
 	for key, now := range lo.GroupBy(after, byKey) {
-		possible := lo.Filter(tellingValues(slices.Concat(old[key], now)), func(value *string, _ int) bool {
-			return meets(old[key], value)
-		})
-		switch failing := lo.CountBy(possible, func(value *string) bool { return !meets(now, value) }); {
+		metBefore, meetsNow := meeting(old[key]), meeting(now)
+		possible := lo.Filter(tellingValues(slices.Concat(old[key], now)), func(value *string, _ int) bool { return metBefore(value) })
+		switch failing := len(possible) - lo.CountBy(possible, meetsNow); {
 		case failing > 0 && failing == len(possible):
 			return Yes
 		case failing > 0:
@@ -119,11 +118,17 @@ func tellingValues(requirements []nodegroup.Requirement) []*string {
 	return values
 }
 
-func meets(requirements []nodegroup.Requirement, value *string) bool {
-	return lo.EveryBy(requirements, func(r nodegroup.Requirement) bool {
+// meeting returns a test of whether a label's value meets the requirements on its key. Nil is no such label.
+func meeting(requirements []nodegroup.Requirement) func(value *string) bool {
+	var allowed karpenter.Values
+	for _, r := range requirements {
+		allowed.Require(r.Operator, r.Values)
+	}
+
+	return func(value *string) bool {
 		if value == nil {
-			return r.Operator == "NotIn" || r.Operator == "DoesNotExist"
+			return allowed.MayBeAbsent()
 		}
-		return karpenter.Allows(r.Operator, r.Values, *value)
-	})
+		return allowed.Has(*value)
+	}
 }

@@ -3,6 +3,8 @@ package karpenter
 import (
 	"slices"
 	"strconv"
+
+	"github.com/samber/lo"
 )
 
 // Allows reports whether a label with this value meets a requirement.
@@ -21,3 +23,50 @@ func Allows(operator string, values []string, value string) bool {
 	holds := map[string]bool{"Gt": number > bound, "Gte": number >= bound, "Lt": number < bound, "Lte": number <= bound}
 	return err == nil && holds[operator]
 }
+
+// Values are those that a label may have under all the requirements on its key. The zero value allows any.
+type Values struct {
+	// listings counts, for each value, the In requirements that list it, and lists counts those requirements.
+	listings map[string]int
+	lists    int
+	excluded map[string]bool
+	others   []comparison
+	// mustExist is set by a requirement that a node without the label fails.
+	mustExist bool
+}
+
+type comparison struct {
+	operator string
+	values   []string
+}
+
+// Require adds a requirement.
+func (v *Values) Require(operator string, values []string) {
+	if v.listings == nil {
+		v.listings, v.excluded = map[string]int{}, map[string]bool{}
+	}
+	v.mustExist = v.mustExist || (operator != "NotIn" && operator != "DoesNotExist")
+
+	switch operator {
+	case "In":
+		v.lists++
+		for _, value := range lo.Uniq(values) {
+			v.listings[value]++
+		}
+	case "NotIn":
+		for _, value := range values {
+			v.excluded[value] = true
+		}
+	default:
+		v.others = append(v.others, comparison{operator, values})
+	}
+}
+
+// Has reports whether a label with this value meets every requirement.
+func (v *Values) Has(value string) bool {
+	return v.listings[value] == v.lists && !v.excluded[value] &&
+		lo.EveryBy(v.others, func(c comparison) bool { return Allows(c.operator, c.values, value) })
+}
+
+// MayBeAbsent reports whether a node without the label meets every requirement.
+func (v *Values) MayBeAbsent() bool { return !v.mustExist }

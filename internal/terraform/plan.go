@@ -19,6 +19,7 @@ import (
 type Plan struct {
 	Resources []*Resource
 	root      *module
+	templates *resourceSet
 }
 
 // Resource is one instance of a resource.
@@ -91,6 +92,7 @@ func Read(r *diag.Report, at diag.Place, content string, before bool, types ...s
 			})
 		}
 	}
+	plan.templates = &resourceSet{all: plan.Of("aws_launch_template")}
 	return plan
 }
 

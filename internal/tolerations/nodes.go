@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/karpenter"
 	"github.com/udgen/udgen/launchspec"
@@ -60,16 +62,26 @@ func NodesOf(g *nodegroup.Group) (Nodes, userdata.Findings) {
 	return n, found
 }
 
+// labelKey gives a deprecated label its present name.
+func labelKey(r nodegroup.Requirement) string {
+	return strings.Replace(r.Key, "beta.kubernetes.io/", "kubernetes.io/", 1)
+}
+
+// mayHaveAny reports whether a label could have any value. A key with a prefix may be set by kubelet
+// or a controller. One without is private to the user, so the group would show it.
+func (n Nodes) mayHaveAny(key string) bool {
+	return !lo.HasKey(n.possible, key) && (strings.Contains(key, "/") || n.open[key])
+}
+
 // meets says whether some node of the group may meet a requirement, and whether
 // the requirement picks the group out.
 func (n Nodes) meets(r nodegroup.Requirement) (may, asks bool) {
-	key := strings.Replace(r.Key, "beta.kubernetes.io/", "kubernetes.io/", 1)
-	values, known := n.possible[key]
-	// A key with a prefix may be set by kubelet or a controller. One without is
-	// private to the user, so the group would show it.
-	if !known && (strings.Contains(key, "/") || n.open[key]) {
+	key := labelKey(r)
+	if n.mayHaveAny(key) {
 		return true, false
 	}
+
+	values := n.possible[key]
 	positive := r.Operator != "NotIn" && r.Operator != "DoesNotExist"
 	if len(values) == 0 {
 		return !positive, false
@@ -80,9 +92,9 @@ func (n Nodes) meets(r nodegroup.Requirement) (may, asks bool) {
 
 // concern reports whether a workload wants to run on the nodes: a DaemonSet if
 // it may select them, any other if its selector asks for them.
-func (n Nodes) concern(w Workload) bool {
-	return slices.ContainsFunc(w.terms(), func(term []nodegroup.Requirement) bool {
-		wanted := w.kind == daemonSet
+func (n Nodes) concern(w needs) bool {
+	return slices.ContainsFunc(w.terms, func(term []nodegroup.Requirement) bool {
+		wanted := w.isDaemonSet
 		for _, r := range term {
 			may, asks := n.meets(r)
 			wanted = wanted || asks

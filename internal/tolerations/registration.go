@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/inspect"
@@ -49,20 +51,14 @@ func RegistrationOf(group *nodegroup.Group) (Registration, userdata.Findings) {
 	r := Registration{Labels: map[string]string{}}
 	maps.Copy(r.Labels, node.Labels)
 	maps.Copy(r.Labels, given.Labels) // with those that Karpenter sets later
-	for _, taint := range given.StartupTaints {
-		r.Startup = appendNew(r.Startup, taint)
-	}
-	for _, taint := range slices.Concat(node.Taints, given.Taints) {
-		r.Taints = appendNew(r.Taints, taint)
-	}
-	r.Taints = slices.DeleteFunc(r.Taints, func(taint userdata.Taint) bool { return slices.Contains(r.Startup, taint) })
+	r.Startup = distinctTaints(given.StartupTaints)
+	r.Taints = lo.Without(distinctTaints(slices.Concat(node.Taints, given.Taints)), r.Startup...)
 	return r, found
 }
 
-func appendNew(list []userdata.Taint, taint userdata.Taint) []userdata.Taint {
-	taint, err := userdata.ParseTaint(taint.String()) // which also settles its spelling
-	if err != nil || taint.Key == karpenter.UnregisteredTaint || slices.Contains(list, taint) {
-		return list
-	}
-	return append(list, taint)
+func distinctTaints(all []userdata.Taint) []userdata.Taint {
+	return lo.Uniq(lo.FilterMap(all, func(taint userdata.Taint, _ int) (userdata.Taint, bool) {
+		taint, err := userdata.ParseTaint(taint.String()) // which also settles its spelling
+		return taint, err == nil && taint.Key != karpenter.UnregisteredTaint
+	}))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/files"
 	"github.com/udgen/udgen/internal/format/tree"
@@ -95,6 +97,22 @@ func (w Workload) terms() [][]nodegroup.Requirement {
 		return append(terms, selector)
 	}
 	return terms
+}
+
+// needs is all that decides how a workload fares on some nodes. Many workloads have the same.
+type needs struct {
+	isDaemonSet bool
+	terms       [][]nodegroup.Requirement
+	tolerations []Toleration
+	// agents are those whose DaemonSet the workload is.
+	agents []karpenter.Agent
+}
+
+func (w Workload) needs() needs {
+	return needs{
+		isDaemonSet: w.kind == daemonSet, terms: w.terms(), tolerations: w.tolerations(),
+		agents: lo.Filter(karpenter.Agents, func(agent karpenter.Agent, _ int) bool { return w.is(agent) }),
+	}
 }
 
 // is reports whether the workload is the agent's DaemonSet, under any release name.

@@ -39,11 +39,11 @@ func metadataLines(labels []family.MetadataLabel) string {
 	if len(labels) == 0 {
 		return ""
 	}
-	lines := askMetadata
-	for _, label := range labels {
-		lines += labelLine + powershell.Quote(label.Key) + " " + powershell.Quote(label.Path) + "\n"
-	}
-	return lines
+
+	lines := lo.Map(labels, func(label family.MetadataLabel, _ int) string {
+		return labelLine + powershell.Quote(label.Key) + " " + powershell.Quote(label.Path) + "\n"
+	})
+	return askMetadata + strings.Join(lines, "")
 }
 
 // takeMetadata is the reverse of metadataLines and withLabels.
