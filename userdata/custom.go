@@ -8,6 +8,7 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/secret"
 )
 
 // certainOnAnyImage are the findings that do not depend on which program reads
@@ -50,6 +51,7 @@ func (m *merger) custom() string {
 	}
 	reader := newInspector(source, family.Node{Family: family.Of(m.ImageFamily), Minor: m.plan.Minor, Release: m.ImageRelease})
 	reader.inspect(content, false)
+	m.mayHoldSecrets = append(m.mayHoldSecrets, secret.Value{Text: reader.source.Text})
 	for _, p := range reader.Findings {
 		if p.Code == diag.TooLarge || p.Code == diag.KnownAtBoot || (p.Code == diag.ClusterPlaceholder && m.placeholders) ||
 			(p.Code == diag.BootstrapMissing && m.Target == EKSFragment) {

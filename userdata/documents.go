@@ -51,7 +51,7 @@ func (m *merger) documents(list string, given []Document) []family.Document {
 		}
 		m.warnOfTemplate(at, source.Text)
 		m.warnOfPlaceholders(source, source.Text)
-		secret.Warn(&m.Report, at, source.Text)
+		m.warnOfSecrets(at, secret.Value{Text: source.Text})
 		documents = append(documents, family.Document{
 			Raw: one.Content, Text: source.Text, At: at, Index: i, Required: one.Required, InContainer: one.BootstrapContainer,
 		})
@@ -83,6 +83,11 @@ func isEncodedUserData(content string) bool {
 }
 
 func (m *merger) warnOfSecretArguments() {
-	secret.Warn(&m.Report, diag.Setting("kubeletFlags"), strings.Join(m.KubeletFlags, " "))
-	secret.Warn(&m.Report, diag.Setting("bootstrapArgs"), strings.Join(m.BootstrapArgs, " "))
+	m.warnOfSecrets(diag.Setting("kubeletFlags"), secret.Arguments(m.KubeletFlags))
+	m.warnOfSecrets(diag.Setting("bootstrapArgs"), secret.Arguments(m.BootstrapArgs))
+}
+
+func (m *merger) warnOfSecrets(at diag.Place, value secret.Value) {
+	secret.Warn(&m.Report, at, value)
+	m.mayHoldSecrets = append(m.mayHoldSecrets, value)
 }

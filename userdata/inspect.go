@@ -40,6 +40,7 @@ func InspectOn(data string, host Host) (Node, error) {
 	if readable && host.Target != "" {
 		i.checkTarget(choose(&i.Report, "target", host.Target, SelfManaged, Karpenter, EKSManaged, EKSFragment))
 	}
+	secret.HideInErrors(&i.Report, []secret.Value{{Text: i.source.Text}})
 	i.node.Findings = findingsOf(&i.Report)
 	if !readable {
 		return Node{Findings: i.node.Findings}, i.node.Findings.Err()
@@ -80,7 +81,7 @@ func (i *inspector) inspect(data string, wrapped bool) bool {
 		i.source.At.Source.Text = plain
 		codec, _ := lo.Find(codecs, func(codec namedCodec) bool { return codec.Recognizes(i.source) })
 		i.found = codec.Inspect(&i.Report, i.source)
-		secret.Warn(&i.Report, i.source.At, plain)
+		secret.Warn(&i.Report, i.source.At, secret.Value{Text: plain})
 	}
 	i.checkReadable(content, layers)
 	i.finish()

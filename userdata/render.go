@@ -10,6 +10,7 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/unknown"
 )
 
@@ -43,6 +44,7 @@ type Part struct {
 func Render(config Config) (Result, error) {
 	m := &merger{Config: config}
 	result := m.render()
+	secret.HideInErrors(&m.Report, m.mayHoldSecrets)
 	result.Findings = findingsOf(&m.Report)
 	if err := result.Findings.Err(); err != nil {
 		return Result{Findings: result.Findings}, err
@@ -65,6 +67,8 @@ type merger struct {
 
 	plan         family.Plan
 	placeholders bool
+	// mayHoldSecrets are the values whose secrets no error may quote.
+	mayHoldSecrets []secret.Value
 }
 
 func (m *merger) render() Result {

@@ -45,14 +45,17 @@ func (m *merger) mergeSetup() {
 // checkURL takes only the characters that mean nothing to a shell, sed, systemd or TOML.
 func (m *merger) checkURL(at diag.Place, address, example string) *url.URL {
 	parsed, err := url.Parse(address)
+	shown := diag.Short(secret.Hide(secret.Address(address)))
+
 	switch {
 	case !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://"):
-		m.Errorf(at, diag.ValueInvalid, "%q does not start with http:// or https://", diag.Short(address)).Hint("write it as %s", example)
+		m.Errorf(at, diag.ValueInvalid, "%q does not start with http:// or https://", shown).Hint("write it as %s", example)
 	case !text.IsMadeOf(address, "-._~%:@/[]"):
-		m.Errorf(at, diag.ValueInvalid, "the URL %q holds a character that udgen does not pass on", diag.Short(address)).
+		m.Errorf(at, diag.ValueInvalid, "the URL %q holds a character that udgen does not pass on", shown).
 			Hint("use letters, digits and -._~:@/[], and write any other as %%XX")
 	case err != nil || !isHost(parsed.Host):
-		m.Errorf(at, diag.ValueInvalid, "%q is not a URL with a valid host and port", diag.Short(address)).Hint("write it as %s", example)
+		m.Errorf(at, diag.ValueInvalid, "%q is not a URL with a valid host and port", shown).
+			Hint("write it as %s, and a special character of a password as %%XX", example)
 	default:
 		return parsed
 	}
@@ -88,7 +91,7 @@ func (m *merger) mergeProxy() {
 		if parsed := m.checkURL(at.Child(field[0]), field[1], example); parsed != nil && strings.Trim(parsed.Path, "/") != "" {
 			m.Errorf(at.Child(field[0]), diag.ValueInvalid, "a proxy's URL has no path").Hint("write it as %s", example)
 		}
-		secret.Warn(&m.Report, at.Child(field[0]), field[1])
+		m.warnOfSecrets(at.Child(field[0]), secret.Address(field[1]))
 	}
 	for i, host := range given.NoProxy {
 		_, notNetwork := netip.ParsePrefix(host)

@@ -53,7 +53,7 @@ EKS if the input lacks them. A template without udgen's tags is never changed.`,
 
 // settle follows Ensure: it passes on EC2's warnings, and moves the default if asked to.
 func (a *app) settle(ctx context.Context, p *prepared, f *templateFlags, version *launchtemplate.Version) error {
-	a.stderr.Printf("%s", findings.Text(version.Findings.Ignore(a.ignored...), terminal.Colour(a.stderr.Stream)))
+	a.stderr.Printf("%s", findings.Text(a.forPeople(version.Findings.Ignore(a.ignored...)), terminal.Colour(a.stderr.Stream)))
 	if !f.setDefault || version.ID == "" {
 		return nil
 	}

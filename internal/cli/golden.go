@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/golden"
-	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/userdata"
 )
 
 func (a *app) golden() *cobra.Command {
@@ -35,43 +36,61 @@ removes only those that udgen wrote.`,
 		if err := a.discover(ctx, flags, &picked); err != nil {
 			return err
 		}
-		groups, all := golden.Render(input.Groups, flags.name, *masked)
+		groups, all := golden.Render(input.Groups, flags.name)
 		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
 			return err
 		}
-		mismatches, err := golden.Compare(*dir, groups, func(i int) bool { return input.Groups[i].AnswersTo(flags.name) })
+
+		variables := flags.namedValues()
+		mismatches, err := golden.Compare(*dir, groups, golden.Options{
+			IsWanted: func(i int) bool { return input.Groups[i].AnswersTo(flags.name) }, Masked: *masked, Variables: variables,
+		})
 		if err != nil {
 			return err
 		}
+
+		toCorrect, spared := golden.SpareLeftOvers(mismatches, input)
 		if *update {
-			return a.updateGoldens(ctx, *dir, mismatches)
+			return a.updateGoldens(ctx, *dir, toCorrect, slices.Concat(spared, golden.WarnOfNewSecrets(toCorrect, variables)))
 		}
-		for _, m := range mismatches {
-			a.secrets.Learn(m.Texts)
-		}
-		for _, shown := range parallel.Map(mismatches,
-			func(m golden.Mismatch) string { return string(m.State) + ": " + m.Path + "\n" + m.Diff() }) {
-			a.stdout.Printf("%s", findings.PrintableLines(a.masker().Mask(shown)))
-		}
-		if len(mismatches) > 0 {
-			a.stderr.Printf("%s out of date: if the change is meant, run again with --update\n", count(len(mismatches), "golden file"))
-			return errAlreadyPrinted
-		}
-		a.stderr.Printf("checked %s: ok\n", count(len(picked.Groups), "golden file"))
-		return nil
+		return a.checkGoldens(mismatches, len(picked.Groups), slices.Concat(spared, golden.WarnOfStoredSecrets(mismatches, variables)))
 	})
 	return command
 }
 
-func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden.Mismatch) error {
-	if err := a.report(golden.WarnOfSecrets(mismatches)); err != nil {
+func (a *app) checkGoldens(mismatches []golden.Mismatch, checked int, warnings userdata.Findings) error {
+	failed := lo.Reject(mismatches, func(m golden.Mismatch, _ int) bool { return m.State == golden.MaskedOtherwise })
+	for _, m := range failed {
+		a.secrets.Learn(m.Values)
+	}
+	for _, m := range failed {
+		a.stdout.Printf("%s", findings.PrintableLines(string(m.State)+": "+m.Path+"\n"+m.Diff(a.masker())))
+	}
+
+	err := a.report(warnings)
+	if len(failed) > 0 {
+		a.stderr.Printf("%s out of date: if the change is meant, run again with --update\n", count(len(failed), "golden file"))
+		return errAlreadyPrinted
+	}
+	if err == nil {
+		a.stderr.Printf("checked %s: ok\n", count(checked, "golden file"))
+	}
+	return err
+}
+
+func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden.Mismatch, warnings userdata.Findings) error {
+	if err := a.report(warnings); err != nil {
 		return err
 	}
+
 	a.finishFirst()
 	if err := golden.Update(ctx, dir, mismatches); err != nil {
 		return err
 	}
-	verbs := map[golden.State]string{golden.Changed: "updated", golden.Missing: "created", golden.LeftOver: "removed"}
+
+	verbs := map[golden.State]string{
+		golden.Changed: "updated", golden.MaskedOtherwise: "updated", golden.Missing: "created", golden.LeftOver: "removed",
+	}
 	for _, m := range mismatches {
 		a.stdout.Printf("%s %s\n", verbs[m.State], findings.Printable(m.Path))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/nodegroup"
@@ -130,6 +131,14 @@ func (f *groupFlags) readVariables(stdin io.Reader) (map[string]string, error) {
 		values[name] = value
 	}
 	return values, nil
+}
+
+// namedValues are the variables, whose names may be all that shows them to be secrets.
+func (f *groupFlags) namedValues() (values []secret.Value) {
+	for _, name := range slices.Sorted(maps.Keys(f.filled)) {
+		values = append(values, secret.Value{Name: name, Text: f.filled[name]})
+	}
+	return values
 }
 
 // options are those for reading groups, with no flag applied to them.

@@ -35,7 +35,7 @@ conftest to judge. Errors exit 1, after the list.`,
 		if *output == "json" {
 			err = writeJSON(a.stdout, map[string][]inspect.Summary{"groups": summaries})
 		} else {
-			a.stdout.Printf("%s", a.masker().Mask(inspect.Table(summaries)))
+			a.stdout.Printf("%s", a.masker().Message(inspect.Table(summaries)))
 		}
 		return cmp.Or(err, a.report(all))
 	})

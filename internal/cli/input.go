@@ -9,6 +9,7 @@ import (
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -35,7 +36,7 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 	options := f.options(stdin)
 	options.Override = f.apply
 	input, _ := nodegroup.Load(paths, options)
-	a.secrets.Learn(func() []string { return inspect.TextsOfGroups(input.Groups...) })
+	a.secrets.Learn(func() []secret.Value { return append(inspect.ValuesOfGroups(input.Groups...), f.namedValues()...) })
 	input.Findings = slices.Concat(f.reported, input.Findings)
 	return input, nil
 }

@@ -67,7 +67,7 @@ are stale in the user data. Errors exit 1.`,
 			return cmp.Or(a.printFindings(*output, all, findings.Printable(name)), failIfErrors(all))
 		}
 		if *output == "text" {
-			a.stdout.Printf("%s", a.masker().Mask(inspect.Describe(node)))
+			a.stdout.Printf("%s", inspect.Describe(node, a.masker()))
 			return a.report(all)
 		}
 		node.Findings, node.Taints, node.Scripts = all, append([]userdata.Taint{}, node.Taints...),

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -26,7 +27,7 @@ func (a *app) readSource(ctx context.Context, f *groupFlags, path string) (inspe
 }
 
 func (a *app) learnSecretsOf(node *userdata.Node) {
-	a.secrets.Learn(func() []string { return inspect.TextsOfNode(lo.FromPtr(node)) })
+	a.secrets.Learn(func() []secret.Value { return inspect.ValuesOfNode(lo.FromPtr(node)) })
 }
 
 // givenCluster is what -f, the flags and --discover say of the cluster of some user data.

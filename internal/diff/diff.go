@@ -37,6 +37,12 @@ type Change struct {
 type Text struct {
 	Name string `json:"name"`
 	Diff string `json:"diff"`
+	// before and after are kept for masking, as a hunk alone does not show what in it is a secret.
+	before, after string
+}
+
+func textOf(name, before, after string) Text {
+	return Text{Name: name, Diff: Unified(name, before, after), before: before, after: after}
 }
 
 // Comparison is the outcome for one group.
@@ -246,8 +252,8 @@ func (c *Comparison) compareTexts(before, after map[string][]string) {
 			if max(len(before[heading]), len(after[heading])) > 1 {
 				name = fmt.Sprintf("%s (%d)", heading, skipped+i+1)
 			}
-			if unified := Unified(name, item(old, i), item(now, i)); unified != "" {
-				c.Scripts = append(c.Scripts, Text{name, unified})
+			if changed := textOf(name, item(old, i), item(now, i)); changed.Diff != "" {
+				c.Scripts = append(c.Scripts, changed)
 			}
 		}
 	}

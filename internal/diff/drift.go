@@ -26,7 +26,7 @@ func (c *Comparison) decideByDrift(before, after *nodegroup.Group) {
 		switch {
 		case c.alreadyShows(change.Name):
 		case change.Name == karpenter.ClassField+".userData":
-			c.Scripts = append(c.Scripts, Text{change.Name, Unified(change.Name, lo.FromPtr(change.Old), lo.FromPtr(change.New))})
+			c.Scripts = append(c.Scripts, textOf(change.Name, lo.FromPtr(change.Old), lo.FromPtr(change.New)))
 		default:
 			c.Changes = append(c.Changes, change)
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/secret"
 )
 
 func (c Change) String() string {
@@ -134,25 +133,4 @@ func Plain(all []Comparison) string {
 		heading := lo.Ternary(len(all) > 1 && b.names != nil, "== "+strings.Join(b.names, ", ")+"\n", "")
 		return heading + b.body + b.verdict + "\n"
 	}), "\n")
-}
-
-// Masked is the comparisons with their secrets hidden.
-func Masked(all []Comparison, masker *secret.Masker) []Comparison {
-	return lo.Map(all, func(c Comparison, _ int) Comparison {
-		c.Changes = lo.Map(c.Changes, func(change Change, _ int) Change {
-			mask := func(value *string) *string {
-				if value == nil {
-					return nil
-				}
-				// The name may be what shows that the value is a secret.
-				if masked, isApart := strings.CutPrefix(masker.Mask(change.Name+": "+*value), change.Name+": "); isApart {
-					return &masked
-				}
-				return new(masker.Mask(*value))
-			}
-			return Change{change.Kind, change.Name, mask(change.Old), mask(change.New)}
-		})
-		c.Scripts = lo.Map(c.Scripts, func(script Text, _ int) Text { return Text{script.Name, masker.Mask(script.Diff)} })
-		return c
-	})
 }

@@ -43,6 +43,9 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 			b = sideOfUserData(*after.Node)
 		}
 		o.Comparison, o.findings = Compare(p.name, a, b), slices.Concat(lo.FromPtr(a).Findings, lo.FromPtr(b).Findings)
+		if before.Mask != "" && after.Mask != "" && before.Mask != after.Mask {
+			o.doubt("the golden files differ in what they mask")
+		}
 		if b == nil && len(unreadAfter) > 0 {
 			o.Replacement, o.Explanation = Maybe, "the group is gone, or in a file that udgen could not read"
 		}

@@ -63,14 +63,14 @@ func Examine(ctx context.Context, clients Clients, id string, masker *secret.Mas
 	if err != nil {
 		return Report{}, err
 	}
-	masker.Learn(func() []string { return inspect.TextsOfNode(f.node.value) })
+	masker.Learn(func() []secret.Value { return inspect.ValuesOfNode(f.node.value) })
 	report := Report{Findings: findings.Masked(findings.Tidy(f.node.value.Findings), masker)}
 	for _, row := range checks {
 		if f.isAutoMode() && slices.Contains(decidedByAutoMode, row.name) {
 			continue
 		}
 		if check := row.run(f); check.Status != "" {
-			report.Checks = append(report.Checks, Check{row.name, check.Status, masker.Mask(check.Message), masker.Mask(check.Hint)})
+			report.Checks = append(report.Checks, Check{row.name, check.Status, masker.Message(check.Message), masker.Message(check.Hint)})
 		}
 	}
 	order := []Status{Failed, Warning, Unknown, OK}

@@ -34,7 +34,7 @@ func Tidy(all userdata.Findings) userdata.Findings {
 
 var colours = map[userdata.Severity]string{userdata.Error: "31", userdata.Warning: "33", userdata.Note: "36"}
 
-// Text words findings as a compiler does, each with its line and its hint.
+// Text words findings as a compiler does, each with its line and its hint. Masked cuts long lines down for it.
 func Text(all userdata.Findings, colour bool) string {
 	var b strings.Builder
 	for _, f := range all {
@@ -47,7 +47,7 @@ func Text(all userdata.Findings, colour bool) string {
 		}
 		b.WriteString(headline + "\n")
 		if strings.TrimSpace(f.Excerpt) != "" {
-			fmt.Fprintf(&b, "%6d | %s\n", f.Line, Printable(window(f.Excerpt, f.Column)))
+			fmt.Fprintf(&b, "%6d | %s\n", f.Line, Printable(f.Excerpt))
 		}
 		for _, other := range related {
 			b.WriteString("  see: " + Printable(other.String()) + "\n")
@@ -57,23 +57,6 @@ func Text(all userdata.Findings, colour bool) string {
 		}
 	}
 	return b.String()
-}
-
-// window cuts a long line, such as minified JSON, down to what is near the column.
-func window(line string, column int) string {
-	const width = 160
-	if len(line) <= width {
-		return line
-	}
-	start := min(max(column-width/4, 0), len(line)-width)
-	cut := line[start : start+width]
-	if start > 0 {
-		cut = "..." + cut
-	}
-	if start+width < len(line) {
-		cut += "..."
-	}
-	return cut
 }
 
 // Printable keeps the user's text from moving the cursor or starting a line.

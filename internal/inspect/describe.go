@@ -15,6 +15,7 @@ import (
 	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/format/certificate"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/internal/unknown"
 	"github.com/udgen/udgen/userdata"
@@ -28,8 +29,25 @@ func ShortCA(ca string) string {
 	return fmt.Sprintf("sha256:%.6x", sha256.Sum256([]byte(ca)))
 }
 
-// Describe shows all of a node but its findings.
-func Describe(node userdata.Node) string {
+// Describe shows all of a node but its findings, with its secrets masked.
+func Describe(node userdata.Node, masker *secret.Masker) string {
+	var b strings.Builder
+	b.WriteString(masker.Message(describeSettings(node)))
+
+	shown := func(content string) string {
+		return indented(masker.Document(content), node.Cluster.CertificateAuthority)
+	}
+	for _, rest := range node.Rest {
+		fmt.Fprintf(&b, "\nOther configuration (%s):\n%s", rest.ContentType, shown(rest.Content))
+	}
+	for i, script := range node.Scripts {
+		fmt.Fprintf(&b, "\nScript %d of %d: %s, line %d, %s\n%s", i+1, len(node.Scripts), script.Name, script.Line, howItRuns(script),
+			shown(script.Content))
+	}
+	return findings.PrintableLines(b.String())
+}
+
+func describeSettings(node userdata.Node) string {
 	var b strings.Builder
 	section := func(heading string, lines ...string) {
 		for _, line := range lines {
@@ -37,6 +55,7 @@ func Describe(node userdata.Node) string {
 			heading = ""
 		}
 	}
+
 	section("Family:", cmp.Or(family.Of(node.Family).ShortName, string(node.Family)))
 	section("Size:", fmt.Sprintf("%d of %d bytes", node.Size, userdata.MaxSize))
 	cluster := node.Cluster
@@ -46,33 +65,31 @@ func Describe(node userdata.Node) string {
 	} {
 		section(detail[0], cmp.Or(detail[1], "(not set)"))
 	}
+
 	section("Labels:", orNone(pairs(node.Labels, "="))...)
-	var taints []string
-	for _, taint := range node.Taints {
-		taints = append(taints, taint.String())
-	}
-	section("Taints:", orNone(taints)...)
+	section("Taints:", orNone(lo.Map(node.Taints, func(taint userdata.Taint, _ int) string { return taint.String() }))...)
 	section("Kubelet:", orNone(pairs(KubeletSettings(node), ": "))...)
 	section("Kubelet flags:", node.KubeletFlags...)
 	if len(node.BootstrapArgs) > 0 {
 		section("Bootstrap args:", strings.Join(node.BootstrapArgs, " "))
 	}
 	section("Instance store:", strings.Fields(string(node.InstanceStore))...)
-
 	section("Setup:", pairs(Setup(node), ": ")...)
-	for _, rest := range node.Rest {
-		fmt.Fprintf(&b, "\nOther configuration (%s):\n%s", rest.ContentType, indented(rest.Content, cluster.CertificateAuthority))
-	}
-	when := map[userdata.Stage]string{
+	return b.String()
+}
+
+func howItRuns(script userdata.Script) string {
+	how := map[userdata.Stage]string{
 		userdata.BeforeBootstrap: "before the bootstrap", userdata.Bootstrap: "calls the bootstrap",
 		userdata.AfterBootstrap: "after the bootstrap",
+	}[script.Stage]
+	if script.BootstrapContainer {
+		how += ", in a container"
 	}
-	for i, script := range node.Scripts {
-		fmt.Fprintf(&b, "\nScript %d of %d: %s, line %d, %s\n%s", i+1, len(node.Scripts), script.Name, script.Line,
-			when[script.Stage]+lo.Ternary(script.BootstrapContainer, ", in a container", "")+lo.Ternary(script.Required, ", required", ""),
-			indented(script.Content, cluster.CertificateAuthority))
+	if script.Required {
+		how += ", required"
 	}
-	return findings.PrintableLines(b.String())
+	return how
 }
 
 // KubeletSettings flattens a node's kubelet configuration.

@@ -73,7 +73,7 @@ func summarize(g *nodegroup.Group) (Summary, userdata.Findings) {
 	s.Kubelet, s.KubeletFlags, s.InstanceStore = lo.Assign(c.Kubelet, node.Kubelet), append([]string{}, node.KubeletFlags...),
 		node.InstanceStore
 
-	withoutCredentials := func(address string) string { return secret.Replace(address, func(string) string { return "(secret)" }) }
+	withoutCredentials := func(address string) string { return secret.Hide(secret.Address(address)) }
 	s.Proxy = userdata.Proxy{HTTPS: withoutCredentials(node.Proxy.HTTPS), HTTP: withoutCredentials(node.Proxy.HTTP),
 		NoProxy: node.Proxy.NoProxy}
 	s.TrustedCAs = namesOfCAs(node)

@@ -30,6 +30,8 @@ type Source struct {
 	Name  string
 	Node  *userdata.Node // for user data
 	Input nodegroup.Input
+	// Mask is the digest of the secrets, if the user data is a masked golden file.
+	Mask string
 }
 
 // ReadFile reads a file that the command line names.
@@ -56,7 +58,7 @@ func Read(path string, stdin io.Reader, load func(path string, stdin io.Reader) 
 		}
 		if (len(content) > tree.MaxFile && manifest.Limit(content[:1024]) == tree.MaxFile) || !IsManifest(content) {
 			node, err := Data(s.Name, content, userdata.Host{})
-			s.Node = &node
+			s.Node, s.Mask = &node, maskOf(content)
 			return s, err
 		}
 		// A pipe, such as <(git show ...), can be read only once.
@@ -71,6 +73,17 @@ func Read(path string, stdin io.Reader, load func(path string, stdin io.Reader) 
 
 // GoldenHeader starts every golden file. Users commit those, so it must stay as it is.
 const GoldenHeader = "# udgen golden v1"
+
+// MaskedMark follows the GoldenHeader of a file without its secrets, and is followed by their digest.
+const MaskedMark = " masked:"
+
+func maskOf(content string) string {
+	first, _, _ := strings.Cut(text.Decode(content), "\n")
+	if mask, isMasked := strings.CutPrefix(first, GoldenHeader+MaskedMark); isMasked {
+		return mask
+	}
+	return ""
+}
 
 // WithoutGoldenHeader takes the header off a golden file. Any other text is returned as it is.
 func WithoutGoldenHeader(content string) string {

@@ -2,17 +2,17 @@ package inspect
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
-// TextsOfNode are those in which its secrets stand beside their keys.
+// TextsOfNode are its user data, and each script and document as the node reads it.
 func TextsOfNode(node userdata.Node) []string {
 	texts := []string{node.Text}
 	for _, script := range node.Scripts {
@@ -24,24 +24,32 @@ func TextsOfNode(node userdata.Node) []string {
 	return texts
 }
 
-// TextsOfGroups is TextsOfNode for what groups give.
-func TextsOfGroups(groups ...*nodegroup.Group) (texts []string) {
+// ValuesOfNode are all of a node's that may hold a secret.
+func ValuesOfNode(node userdata.Node) []secret.Value {
+	return lo.Map(TextsOfNode(node), func(text string, _ int) secret.Value { return secret.Value{Text: text} })
+}
+
+// ValuesOfGroups is ValuesOfNode for what groups give.
+func ValuesOfGroups(groups ...*nodegroup.Group) (values []secret.Value) {
 	for _, g := range groups {
 		c := g.Config
-		texts = append(texts, strings.Join(c.KubeletFlags, " "), strings.Join(c.BootstrapArgs, " "), c.Proxy.HTTPS, c.Proxy.HTTP)
-		texts = append(texts, slices.Concat(lo.Values(c.RegistryMirrors)...)...)
+		values = append(values, secret.Arguments(c.KubeletFlags), secret.Arguments(c.BootstrapArgs))
+		for _, address := range slices.Concat(append(lo.Values(c.RegistryMirrors), []string{c.Proxy.HTTPS, c.Proxy.HTTP})...) {
+			values = append(values, secret.Address(address))
+		}
+
 		for _, document := range slices.Concat(c.UserData, c.PostBootstrap) {
-			texts = append(texts, document.Content)
-			if _, isBase64 := family.FromBase64(document.Content); isBase64 || packing.IsGzip(document.Content) ||
-				strings.Contains(document.Content, "base64") {
+			values = append(values, secret.Value{Text: document.Content})
+			if _, isBase64 := family.FromBase64(document.Content); isBase64 || packing.IsGzip(document.Content) {
 				node, _ := userdata.Inspect(document.Content)
-				texts = append(texts, TextsOfNode(node)...)
+				values = append(values, ValuesOfNode(node)...)
 			}
 		}
+
 		if g.Resource != "" {
 			node, _ := Group(g)
-			texts = append(texts, TextsOfNode(node)...)
+			values = append(values, ValuesOfNode(node)...)
 		}
 	}
-	return texts
+	return values
 }

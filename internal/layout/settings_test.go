@@ -170,7 +170,7 @@ func (p probe) survives(t *testing.T, name userdata.Family) bool {
 		}
 		return false
 	}
-	if shown := inspect.Describe(expect.Inspected(t, result.Data)); !strings.Contains(shown, p.shown) {
+	if shown := inspect.Describe(expect.Inspected(t, result.Data), nil); !strings.Contains(shown, p.shown) {
 		t.Errorf("inspect does not show %q:\n%s", p.shown, shown)
 	}
 

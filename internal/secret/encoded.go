@@ -1,33 +1,59 @@
 package secret
 
 import (
+	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/samber/lo"
-
+	"github.com/udgen/udgen/internal/format/literal"
 	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// encoded finds base64 that holds a secret, as a MIME part or a Bottlerocket container's user data may.
-func encoded(content string, depth int) (all []Match) {
-	const shortest, deepest = 20, 3
-	for offset := 0; offset < len(content) && depth < deepest; offset++ {
+// encoded is text in base64, as a MIME part or a Bottlerocket container's user data is.
+type encoded struct {
+	lines   []literal.Span
+	plain   string
+	isGzip  bool
+	secrets []Match // in plain
+}
+
+// withEncoded adds a match for each line of base64 in which find, applied to the decoded text, finds a secret.
+func withEncoded(content string, matches []Match, depth int, find func(plain string) []Match) []Match {
+	const shortest, mostLayers = 20, 3
+	for offset := 0; offset < len(content) && depth < mostLayers; offset++ {
 		start := offset
-		offset = endOfBase64(content, offset)
+		offset = endOfBase64(content, start)
 		if offset-start < shortest {
 			continue
 		}
-		lines := wrappedLines(content, start, offset)
-		// The last line may be a word that only follows the base64.
-		for _, candidate := range [][]Match{lines, lines[:len(lines)-1]} {
-			if what := secretIn(content, candidate, depth); what != "" {
-				all = append(all, lo.Map(candidate, func(line Match, _ int) Match { return Match{line.Start, line.End, what} })...)
-				break
-			}
-		}
+
+		lines := wrappedLines(content, literal.Span{Start: start, End: offset})
 		offset = lines[len(lines)-1].End
+		e := decode(content, lines)
+		if e == nil { // the last line may be a word that only follows the base64
+			e = decode(content, lines[:len(lines)-1])
+		}
+		if e != nil {
+			e.secrets = withEncoded(e.plain, find(e.plain), depth+1, find)
+			matches = append(matches, e.matches(content)...)
+		}
+	}
+	return withoutOverlaps(matches)
+}
+
+func (e *encoded) matches(content string) (all []Match) {
+	if len(e.secrets) == 0 {
+		return nil
+	}
+
+	what := strings.TrimSuffix(e.secrets[0].What, ", in base64") + ", in base64"
+	isDoubtful := !slices.ContainsFunc(e.secrets, Match.deservesWarning)
+	for _, line := range e.lines {
+		all = append(all, Match{
+			Start: line.Start, End: line.End, What: what, value: content[line.Start:line.End], isDoubtful: isDoubtful, encoded: e,
+		})
 	}
 	return all
 }
@@ -44,34 +70,37 @@ func endOfBase64(content string, offset int) int {
 }
 
 // wrappedLines follows base64 over its line ends, for as long as the lines are full.
-func wrappedLines(content string, start, end int) []Match {
-	lines := []Match{{Start: start, End: end}}
-	for width := end - start; end-start == width && content[end-1] != '='; {
-		rest, endsLine := strings.CutPrefix(strings.TrimPrefix(content[end:], "\r"), "\n")
-		start = len(content) - len(strings.TrimLeft(rest, " \t"))
-		end = endOfBase64(content, start)
-		if !endsLine || end == start {
+func wrappedLines(content string, first literal.Span) []literal.Span {
+	lines := []literal.Span{first}
+	for last := first; last.End-last.Start == first.End-first.Start && content[last.End-1] != '='; {
+		rest, endsLine := strings.CutPrefix(strings.TrimPrefix(content[last.End:], "\r"), "\n")
+		last.Start = len(content) - len(strings.TrimLeft(rest, " \t"))
+		last.End = endOfBase64(content, last.Start)
+		if !endsLine || last.End == last.Start {
 			break
 		}
-		lines = append(lines, Match{Start: start, End: end})
+		lines = append(lines, last)
 	}
 	return lines
 }
 
-func secretIn(content string, lines []Match, depth int) string {
+// decode is nil unless the lines are text in base64, perhaps gzipped.
+func decode(content string, lines []literal.Span) *encoded {
 	var joined strings.Builder
 	for _, line := range lines {
 		joined.WriteString(content[line.Start:line.End])
 	}
-	plain, isBase64 := packing.FromBase64(joined.String())
-	if packing.IsGzip(plain) {
-		plain, _ = packing.Gunzip(plain)
+	decoded, err := base64.StdEncoding.DecodeString(joined.String())
+	if err != nil || len(decoded) == 0 {
+		return nil
 	}
-	if !isBase64 || !utf8.ValidString(plain) {
-		return ""
+
+	e := &encoded{lines: lines, plain: string(decoded), isGzip: packing.IsGzip(string(decoded))}
+	if e.isGzip {
+		e.plain, _ = packing.Gunzip(e.plain)
 	}
-	if inner := find(plain, depth+1); len(inner) > 0 {
-		return strings.TrimSuffix(inner[0].What, ", in base64") + ", in base64"
+	if !utf8.ValidString(e.plain) {
+		return nil
 	}
-	return ""
+	return e
 }

@@ -1,100 +1,176 @@
-// Package secret finds the passwords, tokens and keys in a text, and masks them in output for people.
+// Package secret finds the passwords, tokens and keys in user data, and masks them in output for people.
+//
+// The parsers of shell, PowerShell, YAML and TOML say what is a literal value. Such a value is a secret if its name, its
+// place in a known command, or its own form says so. A value may be a document in turn, and is then parsed too.
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/udgen/udgen/internal/format/literal"
 )
 
-// Match is one secret in a text.
+// Match is a secret, or one line of a secret, in a text.
 type Match struct {
 	Start, End int
 	// What words it for a message, without its value.
 	What string
+	// value is the secret as a program gets it, with no quotes or escapes.
+	value string
+	// isDoubtful marks what is worth masking, but not a warning.
+	isDoubtful bool
+	// encoded is set if the match is base64 that holds a secret.
+	encoded *encoded
 }
 
-// Find lists the secrets in a text of any format, in order and without overlaps.
-func Find(content string) []Match { return find(content, 0) }
+// Value is a text that may hold secrets: a document of user data, or with a Name the value of a setting or a variable.
+type Value struct{ Name, Text string }
 
-func find(content string, depth int) []Match {
-	lower := lowerASCII(content)
-	all := slices.Concat(assignments(content, lower), privateKeys(content), encoded(content, depth))
-	for _, form := range forms {
-		if !slices.ContainsFunc(form.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			continue
+// Arguments is the value of a setting that holds a program's arguments.
+func Arguments(words []string) Value { return Value{Name: "arguments", Text: strings.Join(words, " ")} }
+
+// Find lists the secrets in a document of any format, in order and without overlaps.
+func Find(document string) []Match { return Value{Text: document}.find() }
+
+func (v Value) find() []Match { return withEncoded(v.Text, v.findPlain(), 0, findPlain) }
+
+func findPlain(document string) []Match { return Value{Text: document}.findPlain() }
+
+// findPlain does not look inside base64.
+func (v Value) findPlain() []Match {
+	return search(v.Text, func(f *finder, whole literal.Text) {
+		if v.Name == "" {
+			f.document(whole)
+		} else {
+			f.assignment(v.Name, whole)
 		}
-		for _, found := range form.pattern().FindAllStringSubmatchIndex(content, -1) {
-			if value := content[found[2]:found[3]]; !isReference(value) {
-				all = append(all, Match{found[2], found[3], form.what})
+	})
+}
+
+// findInPlainText is for what no parser reads, such as a message or one line of a file.
+func findInPlainText(content string) []Match { return search(content, (*finder).plainText) }
+
+// finder searches one source. Each of its methods reads one kind of text, and calls the others for what that holds.
+type finder struct {
+	source  string
+	matches []Match
+	// depth counts the values inside values.
+	depth     int
+	variables variables
+}
+
+func search(source string, read func(f *finder, whole literal.Text)) []Match {
+	f := &finder{source: source}
+	whole := withoutCarriageReturns(literal.Of(source))
+
+	read(f, whole)
+	f.followVariables()
+	f.privateKeys(whole)
+	f.tokens(whole)
+	return withoutOverlaps(f.matches)
+}
+
+func withoutCarriageReturns(t literal.Text) literal.Text {
+	var b literal.Builder
+	for piece := range t.Split("\r") {
+		b.Add(piece)
+	}
+	return b.Text()
+}
+
+// report records a value as a secret. Of one that is partly a variable or a command, only the literal pieces can be.
+func (f *finder) report(value literal.Text, what string) {
+	value = value.TrimSpace()
+	switch {
+	case value.Value == literal.Hole:
+		f.variables.markAsSecret(f.sourceOf(value.Span()), what)
+	case isReference(value.Value):
+	case strings.Contains(value.Value, literal.Hole):
+		for piece := range value.Split(literal.Hole) {
+			if mayBePartOfSecret(piece.Value) {
+				f.add(piece, Match{What: what, isDoubtful: true})
+			}
+		}
+	default:
+		f.add(value, Match{What: what})
+	}
+}
+
+// doubtfully marks all that search finds as worth masking, but not a warning.
+func (f *finder) doubtfully(search func()) {
+	first := len(f.matches)
+	search()
+	for i := first; i < len(f.matches); i++ {
+		f.matches[i].isDoubtful = true
+	}
+}
+
+// add records a match for each line of a value, so that masking keeps the lines of the source.
+func (f *finder) add(value literal.Text, match Match) {
+	for line := range value.Split("\n") {
+		line = line.TrimSpace()
+		match.value = line.Value
+		for _, span := range f.joinedOverQuotes(line.Runs()) {
+			for piece := range literal.Of(f.source).Slice(span.Start, span.End).Split("\n") {
+				if piece = piece.TrimSpace(); piece.Value != "" {
+					match.Start, match.End = piece.Span().Start, piece.Span().End
+					f.matches = append(f.matches, match)
+				}
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Match) int { return a.Start - b.Start })
-	var apart []Match
-	for _, match := range all {
-		if last := len(apart) - 1; last >= 0 && match.Start < apart[last].End {
-			apart[last].End = max(apart[last].End, match.End)
+}
+
+// joinedOverQuotes makes one secret of a word that is quoted in pieces.
+func (f *finder) joinedOverQuotes(runs []literal.Span) (joined []literal.Span) {
+	for _, run := range runs {
+		last := len(joined) - 1
+		follows := last >= 0 && joined[last].End <= run.Start
+		if follows && strings.Trim(f.source[joined[last].End:run.Start], `"'\`) == "" {
+			joined[last].End = run.End
 		} else {
-			apart = append(apart, match)
+			joined = append(joined, run)
 		}
+	}
+	return joined
+}
+
+func (f *finder) sourceOf(span literal.Span) string { return f.source[span.Start:span.End] }
+
+// withoutOverlaps sorts matches, and joins those that overlap.
+func withoutOverlaps(all []Match) (apart []Match) {
+	slices.SortStableFunc(all, func(a, b Match) int {
+		if a.Start == b.Start {
+			return b.End - a.End
+		}
+		return a.Start - b.Start
+	})
+
+	for _, match := range all {
+		if len(apart) == 0 || match.Start >= apart[len(apart)-1].End {
+			apart = append(apart, match)
+			continue
+		}
+		last := &apart[len(apart)-1]
+		last.End = max(last.End, match.End)
+		last.isDoubtful = last.isDoubtful && match.isDoubtful
 	}
 	return apart
 }
 
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	lower := []byte(s)
-	for i, c := range lower {
-		if c >= 'A' && c <= 'Z' {
-			lower[i] = c - 'A' + 'a'
-		}
+// replace puts what with returns in the place of each match.
+func replace(content string, matches []Match, with func(Match) string) string {
+	if len(matches) == 0 {
+		return content
 	}
-	return string(lower)
-}
 
-// lazily keeps a run that meets no secret from compiling any pattern.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// forms are the secrets that are known by their shape. The pattern's group is the
-// secret, and it can match only a text that has one of the hints.
-var forms = []struct {
-	what    string
-	hints   []string
-	pattern func() *regexp.Regexp
-}{
-	{"a password in a URL", []string{"@"}, lazily(`://[^\s/:@'"]*:([^\s/"]+)@`)},
-	{"a token in a URL", []string{"@"}, lazily(`https?://([\w-]{20,})@`)},
-	{"a password for a proxy", []string{"@"}, lazily(`(?i)proxy['"]?\s*[=:]\s*['"]?[\w.%-]+:([^\s/'"]+)@`)},
-	{"an AWS access key", []string{"akia", "asia"}, lazily(`\b(A[KS]IA[A-Z0-9]{16})\b`)},
-	{"an Authorization header", []string{"authorization"},
-		lazily(`(?i)authorization['"]?\s*[:=]\s*['"]?(?:bearer|basic|token) ([^\s'"]+)`)},
-	{"a password for curl", []string{" -u", "--user"}, lazily(`curl\b.* (?:-u ?|--user[ =])['"]?[^\s:'"]+:([^\s'"]+)`)},
-	{"a password for a registry", []string{" login "}, lazily(` login (?:.* )?-p ['"]?([^\s'"]+)`)},
-	{"a user's password", []string{"chpasswd"}, lazily(`echo ['"]?[\w.-]+:([^'"|\n]*[^\s'"|])['"]? *\|.*chpasswd`)},
-	{"a password", []string{"securestring"}, lazily(`(?i)ConvertTo-SecureString (?:-String )?['"]([^'"\n]+)['"]`)},
-	{"an AWS key", []string{"configure set"}, lazily(`configure set \S*(?:secret_access_key|session_token) ['"]?([^\s'"]+)`)},
-}
-
-var (
-	privateKey = lazily(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(.*?)(?:-----END|\z)`)
-	keyLine    = lazily(`\\n|[A-Za-z0-9+/=]{4,}`)
-)
-
-// privateKeys gives each line of a key, so that what stands between the lines is kept.
-func privateKeys(content string) (all []Match) {
-	if !strings.Contains(content, "PRIVATE KEY") {
-		return nil
+	var replaced strings.Builder
+	done := 0
+	for _, match := range matches {
+		replaced.WriteString(content[done:match.Start])
+		replaced.WriteString(with(match))
+		done = match.End
 	}
-	for _, key := range privateKey().FindAllStringSubmatchIndex(content, -1) {
-		for _, line := range keyLine().FindAllStringIndex(content[key[2]:key[3]], -1) {
-			if line[1]-line[0] > len(`\n`) {
-				all = append(all, Match{key[2] + line[0], key[2] + line[1], "a private key"})
-			}
-		}
-	}
-	return all
+	return replaced.String() + content[done:]
 }

@@ -2,14 +2,13 @@ package secret
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
-
-	"github.com/samber/lo"
-
-	"github.com/udgen/udgen/internal/text"
 )
+
+// Placeholder stands for a secret where no number is needed.
+const Placeholder = placeholderStart + ")"
 
 const placeholderStart = "(secret"
 
@@ -17,117 +16,104 @@ const placeholderStart = "(secret"
 // shows as changed. A digest would do that too, but would let a reader test guesses.
 // A nil Masker hides nothing. It is not safe for concurrent use.
 type Masker struct {
-	sources []func() []string
-	numbers map[string]int
-	// known has each spelling of the sources' secrets, and starts each start of one, with the secret.
-	known, starts map[string]string
-	lengths       []int
+	sources []func() []Value
+	known   knownSecrets
+
+	numbers    map[string]int
+	lastNumber int
+	// taken are the numbers of the placeholders that the sources themselves hold.
+	taken map[int]bool
+
+	// lastLine and its secrets are kept, as thousands of findings may be in one line of JSON.
+	lastLine        string
+	lastLineSecrets []Match
 }
 
-// Learn names texts whose secrets are then hidden also where no key stands beside
-// them, as in a message. They are read only once there is something to mask.
-func (m *Masker) Learn(source func() []string) {
+// Learn names values whose secrets are then hidden also where nothing shows what they
+// are, as in a message. They are read only once there is something to mask.
+func (m *Masker) Learn(source func() []Value) {
 	if m != nil {
 		m.sources = append(m.sources, source)
 	}
 }
 
-// shortest is the length below which a secret is hidden only beside its key or in quotes, as it may be any word.
-const shortest = 6
-
 func (m *Masker) readSources() {
-	if m.known == nil {
-		m.known, m.starts, m.numbers = map[string]string{}, map[string]string{}, map[string]int{}
+	if m.numbers == nil {
+		m.numbers, m.taken = map[string]int{}, map[int]bool{}
 	}
 	if len(m.sources) == 0 {
 		return
 	}
+
+	var values []Value
 	for _, source := range m.sources {
-		for _, content := range lo.Uniq(source()) {
-			content = text.Decode(content)
-			for _, match := range Find(content) {
-				m.remember(content[match.Start:match.End])
+		values = append(values, source()...)
+	}
+	m.sources, m.lastLine = nil, ""
+	m.known.learn(values)
+
+	for _, value := range values {
+		for _, rest := range strings.Split(value.Text, placeholderStart+" ")[1:] {
+			digits, _, _ := strings.Cut(rest, ")")
+			if number, err := strconv.Atoi(digits); err == nil {
+				m.taken[number] = true
 			}
 		}
 	}
-	m.sources = nil
-	m.lengths = lo.Uniq(lo.Map(lo.Keys(m.known), func(spelling string, _ int) int { return len(spelling) }))
-	slices.SortFunc(m.lengths, func(a, b int) int { return b - a })
 }
 
-func (m *Masker) remember(value string) {
-	if len(value) < shortest {
-		m.known[strconv.Quote(value)] = value
-		return
-	}
-	quoted := strconv.Quote(value)
-	for _, spelling := range []string{value, quoted[1 : len(quoted)-1]} {
-		m.known[spelling] = value
-		for length := shortest; length <= min(len(spelling), longestCut); length++ {
-			m.starts[spelling[:length]] = value
+func (m *Masker) placeholder(secret string) string {
+	for m.numbers[secret] == 0 {
+		m.lastNumber++
+		if !m.taken[m.lastNumber] {
+			m.numbers[secret] = m.lastNumber
 		}
 	}
+	return fmt.Sprintf("%s %d)", placeholderStart, m.numbers[secret])
 }
 
-// longestCut is more than a message shows of any value.
-const longestCut = 100
+// Document hides the secrets in a whole script or document, and keeps its lines.
+func (m *Masker) Document(content string) string { return m.Value("", content) }
 
-func (m *Masker) placeholder(value string) string {
-	if m.numbers[value] == 0 {
-		m.numbers[value] = len(m.numbers) + 1
-	}
-	return fmt.Sprintf("%s %d)", placeholderStart, m.numbers[value])
-}
-
-// Mask hides the secrets in a text, and keeps its lines.
-func (m *Masker) Mask(content string) string {
+// Value hides the secrets in the value of a setting.
+func (m *Masker) Value(name, content string) string {
 	if m == nil || content == "" {
 		return content
 	}
+
 	m.readSources()
-	return m.maskKnown(Replace(content, m.placeholder))
+	// The number goes by the text as it is written, so that two spellings of a secret do not look equal.
+	return replace(content, m.known.inDocument(Value{name, content}), func(match Match) string {
+		return m.placeholder(content[match.Start:match.End])
+	})
 }
 
-func (m *Masker) maskKnown(content string) string {
-	if len(m.known) == 0 {
-		return content
+// Message hides the secrets in text that no parser reads.
+func (m *Masker) Message(message string) string { return m.Excerpt(message, 0, len(message)) }
+
+// Excerpt is Message for line[start:end]. It knows a secret also by what the rest of the line says.
+func (m *Masker) Excerpt(line string, start, end int) string {
+	if m == nil || start == end {
+		return line[start:end]
 	}
-	var masked strings.Builder
-	for content != "" {
-		value, length := m.knownAtStart(content)
-		if length == 0 {
-			masked.WriteByte(content[0])
-		} else {
-			masked.WriteString(m.placeholder(value))
-		}
-		content = content[max(length, 1):]
+
+	m.readSources()
+	if line != m.lastLine {
+		m.lastLine, m.lastLineSecrets = line, m.known.inMessage(line)
 	}
-	return masked.String()
+
+	var shown strings.Builder
+	for _, match := range within(m.lastLineSecrets, start, end) {
+		shown.WriteString(line[start:max(match.Start, start)])
+		shown.WriteString(m.placeholder(match.value))
+		start = min(match.End, end)
+	}
+	return shown.String() + line[start:end]
 }
 
-// knownAtStart also finds a secret that a message has cut short.
-func (m *Masker) knownAtStart(content string) (value string, length int) {
-	if content[0] != '"' && (len(content) < shortest || m.starts[content[:shortest]] == "") {
-		return "", 0
-	}
-	for _, length := range m.lengths {
-		if value, isKnown := m.known[content[:min(length, len(content))]]; isKnown && length <= len(content) {
-			return value, length
-		}
-	}
-	if cut := strings.Index(content[:min(len(content), longestCut)], "..."); cut > 0 && m.starts[content[:cut]] != "" {
-		return m.starts[content[:cut]], cut
-	}
-	return "", 0
-}
-
-// Replace puts what with returns in the place of each secret.
-func Replace(content string, with func(value string) string) string {
-	var replaced strings.Builder
-	done := 0
-	for _, match := range Find(content) {
-		replaced.WriteString(content[done:match.Start] + with(content[match.Start:match.End]))
-		done = match.End
-	}
-	return replaced.String() + content[done:]
+// within is the sorted matches that reach into a range.
+func within(matches []Match, start, end int) []Match {
+	first := sort.Search(len(matches), func(i int) bool { return matches[i].End > start })
+	last := sort.Search(len(matches), func(i int) bool { return matches[i].Start >= end })
+	return matches[first:last]
 }

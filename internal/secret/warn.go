@@ -5,17 +5,48 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// Warn reports each secret in a text that will be user data. Of one with several lines it reports the first.
-func Warn(r *diag.Report, at diag.Place, content string) {
-	cursor := text.Cursor{Text: content}
+// shortest is the length below which a value may be anything.
+const shortest = 6
+
+func (m Match) deservesWarning() bool { return !m.isDoubtful && len(m.value) >= shortest }
+
+// Warn reports each secret in a value that will be user data. Of one with several lines it reports the first.
+func Warn(r *diag.Report, at diag.Place, value Value) {
+	cursor := text.Cursor{Text: value.Text}
 	lastLine, lastWhat := 0, ""
-	for _, match := range Find(content) {
+	for _, match := range value.find() {
 		line, column := cursor.Position(match.Start)
 		goesOn := line == lastLine+1 && match.What == lastWhat
 		lastLine, lastWhat = line, match.What
-		if !goesOn && match.End-match.Start >= shortest {
+
+		if !goesOn && match.deservesWarning() {
 			r.Warnf(at.At(line, column), diag.SecretInUserData, "this holds a secret (%s), and anything on the node can read user data",
 				match.What).Hint("fetch it at boot from Secrets Manager or Parameter Store")
 		}
 	}
+}
+
+// HideInErrors takes the secrets of some values out of a report's errors, which callers of the library write to their logs.
+func HideInErrors(r *diag.Report, values []Value) {
+	var known knownSecrets
+	for _, f := range r.Findings {
+		if f.Severity != diag.Error {
+			continue
+		}
+		known.learn(values)
+		values = nil
+		f.Message, f.Remedy = known.hideIn(f.Message), known.hideIn(f.Remedy)
+	}
+}
+
+// hideIn uses no numbers, which a Masker may give to other secrets in the same output.
+func (k *knownSecrets) hideIn(message string) string {
+	first := ""
+	return replace(message, k.inMessage(message), func(match Match) string {
+		if first != "" && match.value != first {
+			return "(another secret)"
+		}
+		first = match.value
+		return Placeholder
+	})
 }

@@ -28,12 +28,15 @@ func Unquote(quoted string) string {
 var doubledQuotes = strings.NewReplacer("'", "''", "\u2018", "\u2018\u2018", "\u2019", "\u2019\u2019", "\u201a", "\u201a\u201a", "\u201b",
 	"\u201b\u201b")
 
-// special holds the bytes at which the scanner has to look. 0xe2 starts each curly quote.
-const special = " \t\n;|(){}=`@$'\"\xe2"
+// isSpecial has the bytes at which the scanner has to look. 0xe2 starts each curly quote.
+var isSpecial = [256]bool{
+	' ': true, '\t': true, '\n': true, ';': true, '|': true, '(': true, ')': true, '{': true, '}': true,
+	'=': true, '`': true, '@': true, '$': true, '\'': true, '"': true, 0xe2: true,
+}
 
 // skipPlain moves on to the next special byte, and reports whether there is one.
 func (s *scanner) skipPlain() bool {
-	for s.offset < len(s.source) && strings.IndexByte(special, s.source[s.offset]) < 0 {
+	for s.offset < len(s.source) && !isSpecial[s.source[s.offset]] {
 		s.offset++
 	}
 	return s.offset < len(s.source)

@@ -54,7 +54,8 @@ func FindTag(s string) (name string, offset int, closing bool) {
 	}
 }
 
-func findClosing(s, name string) int {
+// FindClosing is the offset of the tag that closes one of that name, or -1.
+func FindClosing(s, name string) int {
 	for done := 0; ; done++ {
 		found, offset, closing := FindTag(s[done:])
 		if offset < 0 {
@@ -98,7 +99,7 @@ func ReadTags(r *diag.Report, at diag.Place, s string) []Tag {
 		}
 		tagAt := at.At(cursor.Position(done))
 		start := done + len(name) + len("<>")
-		length := findClosing(s[start:], name)
+		length := FindClosing(s[start:], name)
 		if closing || length < 0 {
 			r.Errorf(tagAt, diag.PowerShellInvalid, "this %s tag has no partner, so its block would not run", name).
 				Hint("pair each <%s> with one </%s>", name, name)

@@ -102,8 +102,8 @@ func (s *scope) forgetDeclared(declaration *syntax.DeclClause) {
 			if options != "" || declaration.Variant.Value == "readonly" {
 				s.untracked[assign.Name.Value] = true
 			}
-		case strings.HasPrefix(literal(assign.Value), "-") || strings.HasPrefix(literal(assign.Value), "+"):
-			options += literal(assign.Value)
+		case strings.HasPrefix(plainText(assign.Value), "-") || strings.HasPrefix(plainText(assign.Value), "+"):
+			options += plainText(assign.Value)
 		default: // the name is itself the result of an expansion
 			s.forgetAll()
 		}

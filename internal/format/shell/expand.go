@@ -155,9 +155,9 @@ func (e *expansion) values(p *syntax.ParamExp) []string {
 	switch {
 	case p.Index == nil:
 		return []string{lo.FirstOrEmpty(values)}
-	case index != nil && literal(index) == "@":
+	case index != nil && plainText(index) == "@":
 		return values
-	case index != nil && literal(index) == "*" && !e.customIFS:
+	case index != nil && plainText(index) == "*" && !e.customIFS:
 		return []string{strings.Join(values, " ")}
 	}
 	return unknownValue

@@ -77,7 +77,7 @@ func (s *Script) hereDocument(variables *scope, redirect *syntax.Redirect) strin
 	// The parser drops carriage returns and NULs, so the source is cut instead.
 	_, rest, _ := strings.Cut(s.Source[redirect.Word.Pos().Offset():], "\n")
 	content, _, closed := strings.Cut(rest+"\n", "\n"+delimiter+"\n")
-	expands := literal(redirect.Word) == delimiter
+	expands := plainText(redirect.Word) == delimiter
 	switch {
 	case !closed || (expands && strings.Contains(content, `\`)):
 		return unknown.Marker

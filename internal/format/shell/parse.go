@@ -108,8 +108,8 @@ func (s *Script) Place(position syntax.Pos) diag.Place {
 	return s.At.At(int(position.Line()), int(position.Col()))
 }
 
-// literal is a word's text if it is one unquoted literal.
-func literal(word *syntax.Word) string {
+// plainText is a word's text if it is one unquoted literal.
+func plainText(word *syntax.Word) string {
 	if word != nil && len(word.Parts) == 1 {
 		if lit, ok := word.Parts[0].(*syntax.Lit); ok {
 			return lit.Value

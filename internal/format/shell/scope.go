@@ -119,7 +119,7 @@ func isSimpleDeclaration(declaration *syntax.DeclClause) bool {
 		return false
 	}
 	return !slices.ContainsFunc(declaration.Args, func(assign *syntax.Assign) bool {
-		return assign.Name == nil && !slices.Contains([]string{"-a", "-r", "-x", "-g", "-rx", "-xr", "-ar"}, literal(assign.Value))
+		return assign.Name == nil && !slices.Contains([]string{"-a", "-r", "-x", "-g", "-rx", "-xr", "-ar"}, plainText(assign.Value))
 	})
 }
 
@@ -129,7 +129,7 @@ func (s *scope) declare(declaration *syntax.DeclClause) {
 	values := map[*syntax.Assign][]string{}
 	for _, assign := range declaration.Args {
 		if assign.Name == nil {
-			options += literal(assign.Value)
+			options += plainText(assign.Value)
 		} else if !assign.Naked {
 			values[assign] = s.assigned(assign)
 		}

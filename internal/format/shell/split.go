@@ -67,7 +67,7 @@ func (s *Script) sourceOf(statement *syntax.Stmt) string {
 
 func commandName(statement *syntax.Stmt) string {
 	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return literal(call.Args[0])
+		return plainText(call.Args[0])
 	}
 	return ""
 }
@@ -190,7 +190,7 @@ func (u *uses) visit(node syntax.Node) bool {
 		u.writes[node.Name.Value] = true
 	case *syntax.DeclClause:
 		isExport := node.Variant.Value == "export" || slices.ContainsFunc(node.Args, func(option *syntax.Assign) bool {
-			return option.Name == nil && strings.Contains(literal(option.Value), "x")
+			return option.Name == nil && strings.Contains(plainText(option.Value), "x")
 		})
 		for _, assign := range node.Args {
 			if isExport && assign.Name != nil {
@@ -206,9 +206,9 @@ func (u *uses) visit(node syntax.Node) bool {
 		for i, word := range node.Args {
 			u.runs = true
 			if i == 0 {
-				u.calls[literal(word)] = true
-			} else if literal(node.Args[0]) == "read" {
-				u.writes[literal(word)] = true
+				u.calls[plainText(word)] = true
+			} else if plainText(node.Args[0]) == "read" {
+				u.writes[plainText(word)] = true
 			}
 		}
 	}

@@ -1,0 +1,123 @@
+package golden
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// State is how a file compares with its group.
+type State string
+
+// The states of a file that is not as it should be.
+const (
+	Changed  State = "changed"
+	Missing  State = "missing"
+	LeftOver State = "left over"
+	// MaskedOtherwise is a file that has the right user data, but not the masks that it would get now. It passes a comparison.
+	MaskedOtherwise State = "masked otherwise"
+)
+
+// Mismatch is a file that is not as it should be.
+type Mismatch struct {
+	Path         string
+	State        State
+	stored, want string
+}
+
+// Compare checks the wanted groups against the files in dir.
+func Compare(dir string, groups []Group, options Options) ([]Mismatch, error) {
+	names := fileNames(groups)
+	indexes := lo.Filter(lo.Range(len(groups)), func(i, _ int) bool { return options.IsWanted(i) })
+	leftOvers, err := findLeftOvers(dir, names)
+	if err != nil {
+		return nil, err
+	}
+
+	// A group that is renamed must not lose its mask.
+	masksNewFiles := slices.ContainsFunc(leftOvers, func(m Mismatch) bool { return isMasked(m.stored) })
+	outcomes := parallel.Map(indexes, func(i int) lo.Tuple2[Mismatch, error] {
+		return lo.T2(compareFile(filepath.Join(dir, names[i]), groups[i].Text, options, masksNewFiles))
+	})
+
+	var mismatches []Mismatch
+	for _, outcome := range outcomes {
+		m, err := outcome.Unpack()
+		if err != nil {
+			return nil, err
+		}
+		if m.State != "" {
+			mismatches = append(mismatches, m)
+		}
+	}
+	if len(indexes) < len(groups) {
+		return mismatches, nil
+	}
+	return append(mismatches, leftOvers...), nil
+}
+
+// compareFile returns no state for a file that is right.
+func compareFile(path, userData string, options Options, masksNewFile bool) (Mismatch, error) {
+	stored, err := read(path)
+	isMissing := os.IsNotExist(err)
+	if err != nil && !isMissing {
+		return Mismatch{}, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+
+	plain := plainContent(userData)
+	m := Mismatch{Path: path, State: Changed, stored: stored, want: plain}
+	if options.Masked || isMasked(stored) || (isMissing && masksNewFile) {
+		m.want = maskedContent(userData, options.Variables)
+	}
+
+	switch {
+	case isMissing:
+		m.State = Missing
+	case areEqual(stored, m.want):
+		return Mismatch{}, nil
+	case areEqual(stored, plain), isMasked(stored) && standsFor(stored, userData):
+		m.State = MaskedOtherwise
+	}
+	return m, nil
+}
+
+func areEqual(stored, want string) bool {
+	return stored == want || text.Decode(stored) == text.Decode(want)
+}
+
+func read(path string) (string, error) { return files.Read(path, nil, 2*packing.MaxUserData) }
+
+func findLeftOvers(dir string, names []string) ([]Mismatch, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !os.IsNotExist(err) {
+		return nil, err
+	}
+
+	expected := lo.Keyify(lo.Map(names, func(name string, _ int) string { return strings.ToLower(name) }))
+	var leftOvers []Mismatch
+	for _, entry := range entries {
+		if lo.HasKey(expected, strings.ToLower(entry.Name())) || !entry.Type().IsRegular() || filepath.Ext(entry.Name()) != extension {
+			continue
+		}
+
+		path := filepath.Join(dir, entry.Name())
+		stored, err := read(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		}
+		if inspect.WithoutGoldenHeader(stored) != stored {
+			leftOvers = append(leftOvers, Mismatch{Path: path, State: LeftOver, stored: stored})
+		}
+	}
+	return leftOvers, nil
+}

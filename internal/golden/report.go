@@ -1,0 +1,109 @@
+package golden
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/diff"
+	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/secret"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+func (m Mismatch) place() diag.Place { return diag.Place{Source: &diag.Source{Name: m.Path}} }
+
+// Values are those whose secrets Diff may show.
+func (m Mismatch) Values() []secret.Value {
+	return []secret.Value{{Text: inspect.WithoutGoldenHeader(m.stored)}, {Text: inspect.WithoutGoldenHeader(m.want)}}
+}
+
+// Diff goes from the stored file to what it should be.
+func (m Mismatch) Diff(masker *secret.Masker) string {
+	if !utf8.ValidString(m.stored + m.want) {
+		return "the bytes differ, and are not text\n"
+	}
+
+	stored, want := text.Decode(m.stored), text.Decode(m.want)
+	masked := func(content string) string {
+		userData := inspect.WithoutGoldenHeader(content)
+		return strings.TrimSuffix(content, userData) + masker.Document(userData)
+	}
+	shown := diff.Unified(filepath.Base(m.Path), masked(stored), masked(want))
+
+	before, after := inspect.WithoutGoldenHeader(stored), inspect.WithoutGoldenHeader(want)
+	switch {
+	case m.State != Changed:
+		return shown
+	case before == after && isMasked(stored):
+		return shown + "a masked secret has changed, or the line ends have\n"
+	}
+	return shown + decodedDiff(before, after, masker)
+}
+
+// decodedDiff is for a change in a base64 part, which nobody can read.
+func decodedDiff(before, after string, masker *secret.Masker) string {
+	if !strings.Contains(before+after, "\nContent-Transfer-Encoding: base64\n") {
+		return ""
+	}
+
+	old, _ := userdata.Inspect(before)
+	now, _ := userdata.Inspect(after)
+	comparison := diff.Compare("", &diff.Side{Node: old}, &diff.Side{Node: now})
+	if len(comparison.Changes)+len(comparison.Scripts) == 0 {
+		return ""
+	}
+	return "decoded:\n" + diff.Plain(diff.Masked([]diff.Comparison{comparison}, masker))
+}
+
+// holdsSecret reports whether masking would take more out of a file.
+func holdsSecret(content string, variables []secret.Value) bool {
+	_, secrets := secret.Redact(secret.Value{Text: text.Decode(inspect.WithoutGoldenHeader(content))}, variables...)
+	return len(secrets) > 0
+}
+
+// WarnOfNewSecrets reports the files into which Update would write a secret.
+func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
+	var r diag.Report
+	for _, m := range mismatches {
+		if !isMasked(m.want) && holdsSecret(m.want, variables) {
+			r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").Hint("pass --mask-secrets, or keep the file out of git")
+		}
+	}
+	return findings.Of(&r)
+}
+
+// WarnOfStoredSecrets reports the files that pass, but hold a secret that Update would mask.
+func WarnOfStoredSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
+	var r diag.Report
+	for _, m := range mismatches {
+		if m.State == MaskedOtherwise && holdsSecret(m.stored, variables) {
+			r.Warnf(m.place(), diag.SecretInGolden, "this golden file holds a secret that is not masked").
+				Hint("run again with --update; if the file is in git, change the secret too")
+		}
+	}
+	return findings.Of(&r)
+}
+
+// SpareLeftOvers takes the left-over files out of the mismatches if some of the input was skipped, as their groups may be there.
+func SpareLeftOvers(mismatches []Mismatch, input nodegroup.Input) ([]Mismatch, userdata.Findings) {
+	isSkip := func(f userdata.Finding) bool { return f.Code == diag.KindSkipped && f.Severity != userdata.Note }
+	if input.Skipped == 0 && !slices.ContainsFunc(input.Findings, isSkip) {
+		return mismatches, nil
+	}
+
+	var r diag.Report
+	leftOvers, others := lo.FilterReject(mismatches, func(m Mismatch, _ int) bool { return m.State == LeftOver })
+	for _, m := range leftOvers {
+		r.Warnf(m.place(), diag.FileSkipped, "this golden file has no group, but is not removed: its group may be in what was skipped").
+			Hint("if the group is gone, delete the file yourself")
+	}
+	return others, findings.Of(&r)
+}
