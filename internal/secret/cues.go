@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 )
@@ -12,35 +14,36 @@ func hasCue(content string) bool {
 		return true
 	}
 
-	lower := lowerASCII(content)
+	endings := cueEndings()
 	for start, end := range namesIn(content) {
-		if isCue(content[start:end], lower[start:end]) {
+		name := content[start:end]
+		if endings.has(name) && isCueName(strings.ToLower(name)) {
 			return true
+		}
+		for word := range wordsOf(name) {
+			if endings.has(word) && likelihoodOfWord("", strings.ToLower(word)) != never {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-func isCue(name, lower string) bool {
-	if lo.HasKey(programs(), strings.TrimSuffix(lower, ".exe")) || lower == sqlKeyword || isWebhookHost(lower) {
-		return true
-	}
-	for word := range wordsOf(name) {
-		start := strings.Index(name, word)
-		if likelihoodOfWord("", lower[start:start+len(word)]) != never {
-			return true
-		}
-	}
-	return false
+func isCueName(name string) bool {
+	return lo.HasKey(programs(), strings.TrimSuffix(name, ".exe")) || name == sqlKeyword || isWebhookHost(name)
 }
 
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	lower := []byte(s)
-	for i, c := range lower {
-		if isUpper(c) {
-			lower[i] = c - 'A' + 'a'
-		}
-	}
-	return string(lower)
+// endingSet has the last two characters of some words, in any case. It rules most other words out before a look-up.
+type endingSet [32][32]bool
+
+func (s *endingSet) has(word string) bool {
+	return len(word) >= 2 && s[word[len(word)-2]%32][word[len(word)-1]%32]
 }
+
+var cueEndings = sync.OnceValue(func() *endingSet {
+	var s endingSet
+	for _, word := range slices.Concat(secretEndings, lo.Keys(secretWords), lo.Keys(programs()), webhookHosts, []string{sqlKeyword, ".exe"}) {
+		s[word[len(word)-2]%32][word[len(word)-1]%32] = true
+	}
+	return &s
+})

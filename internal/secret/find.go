@@ -61,6 +61,10 @@ type finder struct {
 }
 
 func search(source string, read func(f *finder, whole literal.Text)) []Match {
+	if source == "" {
+		return nil
+	}
+
 	f := &finder{source: source}
 	whole := withoutCarriageReturns(literal.Of(source))
 

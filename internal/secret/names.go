@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
-
-	"github.com/udgen/udgen/internal/text"
 )
 
 // likelihood is what a name says of its value.
@@ -111,13 +109,13 @@ func likelihoodOfWord(before, word string) likelihood {
 func wordsOf(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start < len(name); {
-			if !text.IsLetter(name[start]) {
+			if !isLetter(name[start]) {
 				start++
 				continue
 			}
 
 			end := start + 1
-			for end < len(name) && text.IsLetter(name[end]) && !startsWord(name, end) {
+			for end < len(name) && isLetter(name[end]) && !startsWord(name, end) {
 				end++
 			}
 			if !yield(name[start:end]) {
@@ -132,9 +130,10 @@ func startsWord(name string, i int) bool {
 	return isUpper(name[i]) && (isLower(name[i-1]) || (i+1 < len(name) && isLower(name[i+1])))
 }
 
-func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
-func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
+func isLower(c byte) bool  { return c >= 'a' && c <= 'z' }
+func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
 // namesIn yields the start and the end of each run of the characters that names are made of.
 func namesIn(content string) iter.Seq2[int, int] {
@@ -152,4 +151,4 @@ func namesIn(content string) iter.Seq2[int, int] {
 	}
 }
 
-func isNameByte(c byte) bool { return text.IsAlphanumeric(c) || c == '_' || c == '-' || c == '.' }
+func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }

@@ -25,13 +25,13 @@ const sqlKeyword = "identified"
 // settingsIn yields the settings of a line whose names may be those of secrets. It reads the line once.
 func settingsIn(line literal.Text) iter.Seq[setting] {
 	return func(yield func(setting) bool) {
-		lower := lowerASCII(line.Value)
+		lower := strings.ToLower(line.Value)
 		isSQL, isNetrc := strings.Contains(lower, sqlKeyword), strings.Contains(lower, "login ")
 
 		done := 0
 		for start, end := range namesIn(line.Value) {
 			name := line.Value[start:end]
-			if isSQL && lower[start:end] == "by" {
+			if isSQL && strings.EqualFold(name, "by") {
 				name = "password"
 			}
 			if start < done || (likelihoodOf(name) == never && !isProxyName(name)) {

@@ -34,7 +34,11 @@ const tooDeep = "it is nested deeper than the limit of about 100 levels"
 
 // checkSyntax reports the first error, with which none of the script would run.
 func checkSyntax(r *diag.Report, at diag.Place, source string) {
-	g := grammar{source: []rune(strings.Map(plainRune, source))}
+	g := grammar{source: []rune(source)}
+	for i, c := range g.source {
+		g.source[i] = plainRune(c)
+	}
+
 	g.scriptBody(end)
 	if g.err == nil {
 		return
@@ -180,11 +184,12 @@ func (g *grammar) statement() {
 		g.word()
 		g.skipLines()
 	}
-	start := g.at
-	keyword := strings.ToLower(g.word())
-	if !endsToken(g.peek()) {
-		keyword = ""
+
+	start, keyword := g.at, ""
+	if word := g.word(); endsToken(g.peek()) {
+		keyword = strings.ToLower(word)
 	}
+
 	switch keyword {
 	case "if":
 		g.ifStatement()

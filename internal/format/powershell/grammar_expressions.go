@@ -23,7 +23,8 @@ func (g *grammar) operand(operator string, read func()) {
 
 func (g *grammar) atPipelineEnd() bool {
 	g.skipSpace()
-	return g.peek() == end || strings.ContainsRune("\n;)}", g.peek())
+	c := g.peek()
+	return c == end || c == '\n' || c == ';' || c == ')' || c == '}'
 }
 
 func (g *grammar) parenthesized() { g.nested(')', func() { g.operand("(", g.pipeline) }) }

@@ -33,7 +33,14 @@ func plainRune(c rune) rune {
 
 func isNameRune(c rune) bool     { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
 func isVariableRune(c rune) bool { return c == '?' || isNameRune(c) }
-func endsToken(c rune) bool      { return c == end || strings.ContainsRune(" \n{}();,|&", c) }
+
+func endsToken(c rune) bool {
+	switch c {
+	case end, ' ', '\n', '{', '}', '(', ')', ';', ',', '|', '&':
+		return true
+	}
+	return false
+}
 
 func (g *grammar) ahead(n int) rune {
 	if g.at+n >= len(g.source) {
@@ -132,16 +139,16 @@ func (g *grammar) skipPast(closer string, opened int, message string) {
 // skipSpace skips blanks, comments and line continuations.
 func (g *grammar) skipSpace() {
 	for {
-		switch {
-		case g.peek() == ' ':
+		switch c := g.peek(); {
+		case c == ' ':
 			g.at++
-		case g.has("`\n") && g.ahead(2) == end:
+		case c == '`' && g.ahead(1) == '\n' && g.ahead(2) == end:
 			g.fail("it ends in a line continuation")
-		case g.has("`\n") || g.has("` "):
+		case c == '`' && (g.ahead(1) == '\n' || g.ahead(1) == ' '):
 			g.at += 2
-		case g.peek() == '#':
+		case c == '#':
 			g.skipToLineEnd()
-		case g.has("<#"):
+		case c == '<' && g.ahead(1) == '#':
 			g.skipPast("#>", g.at, "a <# comment is never closed")
 		default:
 			return

@@ -13,20 +13,24 @@ import (
 func isSingleQuote(c rune) bool { return c == '\'' || (c >= '\u2018' && c <= '\u201b') }
 func isDoubleQuote(c rune) bool { return c == '"' || (c >= '\u201c' && c <= '\u201e') }
 
+var singleQuotes = []string{"'", "\u2018", "\u2019", "\u201a", "\u201b"}
+
 // Quote makes s one literal string.
-func Quote(s string) string { return "'" + doubledQuotes.Replace(s) + "'" }
+func Quote(s string) string {
+	for _, quote := range singleQuotes {
+		s = strings.ReplaceAll(s, quote, quote+quote)
+	}
+	return "'" + s + "'"
+}
 
 // Unquote is the reverse of Quote.
 func Unquote(quoted string) string {
 	s := quoted[1 : len(quoted)-1]
-	for _, quote := range []string{"'", "\u2018", "\u2019", "\u201a", "\u201b"} {
+	for _, quote := range singleQuotes {
 		s = strings.ReplaceAll(s, quote+quote, quote)
 	}
 	return s
 }
-
-var doubledQuotes = strings.NewReplacer("'", "''", "\u2018", "\u2018\u2018", "\u2019", "\u2019\u2019", "\u201a", "\u201a\u201a", "\u201b",
-	"\u201b\u201b")
 
 // isSpecial has the bytes at which the scanner has to look. 0xe2 starts each curly quote.
 var isSpecial = [256]bool{

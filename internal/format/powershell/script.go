@@ -118,20 +118,23 @@ func (p *parser) statement(words []word, depth int) {
 
 // restarts reports whether a command takes this machine down before the bootstrap could end.
 func (p *parser) restarts(name string, words []word) bool {
-	arguments := lo.Map(words, func(w word, _ int) string { return strings.TrimLeft(strings.ToLower(p.raw(w)), "-/") })
-	switch strings.TrimSuffix(strings.ToLower(name), ".exe") {
-	case "restart-computer", "stop-computer":
-		return !lo.Some(arguments, []string{"whatif", "computername"})
-	case "shutdown":
-		const longEnough = 300 // seconds
-		if i := slices.Index(arguments, "t"); i >= 0 && i+1 < len(arguments) {
-			if delay, err := strconv.Atoi(arguments[i+1]); err != nil || delay >= longEnough {
-				return false
-			}
-		}
-		return lo.Some(arguments, []string{"r", "s", "g", "p"}) && !slices.Contains(arguments, "m")
+	isCmdlet := strings.EqualFold(name, "Restart-Computer") || strings.EqualFold(name, "Stop-Computer")
+	if !isCmdlet && !strings.EqualFold(name, "shutdown") && !strings.EqualFold(name, "shutdown.exe") {
+		return false
 	}
-	return false
+
+	arguments := lo.Map(words, func(w word, _ int) string { return strings.TrimLeft(strings.ToLower(p.raw(w)), "-/") })
+	if isCmdlet {
+		return !lo.Some(arguments, []string{"whatif", "computername"})
+	}
+
+	const longEnough = 300 // seconds
+	if i := slices.Index(arguments, "t"); i >= 0 && i+1 < len(arguments) {
+		if delay, err := strconv.Atoi(arguments[i+1]); err != nil || delay >= longEnough {
+			return false
+		}
+	}
+	return lo.Some(arguments, []string{"r", "s", "g", "p"}) && !slices.Contains(arguments, "m")
 }
 
 func (p *parser) assign(words []word, equals, depth int) {
