@@ -33,6 +33,8 @@ type Mismatch struct {
 	Path         string
 	State        State
 	stored, want string
+	// userData is the group's, with its secrets.
+	userData string
 }
 
 // Compare checks the wanted groups against the files in dir.
@@ -75,7 +77,7 @@ func compareFile(path, userData string, options Options, masksNewFile bool) (Mis
 	}
 
 	plain := plainContent(userData)
-	m := Mismatch{Path: path, State: Changed, stored: stored, want: plain}
+	m := Mismatch{Path: path, State: Changed, stored: stored, want: plain, userData: userData}
 	if options.Masked || isMasked(stored) || (isMissing && masksNewFile) {
 		m.want = maskedContent(userData, options.Variables)
 	}

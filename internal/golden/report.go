@@ -63,9 +63,10 @@ func decodedDiff(before, after string, masker *secret.Masker) string {
 	return "decoded:\n" + diff.Plain(diff.Masked([]diff.Comparison{comparison}, masker))
 }
 
-// holdsSecret reports whether masking would take more out of a file.
-func holdsSecret(content string, variables []secret.Value) bool {
-	_, secrets := secret.Redact(secret.Value{Text: text.Decode(inspect.WithoutGoldenHeader(content))}, variables...)
+// showsSecret reports whether masking would take more out of a version of the file.
+func (m Mismatch) showsSecret(content string, variables []secret.Value) bool {
+	known := append(slices.Clip(variables), secret.Value{Text: m.userData})
+	_, secrets := secret.Redact(secret.Value{Text: text.Decode(inspect.WithoutGoldenHeader(content))}, known...)
 	return len(secrets) > 0
 }
 
@@ -73,7 +74,7 @@ func holdsSecret(content string, variables []secret.Value) bool {
 func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
 	var r diag.Report
 	for _, m := range mismatches {
-		if !isMasked(m.want) && holdsSecret(m.want, variables) {
+		if !isMasked(m.want) && m.showsSecret(m.want, variables) {
 			r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").Hint("pass --mask-secrets, or keep the file out of git")
 		}
 	}
@@ -84,7 +85,7 @@ func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.
 func WarnOfStoredSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
 	var r diag.Report
 	for _, m := range mismatches {
-		if m.State == MaskedOtherwise && holdsSecret(m.stored, variables) {
+		if m.State == MaskedOtherwise && m.showsSecret(m.stored, variables) {
 			r.Warnf(m.place(), diag.SecretInGolden, "this golden file holds a secret that is not masked").
 				Hint("run again with --update; if the file is in git, change the secret too")
 		}

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/format/literal"
 )
 
 // hasCue is false for a text in which no rule could find a secret. Most user data is such, and is spared a second parsing.
@@ -27,6 +29,11 @@ func hasCue(content string) bool {
 		}
 	}
 	return false
+}
+
+func commandHasCue(command literal.Command) bool {
+	return hasCue(command.Input.Value) || hasCue(command.Output) ||
+		slices.ContainsFunc(command.Words, func(word literal.Text) bool { return hasCue(word.Value) })
 }
 
 func isCueName(name string) bool {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/udgen/udgen/internal/format/literal"
 	"github.com/udgen/udgen/internal/packing"
-	"github.com/udgen/udgen/internal/text"
 )
 
 // encoded is text in base64, as a MIME part or a Bottlerocket container's user data is.
@@ -58,9 +57,11 @@ func (e *encoded) matches(content string) (all []Match) {
 	return all
 }
 
+var base64Bytes = alphanumericAnd("+/")
+
 func endOfBase64(content string, offset int) int {
 	start := offset
-	for offset < len(content) && (text.IsAlphanumeric(content[offset]) || content[offset] == '+' || content[offset] == '/') {
+	for offset < len(content) && base64Bytes[content[offset]] {
 		offset++
 	}
 	for padded := offset + 2; offset > start && offset < min(padded, len(content)) && content[offset] == '='; {

@@ -66,7 +66,7 @@ func search(source string, read func(f *finder, whole literal.Text)) []Match {
 	}
 
 	f := &finder{source: source}
-	whole := withoutCarriageReturns(literal.Of(source))
+	whole := withPlaceholdersAsHoles(withoutCarriageReturns(literal.Of(source)))
 
 	read(f, whole)
 	f.followVariables()
@@ -81,6 +81,20 @@ func withoutCarriageReturns(t literal.Text) literal.Text {
 		b.Add(piece)
 	}
 	return b.Text()
+}
+
+// withPlaceholdersAsHoles keeps a masked golden file readable to the parsers, for which TOKEN=(secret) would be a list.
+func withPlaceholdersAsHoles(t literal.Text) literal.Text {
+	var b literal.Builder
+	for {
+		before, after, found := t.Cut(Placeholder)
+		b.Add(before)
+		if !found {
+			return b.Text()
+		}
+		b.AddAs(t.Slice(len(before.Value), len(before.Value)+len(Placeholder)), literal.Hole)
+		t = after
+	}
 }
 
 // report records a value as a secret. Of one that is partly a variable or a command, only the literal pieces can be.

@@ -132,7 +132,7 @@ func startsWord(name string, i int) bool {
 
 func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
 func isLower(c byte) bool  { return c >= 'a' && c <= 'z' }
-func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isLetter(c byte) bool { return isLower(c | ('a' - 'A')) }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
 // namesIn yields the start and the end of each run of the characters that names are made of.
@@ -151,4 +151,14 @@ func namesIn(content string) iter.Seq2[int, int] {
 	}
 }
 
-func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
+func isNameByte(c byte) bool { return nameBytes[c] }
+
+var nameBytes = alphanumericAnd("_-.")
+
+// alphanumericAnd is a table, as every byte of user data is looked up in it.
+func alphanumericAnd(others string) (has [256]bool) {
+	for c := range has {
+		has[c] = isLetter(byte(c)) || isDigit(byte(c)) || strings.IndexByte(others, byte(c)) >= 0
+	}
+	return has
+}

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -16,7 +17,9 @@ func (f *finder) script(source literal.Text, script literal.Script) {
 		f.variables.assign(assignment)
 	}
 	for _, pipeline := range script.Pipelines {
-		f.pipeline(pipeline)
+		if slices.ContainsFunc(pipeline, commandHasCue) {
+			f.pipeline(pipeline)
+		}
 	}
 
 	for _, comment := range script.Comments {

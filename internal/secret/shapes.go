@@ -8,13 +8,16 @@ import (
 )
 
 // tokenPrefixes are those by which their issuers let a token be known, as gitleaks' rules list them.
-var tokenPrefixes = []struct{ what, prefixes string }{
-	{"an AWS access key", "AKIA ASIA"},
-	{"a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_"},
-	{"a GitLab token", "glpat- gldt- glrt- GR1348941"},
-	{"a Slack token", "xoxb- xoxp- xoxa- xapp-"},
-	{"a Vault token", "hvs. hvb."},
-	{"a token", "AIza AKCp dt0c01. glc_ glsa_ hf_ npm_ pypi-AgE sk_live_ rk_live_ sk-ant- AGE-SECRET-KEY-"},
+var tokenPrefixes = []struct {
+	what     string
+	prefixes []string
+}{
+	{"an AWS access key", strings.Fields("AKIA ASIA")},
+	{"a GitHub token", strings.Fields("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_")},
+	{"a GitLab token", strings.Fields("glpat- gldt- glrt- GR1348941")},
+	{"a Slack token", strings.Fields("xoxb- xoxp- xoxa- xapp-")},
+	{"a Vault token", strings.Fields("hvs. hvb.")},
+	{"a token", strings.Fields("AIza AKCp dt0c01. glc_ glsa_ hf_ npm_ pypi-AgE sk_live_ rk_live_ sk-ant- AGE-SECRET-KEY-")},
 }
 
 // tokens finds the secrets that their own form gives away, wherever they stand.
@@ -37,7 +40,7 @@ func kindOfToken(word string) string {
 	}
 
 	for _, row := range tokenPrefixes {
-		for prefix := range strings.FieldsSeq(row.prefixes) {
+		for _, prefix := range row.prefixes {
 			if rest, found := strings.CutPrefix(word, prefix); found && !isName(rest) {
 				return row.what
 			}
