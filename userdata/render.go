@@ -85,7 +85,9 @@ func (m *merger) render() Result {
 	encoder := codecOf(m.plan.Family).NewEncoder()
 	documents := m.documents("userData", m.UserData)
 	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
-	m.declared = encoder.Read(&m.Report, family.Input{Node: m.plan.Node, Documents: documents, Settings: m.settings})
+	m.declared = encoder.Read(&m.Report, family.Input{
+		Node: m.plan.Node, Documents: documents, Settings: m.settings, HasPostBootstrap: len(m.PostBootstrap) > 0,
+	})
 	m.declared.Taints = slices.Concat(settingTaints, m.declared.Taints)
 	m.mergeCluster()
 	m.mergeKubelet()

@@ -24,18 +24,26 @@ type files []shell.File
 func writtenFiles(parts []*Part) files {
 	var written files
 	for _, p := range parts {
-		code, at := boothookCode(p.Part)
 		if p.config != nil {
 			written = append(written, cloudinit.WrittenFiles(p.config, p.BodyAt)...)
-			code, _ = cloudinit.CommandScript(p.config.Get(cloudinit.RunCommands))
-			at = at.Pin()
 		}
-		if strings.HasPrefix(code, "#!") && shell.IsShell(code) &&
-			(strings.Contains(code, "/etc/eks/") || strings.Contains(code, "nodeadm") || strings.Contains(code, "hosts.toml")) {
+
+		code, at := p.code()
+		mayMatter := containsAny(code, bootstrapFolders...) || containsAny(code, "nodeadm", "hosts.toml", "reboot", "shutdown")
+		if mayMatter && shell.IsShell(code) {
 			written = append(written, shell.Parse(new(diag.Report), at, code).WrittenFiles()...)
 		}
 	}
 	return slices.DeleteFunc(written, func(file shell.File) bool { return strings.HasPrefix(file.Path, postDirectory) })
+}
+
+// code is what a part runs: itself, or a cloud-config's runcmd.
+func (p *Part) code() (string, diag.Place) {
+	if p.config == nil {
+		return boothookCode(p.Part)
+	}
+	code, _ := cloudinit.CommandScript(p.config.Get(cloudinit.RunCommands))
+	return code, p.BodyAt.Pin()
 }
 
 // calls is script.Calls, with each call of a written file replaced by the calls in that file.
@@ -45,24 +53,54 @@ func (written files) calls(script *shell.Script, names ...string) []shell.Call {
 
 func (written files) follow(script *shell.Script, names []string, followed map[string]bool) []shell.Call {
 	var calls []shell.Call
-	ownNames := lo.Map(written, func(file shell.File, _ int) string { return path.Base(file.Path) })
-	for _, call := range script.Calls(append(ownNames, names...)...) {
-		// A relative name may well be that of the file.
-		file, _, isWritten := lo.FindLastIndexOf(written, func(file shell.File) bool {
-			return path.Clean(call.Name) == file.Path || (!path.IsAbs(call.Name) && path.Base(call.Name) == path.Base(file.Path))
-		})
+	for _, call := range script.Calls(append(written.names(), names...)...) {
+		file, isWritten := written.runBy(call)
 		if slices.Contains(names, path.Base(call.Name)) && (!isWritten || IsBootstrap(call)) {
 			calls = append(calls, call)
 		} else if isWritten && !followed[file.Path] && shell.IsShell(file.Content) {
 			followed[file.Path] = true
-			content := strings.ReplaceAll(file.Content, unknown.Marker, "$UDGEN_UNKNOWN")
-			for _, inner := range written.follow(shell.Parse(new(diag.Report), file.At, content), names, followed) {
+			for _, inner := range written.follow(parseWritten(file), names, followed) {
 				inner.At, inner.Alone = call.At, inner.Alone && call.Alone
+				inner.InBackground = inner.InBackground || call.InBackground
 				calls = append(calls, inner)
 			}
 		}
 	}
 	return calls
+}
+
+// changesThrough lists what is changed by the written files that a script runs, each at the line that runs it.
+func (written files) changesThrough(script *shell.Script) []shell.Change {
+	var changes []shell.Change
+	followed := map[string]bool{}
+	for _, call := range script.Calls(written.names()...) {
+		file, isWritten := written.runBy(call)
+		if !isWritten || followed[file.Path] || !shell.IsShell(file.Content) {
+			continue
+		}
+
+		followed[file.Path] = true
+		for _, change := range parseWritten(file).Changes() {
+			changes = append(changes, shell.Change{Path: change.Path, At: call.At})
+		}
+	}
+	return changes
+}
+
+func (written files) names() []string {
+	return lo.Map(written, func(file shell.File, _ int) string { return path.Base(file.Path) })
+}
+
+// runBy finds the file that a command runs. A relative name may well be that of the file.
+func (written files) runBy(call shell.Call) (shell.File, bool) {
+	file, _, found := lo.FindLastIndexOf(written, func(file shell.File) bool {
+		return path.Clean(call.Name) == file.Path || (!path.IsAbs(call.Name) && path.Base(call.Name) == path.Base(file.Path))
+	})
+	return file, found
+}
+
+func parseWritten(file shell.File) *shell.Script {
+	return shell.Parse(new(diag.Report), file.At, strings.ReplaceAll(file.Content, unknown.Marker, "$UDGEN_UNKNOWN"))
 }
 
 // dropInsFrom is the first release of AL2023 whose nodeadm reads dropInDirectory.

@@ -47,7 +47,9 @@ func NewInspector(r *diag.Report, source family.Source, f *family.Family) *Inspe
 		}
 	}
 	i.takeSetup()
-	checkParts(r, f, i.Parts, false)
+	check := scriptCheck{family: f, parts: i.Parts}
+	check.hasPostBootstrap = f.HasNodeadm && check.anyPartMentions(postDirectory)
+	check.checkParts(r)
 	return i
 }
 

@@ -22,12 +22,16 @@ type step struct {
 	actual   string // in the archive being written
 }
 
+func asInTheFiles(a, b step) int {
+	return cmp.Or(a.document-b.document, strings.Compare(a.name, b.name))
+}
+
 // order makes the user's scripts run in the order of their files. cloud-init
 // goes by filename, so parts are given names where that would differ, or where
 // a name would not sort before limit.
 func order(parts []*Part, limit string) (all []*mime.Part, steps []step, opaque bool) {
 	steps, opaque = stepsOf(parts)
-	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(a.document-b.document, strings.Compare(a.name, b.name)) })
+	slices.SortStableFunc(steps, asInTheFiles)
 	for i, s := range steps {
 		if s.actual == "" || (s.part != nil && s.actual >= limit) || (i > 0 && steps[i-1].actual >= s.actual) {
 			rename(steps)

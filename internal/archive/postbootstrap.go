@@ -16,13 +16,16 @@ const postDirectory = "/var/lib/udgen/post-bootstrap"
 // PostScripts reads and checks the plan's postBootstrap scripts.
 func PostScripts(r *diag.Report, plan family.Plan) []string {
 	var scripts []string
-	for _, d := range plan.PostBootstrap {
+	for i, d := range plan.PostBootstrap {
 		script, at, isScript := Executable(r, d)
 		if !isScript {
 			r.Errorf(d.At, diag.FormatWrong, "postBootstrap takes scripts only").Hint("move this document to userData")
 			continue
 		}
-		scriptCheck{family: plan.Family, generated: true, after: true}.script(r, at, script)
+
+		check := scriptCheck{family: plan.Family, generated: true, after: true}
+		check.pending.laterScript = i < len(plan.PostBootstrap)-1
+		check.script(r, at, script)
 		scripts = append(scripts, script)
 	}
 	return scripts

@@ -53,7 +53,7 @@ func Read(r *diag.Report, input family.Input) []*Part {
 			return nil
 		}
 	}
-	checkParts(rd.Report, rd.Family, parts, true)
+	scriptCheck{family: rd.Family, generated: true, hasPostBootstrap: input.HasPostBootstrap, parts: parts}.checkParts(r)
 	rd.mergeCloudConfigs(parts)
 	return parts
 }

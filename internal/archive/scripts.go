@@ -21,35 +21,48 @@ const BootstrapScript = "/etc/eks/bootstrap.sh"
 type scriptCheck struct {
 	family *family.Family
 	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
-	generated  bool
-	after      bool // the bootstrap has already run
-	notesExits bool // the script could be required
-	parts      []*Part
-	written    files
+	generated        bool
+	hasPostBootstrap bool
+	rerunsScripts    bool
+	parts            []*Part
+	written          files
+
+	after       bool // the bootstrap has already run
+	atEveryBoot bool
+	notesExits  bool // the script could be required
+	pending     pending
 }
 
 // checkParts checks the content of each part, and keeps the tree of each cloud-config.
-func checkParts(r *diag.Report, f *family.Family, parts []*Part, generated bool) {
-	for _, p := range parts {
+func (c scriptCheck) checkParts(r *diag.Report) {
+	for _, p := range c.parts {
 		if p.Type == cloudinit.Config {
 			p.config = cloudinit.ReadConfig(r, p.BodyAt, p.Body)
 		}
 	}
-	check := scriptCheck{family: f, generated: generated, parts: parts, written: writtenFiles(parts)}
-	for _, p := range parts {
-		check.part(r, p)
+	c.written = writtenFiles(c.parts)
+	c.rerunsScripts = c.anyPartMentions(rerunSigns...)
+
+	pendingAt := c.pendingAt()
+	for _, p := range c.parts {
+		c.pending = pendingAt[p]
+		c.part(r, p)
 	}
-	checkProxy(r, parts)
-	for _, file := range check.written {
+
+	checkProxy(r, c.parts)
+	for _, file := range c.written {
 		checkHostsFile(r, file)
-		if file.Path == BootstrapScript && f.HasBootstrapScript {
-			warnOfEdit(r, file.At)
-		}
 	}
+}
+
+func (c scriptCheck) anyPartMentions(needles ...string) bool {
+	return slices.ContainsFunc(c.parts, func(p *Part) bool { return containsAny(p.Body, needles...) })
 }
 
 func (c scriptCheck) part(r *diag.Report, p *Part) {
 	c.notesExits = p.couldBeRequired
+	c.atEveryBoot = p.Type == cloudinit.Boothook || p.Type == cloudinit.PerBoot
+
 	switch p.Type {
 	case cloudinit.Config:
 		c.cloudConfig(r, p.BodyAt, p.config)
@@ -75,22 +88,36 @@ func boothookCode(p *mime.Part) (string, diag.Place) {
 }
 
 func (c scriptCheck) cloudConfig(r *diag.Report, at diag.Place, config *tree.Node) {
-	for _, key := range []string{"bootcmd", cloudinit.RunCommands} {
-		if commands := config.Get(key); commands.Is(tree.List) {
-			script, origins := cloudinit.CommandScript(commands)
-			var inner diag.Report
-			c.script(&inner, diag.Start(&diag.Source{}), script)
-			for _, finding := range inner.Findings {
-				origin := origins[min(finding.Place.Line, len(origins))-1]
-				r.Add(finding.Severity, origin.In(at), finding.Code, "%s", finding.Message).Remedy = finding.Remedy
-			}
-		}
-	}
+	early := c
+	early.atEveryBoot, early.pending = true, pending{}
+	early.commands(r, at, config.Get("bootcmd"))
+	c.commands(r, at, config.Get(cloudinit.RunCommands))
+
 	for _, file := range config.Get("write_files").Items() {
 		written := file.Get("path").String() + "\n" + file.Get("content").String()
 		c.mentions(r, func(needle string) (diag.Place, bool) { return file.In(at), strings.Contains(written, needle) })
+		c.edit(r, shell.Change{Path: file.Get("path").String(), At: file.In(at)})
+	}
+	c.powerState(r, at, config.Get("power_state"))
+}
+
+// commands checks runcmd or bootcmd as the script that cloud-init makes of it.
+func (c scriptCheck) commands(r *diag.Report, at diag.Place, commands *tree.Node) {
+	if !commands.Is(tree.List) {
+		return
+	}
+	script, origins := cloudinit.CommandScript(commands)
+
+	var inner diag.Report
+	c.script(&inner, diag.Start(&diag.Source{}), script)
+	for _, finding := range inner.Findings {
+		origin := origins[min(finding.Place.Line, len(origins))-1]
+		r.Add(finding.Severity, origin.In(at), finding.Code, "%s", finding.Message).Remedy = finding.Remedy
 	}
 }
+
+// checkedPrograms are those that scriptCheck.call has a rule for.
+var checkedPrograms = append([]string{"bootstrap.sh", "nodeadm", "kubectl"}, powerPrograms...)
 
 // script checks the syntax of a sh or bash script, and what it does to kubelet.
 func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
@@ -101,27 +128,27 @@ func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
 	if c.notesExits {
 		noteUnheededExit(r, script)
 	}
+
 	bootstrapped := c.after
-	for _, call := range c.written.calls(script, "bootstrap.sh", "nodeadm", "kubectl", "reboot", "shutdown", "poweroff") {
-		bootstrapped = c.call(r, call, bootstrapped) || bootstrapped
+	for _, call := range c.written.calls(script, checkedPrograms...) {
+		c.call(r, call, bootstrapped)
+		c.power(r, call, bootstrapped)
+		bootstrapped = bootstrapped || IsBootstrap(call)
 	}
 	if !c.after && (c.generated || c.family.HasNodeadm) && strings.Contains(source, "kubelet") {
 		for _, call := range script.Calls("systemctl", "service") {
 			kubeletService(r, call)
 		}
 	}
-	if !c.after {
-		c.stoppedUnits(r, script)
-		c.edits(r, script)
-	}
+
+	c.edits(r, script)
 	c.mentions(r, script.Mention)
 }
 
 // IsBootstrap reports whether a call is one of BootstrapScript.
 func IsBootstrap(call shell.Call) bool { return path.Clean(call.Name) == BootstrapScript }
 
-// call checks one command, and reports whether it is the bootstrap.
-func (c scriptCheck) call(r *diag.Report, call shell.Call, bootstrapped bool) bool {
+func (c scriptCheck) call(r *diag.Report, call shell.Call, bootstrapped bool) {
 	switch name := path.Base(call.Name); {
 	case IsBootstrap(call) && c.family.HasNodeadm:
 		r.Errorf(call.At, diag.BootstrapCalled, "%s does not exist on AL2023: the call fails, and its arguments are lost", BootstrapScript).
@@ -133,14 +160,12 @@ func (c scriptCheck) call(r *diag.Report, call shell.Call, bootstrapped bool) bo
 	case name == "nodeadm" && slices.Contains(call.Args, "init") && c.generated:
 		r.Warnf(call.At, diag.BootstrapCalled, "this script runs nodeadm init, which the image also runs by itself").
 			Hint("remove the call, and give its NodeConfig as user data")
-	case (name == "reboot" || name == "shutdown" || name == "poweroff") && call.Alone && !bootstrapped && c.family.HasBootstrapScript:
-		r.Warnf(call.At, diag.BootstrapUnreachable, "%s runs before the bootstrap, and cloud-init does not run scripts a second time",
-			name).Hint("move it to postBootstrap")
+	case name == "systemctl" && !c.after:
+		c.systemctl(r, call)
 	case name == "kubectl" && call.InLoop && !bootstrapped && c.generated:
 		r.Warnf(call.At, diag.KubeletEarly, "this loop runs before kubelet starts: if it waits for the node, the node never joins").
 			Hint("move it to postBootstrap")
 	}
-	return IsBootstrap(call)
 }
 
 func kubeletService(r *diag.Report, call shell.Call) {

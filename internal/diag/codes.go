@@ -90,6 +90,7 @@ const (
 	BootstrapCalled      Code = "bootstrap-called"
 	BootstrapUnreachable Code = "bootstrap-unreachable"
 	BootstrapMissing     Code = "bootstrap-missing"
+	LostAtReboot         Code = "lost-at-reboot"
 	KubeletEarly         Code = "kubelet-early"
 	KubeletDropIn        Code = "kubelet-drop-in"
 	AL2Path              Code = "al2-path"

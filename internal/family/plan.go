@@ -73,6 +73,8 @@ type Input struct {
 	Documents []Document
 	// Settings are the group's own kubelet settings, which win over those in the documents.
 	Settings kubelet.Set
+	// HasPostBootstrap says that the group has such scripts, which the plan brings.
+	HasPostBootstrap bool
 }
 
 // Declared is what user data says of the things that udgen has settings for.

@@ -49,10 +49,13 @@ func Sniff(body string) string {
 	return ""
 }
 
+// PerBoot is the type of a script that runs at every boot.
+const PerBoot = Script + "-per-boot"
+
 // IsPeriodic reports whether the type is one of the per-boot, per-instance and
 // per-once scripts, which AL2's cloud-init does not know.
 func IsPeriodic(mediaType string) bool {
-	return slices.Contains([]string{Script + "-per-boot", Script + "-per-instance", Script + "-per-once"}, mediaType)
+	return slices.Contains([]string{PerBoot, Script + "-per-instance", Script + "-per-once"}, mediaType)
 }
 
 // Known lists the types that a marker can give.

@@ -27,6 +27,8 @@ type Call struct {
 	Alone bool
 	// InLoop says that it is part of a while or until loop.
 	InLoop bool
+	// InBackground says that the script goes on without waiting for it.
+	InBackground bool
 }
 
 // Getenv is the value that the command finds in a variable.
@@ -47,9 +49,9 @@ func (s *Script) Calls(names ...string) []Call {
 	s.eachCommand(func(variables *scope, command *syntax.Stmt, position Call) {
 		if expression, ok := command.Cmd.(*syntax.CallExpr); ok {
 			if call, wanted := variables.call(expression, names); wanted {
-				call.At, call.Statement, call.Alone, call.InLoop = s.Place(expression.Pos()), position.Statement, position.Alone,
-					position.InLoop
-				calls = append(calls, call)
+				position.Name, position.Args, position.At = call.Name, call.Args, s.Place(expression.Pos())
+				position.environment, position.hasForeign = call.environment, call.hasForeign
+				calls = append(calls, position)
 			}
 		}
 	})
@@ -66,11 +68,12 @@ func (s *Script) eachCommand(visit func(variables *scope, command *syntax.Stmt, 
 			for _, word := range expression.Args {
 				variables.forgetWhatChanges(word, map[string]bool{})
 			}
-			visit(variables, statement, Call{Statement: i, Alone: !statement.Background && !statement.Negated})
+			isAlone := !statement.Background && !statement.Negated
+			visit(variables, statement, Call{Statement: i, Alone: isAlone, InBackground: statement.Background})
 		}
 		variables.run(statement)
 		// The parts of a compound command see only what the whole of it leaves alone.
-		var loopEnd, elsewhereEnd syntax.Pos
+		var loopEnd, elsewhereEnd, backgroundEnd syntax.Pos
 		syntax.Walk(statement, func(node syntax.Node) bool {
 			switch node := node.(type) {
 			case *syntax.WhileClause:
@@ -78,7 +81,11 @@ func (s *Script) eachCommand(visit func(variables *scope, command *syntax.Stmt, 
 			case *syntax.FuncDecl, *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
 				elsewhereEnd = later(elsewhereEnd, node.End())
 			case *syntax.Stmt:
-				if position := (Call{Statement: i, InLoop: loopEnd.After(node.Pos())}); elsewhereEnd.After(node.Pos()) {
+				if node.Background {
+					backgroundEnd = later(backgroundEnd, node.End())
+				}
+				position := Call{Statement: i, InLoop: loopEnd.After(node.Pos()), InBackground: backgroundEnd.After(node.Pos())}
+				if elsewhereEnd.After(node.Pos()) {
 					visit(&scope{foreignCode: true}, node, position) // it runs at another time, or in another process
 				} else if node != statement || !isSimple {
 					visit(variables, node, position)

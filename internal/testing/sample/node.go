@@ -127,9 +127,10 @@ func (t *table) scriptEffects() {
 		c.Taints = []userdata.Taint{{Key: "own", Effect: userdata.NoSchedule}}
 		return c
 	}
-	t.finds("nodeadm masked", al2023, data(bash+"systemctl mask nodeadm-run.service\n"), "error bootstrap-unreachable:2")
+	t.finds("nodeadm masked", al2023, data(bash+"systemctl mask nodeadm-run.service\n"), "warning part-ignored:2")
 	t.finds("nodeadm stopped", al2023, data(bash+"systemctl stop nodeadm-run\n"), "error bootstrap-unreachable:2")
-	t.finds("kubelet masked", cloudInit, data(bash+"systemctl mask kubelet\n"), "error bootstrap-unreachable:2")
+	t.finds("kubelet masked", cloudInit, data(bash+"systemctl mask kubelet\n"), "warning part-ignored:2")
+	t.finds("runtime masked", cloudInit, data(bash+"systemctl mask containerd\n"), "error bootstrap-unreachable:2")
 	t.finds("bootstrap edited", al2, data(bash+"sed -i s/a/b/ /etc/eks/bootstrap.sh\n"), "warning part-unchecked:2")
 	t.clean("bootstrap copied", al2, data(bash+"cp /etc/eks/bootstrap.sh /tmp\n"))
 	t.clean("drop-in", al2023, dropIn("{kubelet: {config: {maxPods: 12}, flags: [--node-labels=late=yes]}}"))

@@ -1,0 +1,67 @@
+package archive
+
+import (
+	"path"
+	"strings"
+
+	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/format/shell"
+)
+
+const (
+	useKubelet   = "set the fields in kubelet (--kubelet FIELD=VALUE), or in a NodeConfig's spec.kubelet.config"
+	useEveryBoot = "make the change in bootcmd, which runs at every boot"
+)
+
+// nodeadmFiles are those that nodeadm-config writes at every boot, each with the way to make a change that lasts.
+var nodeadmFiles = map[string]string{
+	"/etc/kubernetes/kubelet/config.json":                   useKubelet,
+	"/etc/kubernetes/kubelet/config.json.d/40-nodeadm.conf": useKubelet,
+	"/etc/eks/kubelet/environment":                          "use kubeletFlags, or a NodeConfig's spec.kubelet.flags",
+	"/etc/containerd/config.toml":                           "use a NodeConfig's spec.containerd.config",
+	"/etc/containerd/base-runtime-spec.json":                "use a NodeConfig's spec.containerd.baseRuntimeSpec",
+	"/etc/eks/image-credential-provider/config.json":        useEveryBoot,
+	"/etc/kubernetes/pki/ca.crt":                            useEveryBoot,
+	"/var/lib/kubelet/kubeconfig":                           useEveryBoot,
+}
+
+// bootstrapFolders hold BootstrapScript and nodeadmFiles. A script that names none of them need not be searched.
+var bootstrapFolders = []string{"/etc/eks", "/etc/kubernetes", "/etc/containerd", "/var/lib/kubelet"}
+
+// edits checks the files that a script changes, itself or through a script that the user data writes.
+func (c scriptCheck) edits(r *diag.Report, script *shell.Script) {
+	var changes []shell.Change
+	if containsAny(script.Source, bootstrapFolders...) {
+		changes = script.Changes()
+	}
+	changes = append(changes, c.written.changesThrough(script)...)
+
+	reported := map[string]bool{}
+	for _, change := range changes {
+		if !reported[change.Path] {
+			reported[change.Path] = true
+			c.edit(r, change)
+		}
+	}
+}
+
+func (c scriptCheck) edit(r *diag.Report, change shell.Change) {
+	remedy, isNodeadms := nodeadmFiles[path.Clean(change.Path)]
+	switch {
+	case change.Path == BootstrapScript && c.family.HasBootstrapScript && !c.after:
+		r.Warnf(change.At, diag.PartUnchecked, "this changes %s, and udgen's checks hold only for the image's own", BootstrapScript).
+			Hint("use bootstrapArgs, kubelet or kubeletFlags if they can do it")
+	case isNodeadms && c.family.HasNodeadm && !c.atEveryBoot && !c.rerunsScripts:
+		r.Warnf(change.At, diag.LostAtReboot, "a reboot undoes this change: nodeadm writes %s at every boot", change.Path).
+			Hint("%s", remedy)
+	}
+}
+
+func containsAny(text string, needles ...string) bool {
+	for _, needle := range needles {
+		if strings.Contains(text, needle) {
+			return true
+		}
+	}
+	return false
+}
