@@ -20,6 +20,8 @@ run Scale 2x
 "$work/benchstat" -row /command,/layout "$work/Scale.txt"
 run Diff 1x
 "$work/benchstat" "$work/Diff.txt"
+run Growth 2x
+"$work/benchstat" -row /input "$work/Growth.txt"
 run Tree 3x
 "$work/benchstat" "$work/Tree.txt"
 run Refusal 1x
