@@ -42,6 +42,10 @@ type Request struct {
 	Files []string
 	// WithMetrics also asks kubelet for its /metrics.
 	WithMetrics bool
+	// WaitForScripts lets the scripts end even when the node is sure not to join.
+	WaitForScripts bool
+	// Reboot restarts the node once it has joined. The result is that of the boot after.
+	Reboot bool
 	// Probes replace the boot: each is run alone, in the sandbox.
 	Probes []Probe
 }
@@ -60,6 +64,8 @@ type Result struct {
 	Joined bool
 	// Failure names the unit that kept it from joining, and Log is the end of that unit's output.
 	Failure, Log string
+	// Reboots counts those that the request asked for, and those of the node's own scripts.
+	Reboots int
 
 	Labels map[string]string
 	Taints []userdata.Taint
@@ -70,7 +76,7 @@ type Result struct {
 	Metrics string
 
 	// Scripts names what cloud-init ran, in order. Output is what those scripts,
-	// and then the postBootstrap ones, wrote.
+	// and then the postBootstrap ones, wrote. Both cover all of the node's boots.
 	Scripts []string
 	Output  string
 	Files   map[string]string

@@ -74,7 +74,7 @@ func TestTheCommandLeavesNothingBehind(t *testing.T) {
 	}
 
 	const stray = "/etc/udgen-boot-stray"
-	failing := exec.Command(program, groupFile(t, program, "touch "+stray+"\nsystemctl mask nodeadm-run"))
+	failing := exec.Command(program, groupFile(t, program, "touch "+stray+"\nsystemctl mask containerd"))
 	output, err := failing.CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "the node did not join") {
 		t.Errorf("%v\n%s", err, output)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,6 +24,9 @@ import (
 type nodeSetup struct {
 	labSetup
 	Request
+	BootID string
+	// IsReboot says that the disk is as an earlier boot left it.
+	IsReboot bool
 }
 
 // image holds the units and configuration that EKS's image has, and stand-ins for the programs that need AWS.
@@ -30,7 +34,11 @@ type nodeSetup struct {
 //go:embed image
 var image embed.FS
 
+// nodeRoot is the node's disk. The lab mounts it, so that it outlives a boot.
 const nodeRoot = labFolder + "/root"
+
+// unitFolder gets a new tmpfs at each boot, which hides Debian's units.
+const unitFolder = "/usr/lib/systemd/"
 
 // runNode builds the node's file system, leaves the host's, and becomes systemd.
 func runNode() error {
@@ -89,6 +97,7 @@ func (m *mounter) readOnly(target string) {
 }
 
 func (m *mounter) link(destination, name string) {
+	_ = os.Remove(nodeRoot + name) // an earlier boot may have made it
 	m.do(func() error { return os.Symlink(destination, nodeRoot+name) })
 }
 
@@ -100,7 +109,7 @@ func (m *mounter) folders(names string) {
 
 func (n nodeSetup) mountPrograms() error {
 	var m mounter
-	m.mount("tmpfs", "", 0, "size=20g,mode=755") // nominal, and well above what nodeadm reserves
+	m.do(func() error { return unix.Mount(nodeRoot, nodeRoot, "", unix.MS_BIND, "") }) // pivot_root takes only a mount of the node's own
 	m.folders("/.overlay/upper /.overlay/work /etc/systemd/system /run /tmp /root /home /mnt /opt/cni/bin /var/lib /var/tmp /var/log/boot")
 	layers := fmt.Sprintf("lowerdir=%s:/usr,upperdir=%s/.overlay/upper,workdir=%[2]s/.overlay/work", tool("debian", "root", "usr"),
 		nodeRoot)
@@ -110,7 +119,7 @@ func (n nodeSetup) mountPrograms() error {
 	}
 	m.link("/run", "/var/run")
 	for _, debians := range []string{"system", "system-generators", "system-environment-generators", "system.conf.d"} {
-		m.mount("tmpfs", "/usr/lib/systemd/"+debians, 0, "")
+		m.mount("tmpfs", unitFolder+debians, 0, "")
 	}
 	m.bind(kubeletPath(n.Minor), "/usr/bin/kubelet")
 	m.bind(tool("nodeadm", "bin", "nodeadm"), "/usr/bin/nodeadm")
@@ -145,6 +154,9 @@ func (n nodeSetup) writeImage() error {
 		files[strings.TrimPrefix(name, "image/")] = string(content)
 		return err
 	})
+	if n.IsReboot {
+		maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix("/"+name, unitFolder) })
+	}
 	for name := range files {
 		_ = os.Remove(filepath.Join(nodeRoot, name)) // the host's may be a link, which a write would follow
 	}
@@ -153,13 +165,13 @@ func (n nodeSetup) writeImage() error {
 
 // sysctls are what kubelet wants to find under protectKernelDefaults, and what
 // programs read. The node gets them as plain files, so it cannot change the host's.
-func sysctls() map[string]string {
+func sysctls(bootID string) map[string]string {
 	values := map[string]string{
 		"vm/overcommit_memory": "1", "vm/panic_on_oom": "0", "kernel/panic": "10", "kernel/panic_on_oops": "1",
-		"kernel/keys/root_maxkeys": "1000000", "kernel/keys/root_maxbytes": "25000000",
+		"kernel/keys/root_maxkeys": "1000000", "kernel/keys/root_maxbytes": "25000000", "kernel/random/boot_id": bootID + "\n",
 	}
 	for name := range strings.FieldsSeq(`kernel/pid_max kernel/threads-max kernel/cap_last_cap kernel/osrelease
-		kernel/random/boot_id fs/nr_open fs/file-max net/core/somaxconn`) {
+		fs/nr_open fs/file-max net/core/somaxconn`) {
 		values[name] = readText("/proc/sys/" + name)
 	}
 	return values
@@ -169,7 +181,7 @@ func (n nodeSetup) mountKernel() error {
 	var m mounter
 	m.mount("proc", "/proc", 0, "")
 	m.mount("tmpfs", "/proc/sys", 0, "")
-	m.do(func() error { return writeFiles(nodeRoot+"/proc/sys", sysctls()) })
+	m.do(func() error { return writeFiles(nodeRoot+"/proc/sys", sysctls(n.BootID)) })
 	if _, err := os.Stat("/proc/sysrq-trigger"); err == nil {
 		m.bind("/dev/null", "/proc/sysrq-trigger")
 	}

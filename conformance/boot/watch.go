@@ -3,12 +3,9 @@
 package boot
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -18,7 +15,6 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	"golang.org/x/sys/unix"
 
 	"github.com/udgen/udgen/userdata"
 )
@@ -36,78 +32,11 @@ func unitResult(unit string) string {
 	return strings.TrimSpace(readText(filepath.Join(logFolder, unit+".service.result")))
 }
 
-func (l *lab) boot(ctx context.Context, request Request) (result Result, err error) {
-	if err := l.forgetLastNode(ctx); err != nil {
-		return result, err
-	}
-	l.metadata.userData.Store(&request.UserData)
-	setup, err := json.Marshal(nodeSetup{l.labSetup, request})
-	if err != nil {
-		return result, err
-	}
-	syslog, err := net.ListenPacket("unixgram", filepath.Join(logFolder, "syslog"))
-	if err != nil {
-		return result, err
-	}
-	defer syslog.Close()
-	go discard(syslog)
-
-	var said bytes.Buffer
-	node := stageCommand("node", unix.CLONE_NEWNS|unix.CLONE_NEWPID|unix.CLONE_NEWUTS|unix.CLONE_NEWIPC)
-	node.Stdin, node.Stdout, node.Stderr = bytes.NewReader(setup), &said, &said
-	if err := node.Start(); err != nil {
-		return result, err
-	}
-	running, ended := context.WithCancel(ctx)
-	waited := make(chan error, 1)
-	go func() {
-		waited <- node.Wait()
-		ended()
-	}()
-	if request.Probes == nil {
-		result = l.watch(running, request, fmt.Sprintf("/proc/%d/root", node.Process.Pid))
-	} else {
-		<-running.Done()
-	}
-	endedByItself := running.Err() != nil
-	_ = node.Process.Kill() // it may have ended; with it ends every process of its namespace
-	exit := <-waited
-	result.Requests = l.requests.take()
-
-	switch {
-	case request.Probes != nil && exit == nil:
-		err = json.Unmarshal(said.Bytes(), &result.Probes)
-	case endedByItself && unitResult("nodeadm-config") == "":
-		err = fmt.Errorf("the node's sandbox ended early: %w\n%s", exit, &said)
-	case endedByItself:
-		result = Result{Failure: "systemd", Log: "the node shut down"}
-	}
-	return result, errors.Join(err, l.Cgroups.remove())
-}
-
-func discard(connection net.PacketConn) {
-	for buffer := make([]byte, 1024); ; {
-		if _, _, err := connection.ReadFrom(buffer); err != nil {
-			return
-		}
-	}
-}
-
-func (l *lab) forgetLastNode(ctx context.Context) error {
-	errs := []error{os.RemoveAll(logFolder), os.Mkdir(logFolder, 0o755)}
-	for _, collection := range []string{
-		"/api/v1/nodes", "/apis/storage.k8s.io/v1/csinodes", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases",
-	} {
-		_, err := l.call(ctx, http.MethodDelete, apiServer+collection)
-		errs = append(errs, err)
-	}
-	return errors.Join(errs...)
-}
-
 type registeredNode struct {
 	Metadata struct{ Labels map[string]string }
 	Spec     struct{ Taints []userdata.Taint }
 	Status   struct {
+		NodeInfo        struct{ BootID string }
 		Capacity        map[string]string
 		Conditions      []condition
 		DaemonEndpoints struct{ KubeletEndpoint struct{ Port int } }
@@ -116,14 +45,19 @@ type registeredNode struct {
 
 type condition struct{ Type, Status string }
 
-func (l *lab) readyNode(ctx context.Context) *registeredNode {
+// readyNode is nil until the Node is Ready in this boot. After a reboot it still looks Ready from the one before.
+func (l *lab) readyNode(ctx context.Context, bootID string) *registeredNode {
 	var list struct{ Items []*registeredNode }
 	body, _ := l.call(ctx, http.MethodGet, apiServer+"/api/v1/nodes")
-	if json.Unmarshal(body, &list) != nil || len(list.Items) == 0 ||
-		!slices.Contains(list.Items[0].Status.Conditions, condition{"Ready", "True"}) {
+	if json.Unmarshal(body, &list) != nil || len(list.Items) == 0 {
 		return nil
 	}
-	return list.Items[0]
+
+	node := list.Items[0]
+	if node.Status.NodeInfo.BootID != bootID || !slices.Contains(node.Status.Conditions, condition{"Ready", "True"}) {
+		return nil
+	}
+	return node
 }
 
 var refusedNode = regexp.MustCompile(`Unable to register node.*(is invalid|is forbidden).*`)
@@ -155,20 +89,23 @@ var (
 	scriptRun     = regexp.MustCompile(`Running command \['/var/lib/cloud/[^']*/(?:scripts|boothooks)/(?:per-[a-z]+/)?([^']+)'\]`)
 )
 
-func (l *lab) watch(ctx context.Context, request Request, root string) (result Result) {
+func (l *lab) watch(ctx context.Context, setup nodeSetup, root string) (result Result) {
 	var node *registeredNode
 	decided := waitFor(ctx, joinLimit, func() bool {
 		result.Failure, result.Log = failure()
 		if result.Failure == "" {
-			node = l.readyNode(ctx)
+			node = l.readyNode(ctx, setup.BootID)
 		}
 		return result.Failure != "" || node != nil
 	})
 	if !decided {
 		result.Failure, result.Log = "kubelet", "no Node became Ready in time\n"+lastLines(unitLog("kubelet"))
 	}
+	if setup.WaitForScripts {
+		waitFor(ctx, joinLimit, func() bool { return unitResult("post-bootstrap-finished") != "" })
+	}
 	if node != nil {
-		l.describe(ctx, node, request, &result)
+		l.describe(ctx, node, setup.Request, &result)
 		// The unit does not hold up the join, and its scripts may take any time.
 		if _, err := os.Stat(root + "/etc/systemd/system/udgen-post-bootstrap.service"); err == nil {
 			waitFor(ctx, 5*time.Second, func() bool { return unitResult("post-bootstrap-finished") != "" })
@@ -180,7 +117,7 @@ func (l *lab) watch(ctx context.Context, request Request, root string) (result R
 		result.Scripts = append(result.Scripts, match[1])
 	}
 	result.Output = unitLog("cloud-init") + unitLog("cloud-final") + unitLog("udgen-post-bootstrap")
-	result.Files = lo.SliceToMap(request.Files, func(path string) (string, string) { return path, readText(root + path) })
+	result.Files = lo.SliceToMap(setup.Files, func(path string) (string, string) { return path, readText(root + path) })
 	return result
 }
 

@@ -69,6 +69,9 @@ func bootGroup(pool *boot.Pool, group *nodegroup.Group, containerd int) error {
 		return err
 	}
 	fmt.Printf("Scripts: %s\n", strings.Join(result.Scripts, ", "))
+	if result.Reboots > 0 {
+		fmt.Printf("Reboots: %d\n", result.Reboots)
+	}
 	if !result.Joined {
 		fmt.Printf("Log of %s:\n%s\n", result.Failure, findings.PrintableLines(result.Log))
 		return errors.New("the node did not join")
