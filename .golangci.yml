@@ -10,6 +10,7 @@ linters:
       tab-width: 4
     misspell:
       locale: ""
+      ignore-rules: [mosquitto]
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -75,6 +75,7 @@ func (m *merger) render() Result {
 	if !m.checkChoices() {
 		return Result{}
 	}
+
 	m.checkDocumentOptions()
 	m.warnOfSecretArguments()
 	settingTaints := m.readKubelet()
@@ -82,6 +83,7 @@ func (m *merger) render() Result {
 		m.declared.Taints = settingTaints
 		return m.pack(family.Output{Text: m.custom()})
 	}
+
 	encoder := codecOf(m.plan.Family).NewEncoder()
 	documents := m.documents("userData", m.UserData)
 	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
@@ -89,6 +91,7 @@ func (m *merger) render() Result {
 		Node: m.plan.Node, Documents: documents, Settings: m.settings, HasPostBootstrap: len(m.PostBootstrap) > 0,
 	})
 	m.declared.Taints = slices.Concat(settingTaints, m.declared.Taints)
+
 	m.mergeCluster()
 	m.mergeKubelet()
 	m.mergeLabels()
@@ -96,6 +99,7 @@ func (m *merger) render() Result {
 	m.mergeSetup()
 	m.checkLaterRegistration()
 	m.refuseUnknown()
+
 	m.plan.BootstrapArgs, m.plan.InstanceStore = m.BootstrapArgs, string(m.InstanceStore)
 	m.plan.PostBootstrap = m.documents("postBootstrap", m.PostBootstrap)
 	output := encoder.Write(&m.Report, m.plan)

@@ -34,9 +34,8 @@ func numbered(piece, separator string, times int) string {
 func planOf(resources ...string) func(int) map[string]string {
 	return func(size int) map[string]string {
 		changes := planned("aws_eks_cluster", "prod", "") + "," + numbered(strings.Join(resources, ","), ",", size)
-		return map[string]string{
-			"plan.json": `{"format_version": "1.2", "terraform_version": "1.9.0", "planned_values": {}, "resource_changes": [` + changes + "]}",
-		}
+		const start = `{"format_version": "1.2", "terraform_version": "1.9.0", "planned_values": {}, "resource_changes": [`
+		return map[string]string{"plan.json": start + changes + "]}"}
 	}
 }
 
@@ -121,8 +120,8 @@ var growthCases = []growthCase{
 	{
 		name: "labels-with-metadataLabels", size: 2000, says: "checked 1 group",
 		input: func(size int) map[string]string {
-			fields := fmt.Sprintf("labels: {%s}\nmetadataLabels: {%s}", numbered("own#: a", ",", size), numbered("read#: ami-id", ",", size))
-			return map[string]string{"group.yaml": groupWith("web", fields)}
+			own, read := numbered("own#: a", ",", size), numbered("read#: ami-id", ",", size)
+			return map[string]string{"group.yaml": groupWith("web", "labels: {"+own+"}\nmetadataLabels: {"+read+"}")}
 		},
 	},
 	{

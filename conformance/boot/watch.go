@@ -101,6 +101,7 @@ func (l *lab) watch(ctx context.Context, setup nodeSetup, root string) (result R
 	if !decided {
 		result.Failure, result.Log = "kubelet", "no Node became Ready in time\n"+lastLines(unitLog("kubelet"))
 	}
+
 	if setup.WaitForScripts {
 		waitFor(ctx, joinLimit, func() bool { return unitResult("post-bootstrap-finished") != "" })
 	}
@@ -113,6 +114,7 @@ func (l *lab) watch(ctx context.Context, setup nodeSetup, root string) (result R
 		result.Failure, result.Log = failure()
 		result.Joined = result.Failure == ""
 	}
+
 	for _, match := range scriptRun.FindAllStringSubmatch(readText(filepath.Join(logFolder, "cloud-init.log")), -1) {
 		result.Scripts = append(result.Scripts, match[1])
 	}

@@ -45,7 +45,7 @@ func TestWhichChangesARebootUndoes(t *testing.T) {
 			finding:  lost,
 		},
 		"bootcmd":    {userData: before(cloudConfig("bootcmd: ['" + edit + "']"))},
-		"a boothook": {userData: before(userdata.Document{Content: "#cloud-boothook\n#!/bin/sh\n" + edit + "\n"})},
+		"a boothook": {userData: before(boothook(edit))},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, userdata.AL2023) })
 	}

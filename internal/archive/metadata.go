@@ -42,7 +42,9 @@ func (h hook) metadataLines() string {
 		return ""
 	}
 
-	lines := lo.Map(h.MetadataLabels, func(label family.MetadataLabel, _ int) string { return "label " + label.Key + " " + label.Path + "\n" })
+	lines := lo.Map(h.MetadataLabels, func(label family.MetadataLabel, _ int) string {
+		return "label " + label.Key + " " + label.Path + "\n"
+	})
 	script := askMetadata + strings.Join(lines, "")
 	if !h.editsKubelet {
 		return shell.Install(metadataScript, script)

@@ -24,6 +24,10 @@ func required(lines string) userdata.Document {
 	return document
 }
 
+func boothook(lines string) userdata.Document {
+	return userdata.Document{Content: "#cloud-boothook\n#!/bin/sh\n" + lines + "\n"}
+}
+
 func cloudConfig(yaml string) userdata.Document {
 	return userdata.Document{Content: "#cloud-config\n" + yaml + "\n"}
 }
@@ -83,7 +87,7 @@ func TestWhichLinesRebootAtOnce(t *testing.T) {
 }
 
 func TestWhatARebootLosesOnAL2023(t *testing.T) {
-	reboot, other := bash("reboot"), bash("date")
+	reboot, other, powerState := bash("reboot"), bash("date"), cloudConfig("power_state: {mode: reboot}")
 	for name, c := range map[string]scripts{
 		"nothing":               {userData: before(other, reboot)},
 		"a later script":        {userData: before(reboot, other), finding: lost, says: "later scripts"},
@@ -94,7 +98,7 @@ func TestWhatARebootLosesOnAL2023(t *testing.T) {
 		"an earlier required":   {userData: before(required("date"), reboot)},
 		"from runcmd":           {userData: before(cloudConfig("runcmd: [[reboot]]"), other), finding: lost},
 		"from bootcmd":          {userData: before(cloudConfig("bootcmd: ['test -e /done || reboot']"), other)},
-		"from a boothook":       {userData: before(userdata.Document{Content: "#cloud-boothook\n#!/bin/sh\ntest -e /a || reboot\n"}, other)},
+		"from a boothook":       {userData: before(boothook("test -e /done || reboot"), other)},
 		"scripts are run again": {userData: before(bash("cloud-init clean\nreboot"), other)},
 		"from a written script": {
 			userData: before(cloudConfig("runcmd: [/opt/a.sh]\nwrite_files: [{path: /opt/a.sh, content: \"#!/bin/sh\\nreboot\"}]"), other),
@@ -102,9 +106,9 @@ func TestWhatARebootLosesOnAL2023(t *testing.T) {
 		},
 		"the last postBootstrap":   {postBootstrap: before(other, reboot)},
 		"an earlier postBootstrap": {postBootstrap: before(reboot, other), finding: lost},
-		"power_state":              {userData: before(cloudConfig("power_state: {mode: reboot}")), postBootstrap: before(other), finding: lost},
+		"power_state":              {userData: before(powerState), postBootstrap: before(other), finding: lost},
 		"power_state, later":       {userData: before(cloudConfig("power_state: {mode: reboot, delay: 5}")), postBootstrap: before(other)},
-		"power_state, and scripts": {userData: before(cloudConfig("power_state: {mode: reboot}"), required("date"))},
+		"power_state, and scripts": {userData: before(powerState, required("date"))},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, userdata.AL2023) })
 	}

@@ -12,7 +12,8 @@ func TestMarkdownFitsACommentAndKeepsWhatMatters(t *testing.T) {
 		change := Change{Kind: "label", Name: "team", New: new(fmt.Sprint(i))}
 		all = append(all, Comparison{Name: fmt.Sprint("g", i), Different: true, Replacement: No, Changes: []Change{change}})
 	}
-	all = append(all, Comparison{Name: "last", Different: true, Replacement: Yes, Scripts: []Text{{Name: "big", Diff: strings.Repeat("+x\n", 30000)}}})
+	big := Text{Name: "big", Diff: strings.Repeat("+x\n", 30000)}
+	all = append(all, Comparison{Name: "last", Different: true, Replacement: Yes, Scripts: []Text{big}})
 	got := Markdown(all)
 	if len(got) > 65536 {
 		t.Errorf("%d bytes", len(got))

@@ -92,7 +92,8 @@ var cases = map[string]struct {
 		"aws-auth",
 	},
 	"Auto Mode with no entry": {
-		all(autoMode, reply("DescribeAccessEntry", missingInEKS)), "failed access-entry", "--type EC2; then associate AmazonEKSAutoNodePolicy",
+		all(autoMode, reply("DescribeAccessEntry", missingInEKS)), "failed access-entry",
+		"--type EC2; then associate AmazonEKSAutoNodePolicy",
 	},
 	"Auto Mode with an entry for Linux": {
 		all(autoMode, in("DescribeAccessEntry", "EC2", "EC2_LINUX")), "failed access-entry", "use another role",

@@ -75,7 +75,8 @@ func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.
 	var r diag.Report
 	for _, m := range mismatches {
 		if !isMasked(m.want) && m.showsSecret(m.want, variables) {
-			r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").Hint("pass --mask-secrets, or keep the file out of git")
+			r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").
+				Hint("pass --mask-secrets, or keep the file out of git")
 		}
 	}
 	return findings.Of(&r)

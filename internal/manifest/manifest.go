@@ -168,12 +168,14 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 		f.Plan = content
 		return
 	}
+
 	filled, fits := fill(content, rd.Variables)
 	if !fits {
 		r.Errorf(f.Whole(), diag.Limit, "with its variables filled in, this input is over the limit of 32 MiB for one file").
 			Hint("use shorter values, or split it into several files")
 		return
 	}
+
 	f.content = filled
 	f.HasVariables = strings.Contains(f.content, "${")
 	if !f.Named {
@@ -183,6 +185,7 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 	if f.Template != "" || cloudinit.IsUserData(f.content) || !text.Check(r, f.Start(), f.content) {
 		return
 	}
+
 	const large = 256 << 10
 	if len(filled) > large {
 		rd.large.Lock()
@@ -192,10 +195,12 @@ func (rd *reader) parseText(r *diag.Report, f *File, content string) {
 		r.Errorf(f.Start(), diag.Limit, "the files are over the limit of 2 million keys and values in all").Hint("check fewer at a time")
 		return
 	}
+
 	f.open(parseWithVariables(r, f.Start(), text.EndLine(f.content))) // or a last block scalar would lack its own
 	if !f.Named && slices.ContainsFunc(r.Findings, func(finding *diag.Finding) bool { return finding.Code == diag.TemplateUnexpanded }) {
 		f.Template, f.Documents, r.Findings = lo.Ternary(strings.Contains(f.content, "{{"), Helm, Terraform), nil, nil
 	}
+
 	if rd.Wants != nil {
 		f.Documents = slices.DeleteFunc(f.Documents, func(document *tree.Node) bool { return !rd.Wants(f, document) })
 	}

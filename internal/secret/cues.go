@@ -49,7 +49,8 @@ func (s *endingSet) has(word string) bool {
 
 var cueEndings = sync.OnceValue(func() *endingSet {
 	var s endingSet
-	for _, word := range slices.Concat(secretEndings, lo.Keys(secretWords), lo.Keys(programs()), webhookHosts, []string{sqlKeyword, ".exe"}) {
+	cues := slices.Concat(secretEndings, lo.Keys(secretWords), lo.Keys(programs()), webhookHosts, []string{sqlKeyword, ".exe"})
+	for _, word := range cues {
 		s[word[len(word)-2]%32][word[len(word)-1]%32] = true
 	}
 	return &s

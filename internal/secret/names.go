@@ -90,7 +90,10 @@ func likelihoodOf(name string) likelihood {
 
 func likelihoodOfWord(before, word string) likelihood {
 	if kind, isKey := strings.CutSuffix(word, "key"); isKey && kind != "" {
-		return lo.Ternary(lo.HasKey(secretKinds, kind), certain, never)
+		if lo.HasKey(secretKinds, kind) {
+			return certain
+		}
+		return never
 	}
 
 	hasKinds := word == "key" || word == "code"

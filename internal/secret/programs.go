@@ -96,10 +96,12 @@ func (f *finder) knownPrograms(words []literal.Text, input literal.Text) {
 func (f *finder) passwordOf(program string, u usage, value literal.Text) {
 	for line := range value.Split("\n") {
 		if u.afterSeparator != "" {
-			var user literal.Text
-			if user, line, _ = line.Cut(u.afterSeparator); strings.ContainsAny(strings.TrimSpace(user.Value), ` {"`) || strings.HasPrefix(line.Value, " ") {
-				continue // it is other text
+			user, password, _ := line.Cut(u.afterSeparator)
+			isOtherText := strings.ContainsAny(strings.TrimSpace(user.Value), ` {"`) || strings.HasPrefix(password.Value, " ")
+			if isOtherText {
+				continue
 			}
+			line = password
 		}
 		if !isPorts(line.Value) {
 			f.report(line, "a password for "+program)

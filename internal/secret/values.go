@@ -145,5 +145,10 @@ func looksRandom(value string) bool {
 // mayBePartOfSecret judges the literal text beside a variable. In ${CLUSTER}-db and $DIR/token it only completes a name.
 func mayBePartOfSecret(piece string) bool {
 	const shortest = 4
-	return len(piece) >= shortest && !strings.ContainsAny(piece[:1], `/\`) && !isOrdinaryText(strings.Trim(piece, "/:")) && !isReference(piece)
+	if len(piece) < shortest {
+		return false
+	}
+
+	completesPath := strings.ContainsAny(piece[:1], `/\`)
+	return !completesPath && !isOrdinaryText(strings.Trim(piece, "/:")) && !isReference(piece)
 }

@@ -72,6 +72,7 @@ func (s *Script) eachCommand(visit func(variables *scope, command *syntax.Stmt, 
 			visit(variables, statement, Call{Statement: i, Alone: isAlone, InBackground: statement.Background})
 		}
 		variables.run(statement)
+
 		// The parts of a compound command see only what the whole of it leaves alone.
 		var loopEnd, elsewhereEnd, backgroundEnd syntax.Pos
 		syntax.Walk(statement, func(node syntax.Node) bool {
