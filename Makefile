@@ -69,7 +69,7 @@ golden: ## Rewrite the golden files; read the diff before you commit it
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
-	  go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+	  go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x; done
 
 bench: ## Measure speed, size and memory
 	scripts/bench.sh

@@ -35,7 +35,7 @@ func (l *lab) boot(ctx context.Context, request Request) (result Result, err err
 	go discard(syslog)
 	l.metadata.userData.Store(&request.UserData)
 
-	owesReboot := request.Reboot
+	mustReboot := request.Reboot
 	for reboots := range rebootLimit + 1 {
 		result, err = l.powerOn(ctx, nodeSetup{labSetup: l.labSetup, Request: request, BootID: newBootID(), IsReboot: reboots > 0})
 		result.Reboots = reboots
@@ -44,8 +44,8 @@ func (l *lab) boot(ctx context.Context, request Request) (result Result, err err
 		case err != nil:
 			return result, err
 		case hasRebootedItself():
-		case result.Joined && owesReboot:
-			owesReboot = false
+		case result.Joined && mustReboot:
+			mustReboot = false
 		default:
 			return result, nil
 		}

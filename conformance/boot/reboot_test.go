@@ -64,6 +64,7 @@ func TestUdgenWarnsExactlyIfARebootKeepsTheNodeOut(t *testing.T) {
 		"in the required script":     {required("reboot" + andWait)},
 		"before the required script": {reboot, required("true")},
 		"after the required script":  {required("true"), reboot},
+		"at every boot":              {{Content: "#cloud-config\nbootcmd: [reboot, sleep 20]\n"}},
 		"poweroff":                   {{Content: sh("poweroff" + andWait)}},
 		"shutdown":                   {{Content: sh("shutdown -h now" + andWait)}},
 	} {

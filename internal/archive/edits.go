@@ -46,12 +46,12 @@ func (c scriptCheck) edits(r *diag.Report, script *shell.Script) {
 }
 
 func (c scriptCheck) edit(r *diag.Report, change shell.Change) {
-	remedy, isNodeadms := nodeadmFiles[path.Clean(change.Path)]
+	remedy, isRewritten := nodeadmFiles[path.Clean(change.Path)]
 	switch {
 	case change.Path == BootstrapScript && c.family.HasBootstrapScript && !c.after:
 		r.Warnf(change.At, diag.PartUnchecked, "this changes %s, and udgen's checks hold only for the image's own", BootstrapScript).
 			Hint("use bootstrapArgs, kubelet or kubeletFlags if they can do it")
-	case isNodeadms && c.family.HasNodeadm && !c.atEveryBoot && !c.rerunsScripts:
+	case isRewritten && c.family.HasNodeadm && !c.atEveryBoot && !c.rerunsScripts:
 		r.Warnf(change.At, diag.LostAtReboot, "a reboot undoes this change: nodeadm writes %s at every boot", change.Path).
 			Hint("%s", remedy)
 	}

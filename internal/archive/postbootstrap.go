@@ -2,6 +2,8 @@ package archive
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
@@ -29,6 +31,31 @@ func PostScripts(r *diag.Report, plan family.Plan) []string {
 		scripts = append(scripts, script)
 	}
 	return scripts
+}
+
+// checkInstalledPostScripts finds what a reboot loses of the postBootstrap scripts in rendered user data.
+func (c scriptCheck) checkInstalledPostScripts(r *diag.Report, script *shell.Script) {
+	if !strings.Contains(script.Source, postDirectory) {
+		return
+	}
+
+	installed := slices.DeleteFunc(script.WrittenFiles(), func(file shell.File) bool {
+		return !strings.HasPrefix(file.Path, postDirectory+"/")
+	})
+	for i, file := range installed {
+		if !shell.IsShell(file.Content) {
+			continue
+		}
+
+		check := scriptCheck{family: c.family, after: true, rerunsScripts: c.rerunsScripts}
+		check.pending.laterScript = i < len(installed)-1
+
+		post := parseWritten(file)
+		for _, call := range post.Calls(powerPrograms...) {
+			check.power(r, call, true)
+		}
+		check.edits(r, post)
+	}
 }
 
 // Executable makes a script that starts with #! of a document, unless that is something else.

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -74,9 +75,15 @@ func (c scriptCheck) power(r *diag.Report, call shell.Call, bootstrapped bool) {
 	switch powerActionOf(call) {
 	case staysOn:
 	case reboots:
+		if c.atEveryBoot && call.Alone && !c.anyCodeMentions("exit", "set -e") {
+			r.Warnf(call.At, diag.BootstrapUnreachable, "this runs at every boot, so the node keeps rebooting and never joins").
+				Hint("reboot only once: test -e /var/lib/rebooted || { touch /var/lib/rebooted; reboot; sleep 60; }")
+			return
+		}
+
 		lost := c.pending
 		lost.bootstrap = lost.bootstrap && !bootstrapped
-		c.warnOfReboot(r, call.At, lost)
+		c.warnOfReboot(r, call, lost)
 	case powersOff:
 		// Under a condition, it is a way to keep a broken node out.
 		if call.Alone && !bootstrapped {
@@ -91,29 +98,33 @@ func (c scriptCheck) power(r *diag.Report, call shell.Call, bootstrapped bool) {
 func (c scriptCheck) powerState(r *diag.Report, at diag.Place, state *tree.Node) {
 	isAtOnce := slices.Contains([]string{"", "now", "0", "+0"}, state.Get("delay").String())
 	if c.family.HasNodeadm && state.Get("mode").String() == "reboot" && isAtOnce && state.Get("condition").Value() != false {
-		c.warnOfReboot(r, state.Get("mode").In(at), pending{postBootstrap: c.hasPostBootstrap})
+		reboot := shell.Call{At: state.Get("mode").In(at), Alone: state.Get("condition") == nil}
+		c.warnOfReboot(r, reboot, pending{postBootstrap: c.hasPostBootstrap})
 	}
 }
 
-func (c scriptCheck) warnOfReboot(r *diag.Report, at diag.Place, lost pending) {
-	const (
-		reason = "cloud-init does not run scripts again after a reboot"
-		remedy = "reboot at the end of the last postBootstrap script, or once from bootcmd, which runs before the scripts"
-	)
-
-	switch {
-	case lost == (pending{}) || c.rerunsScripts:
-	case lost.bootstrap:
-		r.Warnf(at, diag.BootstrapUnreachable, "this reboots before the bootstrap, so the node never joins: %s", reason).Hint(remedy)
-	case lost.required != nil:
-		r.Warnf(at, diag.BootstrapUnreachable,
-			"this reboots before the required script userData[%d] has passed, so the node never joins: %s", *lost.required, reason).
-			Hint(remedy)
-	case lost.postBootstrap:
-		r.Warnf(at, diag.LostAtReboot, "this reboots before postBootstrap has run: %s", reason).Hint(remedy)
-	default:
-		r.Warnf(at, diag.LostAtReboot, "this reboots before the later scripts have run: %s", reason).Hint(remedy)
+func (c scriptCheck) warnOfReboot(r *diag.Report, reboot shell.Call, lost pending) {
+	if lost == (pending{}) || c.rerunsScripts {
+		return
 	}
+
+	code, what := diag.LostAtReboot, "the later scripts have run"
+	switch {
+	case lost.bootstrap:
+		code, what = diag.BootstrapUnreachable, "the bootstrap, so the node never joins"
+	case lost.required != nil:
+		code = diag.BootstrapUnreachable
+		what = fmt.Sprintf("the required script userData[%d] has passed, so the node never joins", *lost.required)
+	case lost.postBootstrap:
+		what = "postBootstrap has run"
+	}
+
+	subject := "this"
+	if !reboot.Alone {
+		subject = "if this runs, it"
+	}
+	r.Warnf(reboot.At, code, "%s reboots before %s: cloud-init does not run scripts again after a reboot", subject, what).
+		Hint("reboot at the end of the last postBootstrap script, or only once from bootcmd, which runs before the scripts")
 }
 
 // rerunSigns are in user data that makes cloud-init forget that it has run the scripts, or run them at every boot.

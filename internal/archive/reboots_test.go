@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
@@ -40,17 +42,23 @@ type scripts struct {
 
 func before(documents ...userdata.Document) []userdata.Document { return documents }
 
-// check renders the group. If it is to get no finding, neither must inspect find one in the result.
+// check renders the group, and expects inspect to give the same codes for the result.
 func (s scripts) check(t *testing.T, family userdata.Family) {
 	t.Helper()
 	config := userdata.Config{Family: family, Cluster: sample.Cluster(), UserData: s.userData, PostBootstrap: s.postBootstrap}
 	result := expect.Rendered(t, config)
 	if s.finding == "" {
 		expect.Findings(t, result.Findings, nil)
-		expect.Findings(t, expect.Inspected(t, result.Text).Findings, nil)
-		return
+	} else {
+		expect.Findings(t, result.Findings, []string{s.finding}, s.says)
 	}
-	expect.Findings(t, result.Findings, []string{s.finding}, s.says)
+
+	node, _ := userdata.InspectOn(result.Text, userdata.Host{Family: family})
+	expect.Equal(t, "inspect's codes", codesOf(result.Findings), codesOf(node.Findings))
+}
+
+func codesOf(findings userdata.Findings) []string {
+	return lo.Map(findings, func(f userdata.Finding, _ int) string { return f.Code })
 }
 
 func TestWhichLinesRebootAtOnce(t *testing.T) {
@@ -99,6 +107,9 @@ func TestWhatARebootLosesOnAL2023(t *testing.T) {
 		"from runcmd":           {userData: before(cloudConfig("runcmd: [[reboot]]"), other), finding: lost},
 		"from bootcmd":          {userData: before(cloudConfig("bootcmd: ['test -e /done || reboot']"), other)},
 		"from a boothook":       {userData: before(boothook("test -e /done || reboot"), other)},
+		"at every boot":         {userData: before(cloudConfig("bootcmd: [reboot]")), finding: unreachable, says: "keeps rebooting"},
+		"after an exit":         {userData: before(boothook("test -e /done && exit\ntouch /done\nreboot"))},
+		"a comment on a rerun":  {userData: before(bash("reboot # or cloud-init clean"), other), finding: lost},
 		"scripts are run again": {userData: before(bash("cloud-init clean\nreboot"), other)},
 		"from a written script": {
 			userData: before(cloudConfig("runcmd: [/opt/a.sh]\nwrite_files: [{path: /opt/a.sh, content: \"#!/bin/sh\\nreboot\"}]"), other),
@@ -117,7 +128,7 @@ func TestWhatARebootLosesOnAL2023(t *testing.T) {
 func TestWhatARebootLosesOnAL2(t *testing.T) {
 	for name, c := range map[string]scripts{
 		"the bootstrap":          {userData: before(bash("systemctl reboot")), finding: unreachable, says: "before the bootstrap"},
-		"under a condition":      {userData: before(bash("needs-restarting -r || reboot")), finding: unreachable},
+		"under a condition":      {userData: before(bash("needs-restarting -r || reboot")), finding: unreachable, says: "if this runs"},
 		"from bootcmd":           {userData: before(cloudConfig("bootcmd: ['test -e /done || reboot']"))},
 		"the last postBootstrap": {postBootstrap: before(bash("reboot"))},
 	} {

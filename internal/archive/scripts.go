@@ -27,10 +27,10 @@ type scriptCheck struct {
 	parts            []*Part
 	written          files
 
-	after       bool // the bootstrap has already run
-	atEveryBoot bool
-	notesExits  bool // the script could be required
-	pending     pending
+	after           bool // the bootstrap has already run
+	atEveryBoot     bool
+	couldBeRequired bool
+	pending         pending
 }
 
 // checkParts checks the content of each part, and keeps the tree of each cloud-config.
@@ -41,7 +41,7 @@ func (c scriptCheck) checkParts(r *diag.Report) {
 		}
 	}
 	c.written = writtenFiles(c.parts)
-	c.rerunsScripts = c.anyPartMentions(rerunSigns...)
+	c.rerunsScripts = c.anyCodeMentions(rerunSigns...)
 
 	pendingAt := c.pendingAt()
 	for _, p := range c.parts {
@@ -59,8 +59,20 @@ func (c scriptCheck) anyPartMentions(needles ...string) bool {
 	return slices.ContainsFunc(c.parts, func(p *Part) bool { return containsAny(p.Body, needles...) })
 }
 
+// anyCodeMentions passes over comments.
+func (c scriptCheck) anyCodeMentions(needles ...string) bool {
+	return c.anyPartMentions(needles...) && slices.ContainsFunc(c.parts, func(p *Part) bool {
+		for line := range strings.Lines(p.Body) {
+			if code, _, _ := strings.Cut(" "+line, " #"); containsAny(code, needles...) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 func (c scriptCheck) part(r *diag.Report, p *Part) {
-	c.notesExits = p.couldBeRequired
+	c.couldBeRequired = p.couldBeRequired
 	c.atEveryBoot = p.Type == cloudinit.Boothook || p.Type == cloudinit.PerBoot
 
 	switch p.Type {
@@ -125,7 +137,7 @@ func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
 		return
 	}
 	script := shell.Parse(r, at, source)
-	if c.notesExits {
+	if c.couldBeRequired {
 		noteUnheededExit(r, script)
 	}
 
@@ -142,6 +154,7 @@ func (c scriptCheck) script(r *diag.Report, at diag.Place, source string) {
 	}
 
 	c.edits(r, script)
+	c.checkInstalledPostScripts(r, script)
 	c.mentions(r, script.Mention)
 }
 

@@ -59,7 +59,7 @@ removes only those that udgen wrote.`,
 }
 
 func (a *app) checkGoldens(mismatches []golden.Mismatch, checked int, warnings userdata.Findings) error {
-	failed := lo.Reject(mismatches, func(m golden.Mismatch, _ int) bool { return m.State == golden.MaskedOtherwise })
+	failed := lo.Reject(mismatches, func(m golden.Mismatch, _ int) bool { return m.State == golden.StaleMasks })
 	for _, m := range failed {
 		a.secrets.Learn(m.Values)
 	}
@@ -89,7 +89,7 @@ func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden
 	}
 
 	verbs := map[golden.State]string{
-		golden.Changed: "updated", golden.MaskedOtherwise: "updated", golden.Missing: "created", golden.LeftOver: "removed",
+		golden.Changed: "updated", golden.StaleMasks: "updated", golden.Missing: "created", golden.LeftOver: "removed",
 	}
 	for _, m := range mismatches {
 		a.stdout.Printf("%s %s\n", verbs[m.State], findings.Printable(m.Path))

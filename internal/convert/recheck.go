@@ -60,8 +60,12 @@ func (o *owner) checkGroup(before, after *nodegroup.Group, comparison diff.Compa
 	}
 	for _, change := range comparison.Changes {
 		isOfNode := slices.Contains([]string{"label", "taint", "kubelet", "kubelet flag"}, change.Kind) || change.Name == "instanceStore"
-		if isOfNode && change.Old != nil {
+		switch {
+		case !isOfNode || change.Old == nil:
+		case change.New == nil:
 			o.refuse(fmt.Sprintf("the nodes of %s would lose the %s %s", before.Name, change.Kind, change.Name))
+		default:
+			o.refuse(fmt.Sprintf("the edit would also change the %s %s, perhaps through an anchor", change.Kind, change.Name))
 		}
 	}
 }

@@ -61,6 +61,7 @@ var rewrites = map[string]struct {
 	"a merge of a moved map":   {group + "x-copy: {<<: *kubelet}\n", userdata.AL2, "x-copy.registryPullQPS"},
 	"an alias of a lost value": {group + "x-copy: *data\n", userdata.AL2, "laid out like these"},
 	"an alias in a launch tag": {group + "launch: {tags: {os: *family}}\n", userdata.AL2, "launch.tags.os"},
+	"an alias in a label":      {group + "labels: {os: *family}\n", userdata.AL2, "change the label os"},
 	"a line separator":         {"x-note: \"a\u2028 b\u2028 c\"\n" + group, userdata.AL2, ""},
 }
 

@@ -24,8 +24,8 @@ const (
 	Changed  State = "changed"
 	Missing  State = "missing"
 	LeftOver State = "left over"
-	// MaskedOtherwise is a file that has the right user data, but not the masks that it would get now. It passes a comparison.
-	MaskedOtherwise State = "masked otherwise"
+	// StaleMasks is a file that has the right user data, but not the masks that it would get now. It passes a comparison.
+	StaleMasks State = "stale masks"
 )
 
 // Mismatch is a file that is not as it should be.
@@ -87,8 +87,8 @@ func compareFile(path, userData string, options Options, masksNewFile bool) (Mis
 		m.State = Missing
 	case areEqual(stored, m.want):
 		return Mismatch{}, nil
-	case areEqual(stored, plain), isMasked(stored) && standsFor(stored, userData):
-		m.State = MaskedOtherwise
+	case areEqual(stored, plain), isMasked(stored) && isMaskedFormOf(stored, userData):
+		m.State = StaleMasks
 	}
 	return m, nil
 }

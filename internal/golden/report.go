@@ -70,13 +70,19 @@ func (m Mismatch) showsSecret(content string, variables []secret.Value) bool {
 	return len(secrets) > 0
 }
 
-// WarnOfNewSecrets reports the files into which Update would write a secret.
+// WarnOfNewSecrets reports the files into which Update would write a secret, or what may be one.
 func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
 	var r diag.Report
 	for _, m := range mismatches {
-		if !isMasked(m.want) && m.showsSecret(m.want, variables) {
-			r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").
-				Hint("pass --mask-secrets, or keep the file out of git")
+		if !isMasked(m.want) {
+			if m.showsSecret(m.want, variables) {
+				r.Warnf(m.place(), diag.SecretInGolden, "this golden file gets a secret").
+					Hint("pass --mask-secrets, or keep the file out of git")
+			}
+		} else if line := firstUnmaskedLine(m.stored, m.want); line > 0 {
+			at := diag.Start(m.place().Source).At(line, 0)
+			r.Warnf(at, diag.SecretInGolden, "this line was masked, but udgen finds no secret in it now").
+				Hint("read it before you commit the file; if it holds a secret, name the variable so, or fetch it at boot")
 		}
 	}
 	return findings.Of(&r)
@@ -86,7 +92,7 @@ func WarnOfNewSecrets(mismatches []Mismatch, variables []secret.Value) userdata.
 func WarnOfStoredSecrets(mismatches []Mismatch, variables []secret.Value) userdata.Findings {
 	var r diag.Report
 	for _, m := range mismatches {
-		if m.State == MaskedOtherwise && m.showsSecret(m.stored, variables) {
+		if m.State == StaleMasks && m.showsSecret(m.stored, variables) {
 			r.Warnf(m.place(), diag.SecretInGolden, "this golden file holds a secret that is not masked").
 				Hint("run again with --update; if the file is in git, change the secret too")
 		}

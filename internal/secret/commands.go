@@ -14,9 +14,12 @@ import (
 func (f *finder) command(words []literal.Text, input literal.Text) {
 	for i, word := range words {
 		next := lo.NthOrEmpty(words, i+1)
-		if isOption(word.Value) {
+		switch {
+		case isOption(word.Value):
 			f.option(word, next, input)
-		} else {
+		case isShellCode(words, i):
+			f.nested(word, f.shell)
+		default:
 			f.value(word)
 			f.wordAndValue(lo.NthOrEmpty(words[:i], -1).Value, word.Value, next)
 		}
@@ -24,6 +27,24 @@ func (f *finder) command(words []literal.Text, input literal.Text) {
 
 	f.nameAndValueOptions(words)
 	f.knownPrograms(words, input)
+}
+
+// shells run the word after -c as a script.
+var shells = set("bash sh su runuser")
+
+// isShellCode knows the script in bash -c '...', eval '...' and ssh host '...'.
+func isShellCode(words []literal.Text, i int) bool {
+	if i == 0 || !strings.Contains(words[i].Value, " ") {
+		return false
+	}
+
+	const mostWordsBetween = 8 // which keeps a long list of words from taking quadratic time
+	earlier := lo.Map(words[max(i-mostWordsBetween, 0):i], func(word literal.Text, _ int) string { return programName(word.Value) })
+	before := words[i-1].Value
+	if strings.HasPrefix(before, "-") {
+		return strings.HasSuffix(before, "c") && slices.ContainsFunc(earlier, func(name string) bool { return lo.HasKey(shells, name) })
+	}
+	return before == "eval" || slices.Contains(earlier, "ssh")
 }
 
 // isOption takes -x, --name and Windows' /name, but no path and no string of several options.

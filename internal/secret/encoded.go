@@ -20,11 +20,11 @@ type encoded struct {
 
 // withEncoded adds a match for each line of base64 in which find, applied to the decoded text, finds a secret.
 func withEncoded(content string, matches []Match, depth int, find func(plain string) []Match) []Match {
-	const shortest, mostLayers = 20, 3
+	const shortestBase64, mostLayers = 20, 3
 	for offset := 0; offset < len(content) && depth < mostLayers; offset++ {
 		start := offset
 		offset = endOfBase64(content, start)
-		if offset-start < shortest {
+		if offset-start < shortestBase64 {
 			continue
 		}
 
@@ -51,7 +51,8 @@ func (e *encoded) matches(content string) (all []Match) {
 	isDoubtful := !slices.ContainsFunc(e.secrets, Match.deservesWarning)
 	for _, line := range e.lines {
 		all = append(all, Match{
-			Start: line.Start, End: line.End, What: what, value: content[line.Start:line.End], isDoubtful: isDoubtful, encoded: e,
+			Start: line.Start, End: line.End, What: what, value: content[line.Start:line.End], isDoubtful: isDoubtful,
+			hasMoreLines: len(e.lines) > 1, encoded: e,
 		})
 	}
 	return all

@@ -20,6 +20,8 @@ type Match struct {
 	value string
 	// isDoubtful marks what is worth masking, but not a warning.
 	isDoubtful bool
+	// hasMoreLines says that it is one line of a longer secret.
+	hasMoreLines bool
 	// encoded is set if the match is base64 that holds a secret.
 	encoded *encoded
 }
@@ -70,6 +72,7 @@ func search(source string, read func(f *finder, whole literal.Text)) []Match {
 
 	read(f, whole)
 	f.followVariables()
+	f.dropNamesOfSecrets()
 	f.privateKeys(whole)
 	f.tokens(whole)
 	return withoutOverlaps(f.matches)
@@ -126,6 +129,7 @@ func (f *finder) doubtfully(search func()) {
 
 // add records a match for each line of a value, so that masking keeps the lines of the source.
 func (f *finder) add(value literal.Text, match Match) {
+	match.hasMoreLines = match.hasMoreLines || strings.Contains(value.Value, "\n")
 	for line := range value.Split("\n") {
 		line = line.TrimSpace()
 		match.value = line.Value

@@ -77,14 +77,15 @@ func TestFindReadsADocumentInsideAnother(t *testing.T) {
 
 func TestWarnLeavesOutWhatMayBeNoSecret(t *testing.T) {
 	for script, warnings := range map[string]int{
-		"PASSWORD=hunter":                   1,
-		"KEY=0f3a9c1e7b":                    0,
-		"PASSWORD=short":                    0,
-		"PASSWORD=${PREFIX}hunter2":         0,
-		`echo "token: expired"`:             0,
-		`echo "token: hunter2"`:             1,
-		"A_TOKEN=hunter2\nB_TOKEN=hunter3":  2,
-		"PASSWORD='first line\nlater line'": 1,
+		"PASSWORD=hunter":                          1,
+		"KEY=0f3a9c1e7b":                           0,
+		"PASSWORD=short":                           0,
+		"PASSWORD=${PREFIX}hunter2":                0,
+		`echo "token: expired"`:                    0,
+		`echo "token: hunter2"`:                    1,
+		"A_TOKEN=hunter2\nB_TOKEN=hunter3":         2,
+		"curl -u a:hunter2 x\ncurl -u b:hunter3 x": 2,
+		"PASSWORD='first line\nlater line'":        1,
 	} {
 		var r diag.Report
 		secret.Warn(&r, diag.Start(&diag.Source{}), secret.Value{Text: script})

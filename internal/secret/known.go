@@ -75,7 +75,7 @@ func escaped(s string) string {
 func isDistinctive(secret string) bool {
 	const longestWord = 12
 	isWord := len(secret) <= longestWord && !strings.ContainsFunc(secret, func(c rune) bool { return c < 'a' || c > 'z' })
-	return len(secret) >= shortest && !isWord
+	return len(secret) >= shortestSecret && !isWord
 }
 
 // inDocument finds a document's own secrets, and the known ones in it.

@@ -82,9 +82,17 @@ func (m *Masker) Value(name, content string) string {
 	}
 
 	m.readSources()
-	// The number goes by the text as it is written, so that two spellings of a secret do not look equal.
-	return replace(content, m.known.inDocument(Value{name, content}), func(match Match) string {
-		return m.placeholder(content[match.Start:match.End])
+	return m.mask(content, m.known.inDocument(Value{name, content}))
+}
+
+func (m *Masker) mask(content string, matches []Match) string {
+	return replace(content, matches, func(match Match) string {
+		// The number goes by the text as it is written, so that two spellings of a secret do not look equal.
+		placeholder := m.placeholder(content[match.Start:match.End])
+		if e := match.encoded; e != nil && len(e.lines) == 1 { // or a change beside the secret would look like a new secret
+			return fmt.Sprintf("%s (decoded: %q)", placeholder, m.mask(e.plain, e.secrets))
+		}
+		return placeholder
 	})
 }
 

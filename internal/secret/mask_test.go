@@ -3,6 +3,7 @@ package secret_test
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -33,7 +34,8 @@ func TestAVariableIsMaskedByItsName(t *testing.T) {
 	masker := maskerOf(secret.Value{Name: "API_TOKEN", Text: "hunter"}, secret.Value{Name: "TEAM", Text: "billing"})
 	inBase64 := base64.StdEncoding.EncodeToString([]byte("/opt/register hunter\n"))
 
-	expect.Equal(t, "script", "register (secret 1) billing (secret 2)", masker.Document("register hunter billing "+inBase64))
+	expect.Equal(t, "script", `register (secret 1) billing (secret 2) (decoded: "/opt/register (secret 1)\n")`,
+		masker.Document("register hunter billing "+inBase64))
 }
 
 func TestAMessageHidesWhatWasLearnt(t *testing.T) {
@@ -82,6 +84,8 @@ func TestRedactKeepsTheRestOfAnEncodedText(t *testing.T) {
 	expect.Equal(t, "secrets", []string{"hunter2", "hunter2"}, secrets)
 }
 
+var decodedText = regexp.MustCompile(`\) \(decoded: "(?:[^"\\]|\\.)*"\)`)
+
 func FuzzMask(f *testing.F) {
 	for _, marked := range markedTexts(f) {
 		f.Add(unmarked(marked))
@@ -94,8 +98,10 @@ func FuzzMask(f *testing.F) {
 			t.Errorf("the lines have changed: %q", masked)
 		}
 
+		masked = decodedText.ReplaceAllString(masked, ")")
+
 		// If the text can be had back from the placeholders, no other text looks like it.
-		if restored := strings.NewReplacer(masker.Placeholders()...).Replace(masked); restored != content {
+		if restored := strings.NewReplacer(masker.Placeholders()...).Replace(masked); restored != content && !decodedText.MatchString(content) {
 			t.Errorf("%q does not stand for the text alone", masked)
 		}
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/text"
 )
 
 // likelihood is what a name says of its value.
@@ -13,9 +15,13 @@ type likelihood uint8
 
 const (
 	never likelihood = iota
-	// possible is a secret if it looks random, likely unless it is an ordinary word, and certain whatever it is.
+	// possible is a secret if it looks random.
 	possible
+	// plausible is one also if it is a word with digits.
+	plausible
+	// likely is one unless it is ordinary text.
 	likely
+	// certain is one whatever it is.
 	certain
 )
 
@@ -25,6 +31,8 @@ func (l likelihood) admits(value string) bool {
 		return true
 	case likely:
 		return !isOrdinaryText(value) && !strings.Contains(strings.TrimSpace(value), "\n")
+	case plausible:
+		return looksRandom(value) || isWordWithDigits(value)
 	case possible:
 		return looksRandom(value)
 	}
@@ -41,6 +49,7 @@ var secretWords = map[string]likelihood{
 	"passin": certain, "passout": certain, "passcode": certain, "rootpw": certain, "bindpw": certain,
 	"pat": likely, "auth": likely, "masterauth": likely, "credential": likely, "credentials": likely, "creds": likely,
 	"key": possible, "code": possible, "cid": possible, "cookie": possible, "license": possible, "sig": possible, "signature": possible,
+	"passwords": likely, "tokens": possible, "keys": possible,
 }
 
 var (
@@ -51,10 +60,12 @@ var (
 		hmac ingest ingestion insert install integration licence license linking master private product registration routing secret
 		server service session shared signing subscription write`)
 	publicKinds = set("public pub gpg kms host tag label taint object s cache topology reg registry exit status error country")
-	// harmlessStarts begin the name of a switch, a command or something public, as in --no-password, get-token and PublicKeyToken.
-	harmlessStarts = set("no use with ask get is has enable disable require skip allow generate show print next starting public")
-	// formWords may follow a secret's word, and leave it a secret.
-	formWords = set("value string text plain plaintext hash hashed b base data encoded old new prod dev stage staging test")
+	// verbs begin the name of a switch or a command, as in --no-password and get-login-password.
+	verbs = set("no use with ask get enable disable require skip allow generate show")
+	// harmlessPrefixes make NextToken and has_password harmless, but not NEXT_AUTH_SECRET.
+	harmlessPrefixes = set("is has print next starting public")
+	// neutralSuffixes may follow a secret's word, and leave it a secret, as in PASSWORD_HASH.
+	neutralSuffixes = set("value string text plain plaintext hash hashed b base data encoded old new prod dev stage staging test")
 	// aboutWords say that the value is only about a secret, as in token-ttl and password-file.
 	aboutWords = set(`arn cert command cmd config dir endpoint env expiry file filename format header helper id interval length mode name
 		param parameter path policy prefix provider ref region seconds size stdin store timeout ttl type uri url user username version`)
@@ -68,7 +79,7 @@ func likelihoodOf(name string) likelihood {
 	}
 	words := slices.Collect(wordsOf(name))
 	words = lo.Map(words, func(word string, _ int) string { return strings.ToLower(word) })
-	if len(words) > 1 && lo.HasKey(harmlessStarts, words[0]) {
+	if startsHarmlessly(words) {
 		return never
 	}
 
@@ -76,6 +87,8 @@ func likelihoodOf(name string) likelihood {
 	for i, word := range slices.Backward(words) {
 		own := likelihoodOfWord(lo.NthOrEmpty(words[:i], -1), word)
 		switch {
+		case word == "password" && hasOtherWords:
+			return plausible
 		case own > possible && hasOtherWords:
 			return possible
 		case own > never && !hasOtherWords:
@@ -83,9 +96,19 @@ func likelihoodOf(name string) likelihood {
 		case lo.HasKey(aboutWords, word):
 			return never
 		}
-		hasOtherWords = hasOtherWords || !lo.HasKey(formWords, word)
+		hasOtherWords = hasOtherWords || !lo.HasKey(neutralSuffixes, word)
 	}
 	return never
+}
+
+func startsHarmlessly(words []string) bool {
+	switch {
+	case len(words) < 2:
+		return false
+	case len(words) == 2 && lo.HasKey(harmlessPrefixes, words[0]):
+		return true
+	}
+	return lo.HasKey(verbs, words[0]) || (words[0] == "public" && words[1] == "key") // .NET has a PublicKeyToken
 }
 
 func likelihoodOfWord(before, word string) likelihood {
@@ -98,6 +121,8 @@ func likelihoodOfWord(before, word string) likelihood {
 
 	hasKinds := word == "key" || word == "code"
 	switch {
+	case word == "keys" && before != "" && !lo.HasKey(secretKinds, before): // as in gpg --recv-keys
+		return never
 	case hasKinds && lo.HasKey(secretKinds, before):
 		return certain
 	case hasKinds && lo.HasKey(publicKinds, before), lo.HasKey(lookalikes, word):
@@ -112,13 +137,13 @@ func likelihoodOfWord(before, word string) likelihood {
 func wordsOf(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start < len(name); {
-			if !isLetter(name[start]) {
+			if !text.IsLetter(name[start]) {
 				start++
 				continue
 			}
 
 			end := start + 1
-			for end < len(name) && isLetter(name[end]) && !startsWord(name, end) {
+			for end < len(name) && text.IsLetter(name[end]) && !startsWord(name, end) {
 				end++
 			}
 			if !yield(name[start:end]) {
@@ -133,10 +158,9 @@ func startsWord(name string, i int) bool {
 	return isUpper(name[i]) && (isLower(name[i-1]) || (i+1 < len(name) && isLower(name[i+1])))
 }
 
-func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
-func isLower(c byte) bool  { return c >= 'a' && c <= 'z' }
-func isLetter(c byte) bool { return isLower(c | ('a' - 'A')) }
-func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
+func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // namesIn yields the start and the end of each run of the characters that names are made of.
 func namesIn(content string) iter.Seq2[int, int] {
@@ -161,7 +185,7 @@ var nameBytes = alphanumericAnd("_-.")
 // alphanumericAnd is a table, as every byte of user data is looked up in it.
 func alphanumericAnd(others string) (has [256]bool) {
 	for c := range has {
-		has[c] = isLetter(byte(c)) || isDigit(byte(c)) || strings.IndexByte(others, byte(c)) >= 0
+		has[c] = text.IsLetter(byte(c)) || isDigit(byte(c)) || strings.IndexByte(others, byte(c)) >= 0
 	}
 	return has
 }

@@ -102,7 +102,7 @@ func (s setting) isSentence() bool {
 	case s.isQuoted && (s.startsSetting || strings.EqualFold(s.name, "password")): // as in SQL
 		return false
 	case s.separator == " " && s.startsSetting:
-		return isOrdinaryText(value)
+		return isOrdinaryText(strings.TrimSuffix(value, ":"))
 	case s.separator == " ":
 		return !looksRandom(value)
 	}

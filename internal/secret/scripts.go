@@ -185,7 +185,8 @@ func (f *finder) fileContent(file string, content literal.Text) {
 	case file == "" || content.Value == "":
 	case name == ".pgpass":
 		for line := range content.Split("\n") {
-			for range len([]string{"host", "port", "database", "user"}) {
+			const fieldsBeforePassword = 4 // host, port, database and user
+			for range fieldsBeforePassword {
 				_, line, _ = line.Cut(":")
 			}
 			f.report(line, "a password")

@@ -180,23 +180,26 @@ func (r *settingReader) unquotedLength() int {
 
 // stops are the characters that end a value, by what stands before its name.
 func (r *settingReader) stops() string {
+	const endOfWord, endOfLine = " \t;" + quotes, ""
 	switch {
-	case r.separator == ">":
+	case r.separator == ">": // <password>x</password>
 		return "<"
-	case r.separator == " ":
-		return " \t;" + quotes
-	case r.lead == ';':
+	case r.separator == " ": // password x
+		return endOfWord
+	case strings.HasSuffix(r.before, "-c "): // ExecStart=/bin/sh -c 'PASSWORD=x run'
+		return endOfWord
+	case r.lead == ';': // Server=a;Password=x;
 		return ";"
-	case r.lead == '?' || r.lead == '&':
+	case r.lead == '?' || r.lead == '&': // ?token=x&a=b
 		return "&# " + quotes
-	case r.separator == ":" && (r.lead == '{' || r.lead == ','):
+	case r.separator == ":" && (r.lead == '{' || r.lead == ','): // {token: x, a: b}
 		return ",}"
-	case r.lead == ',' || r.lead == '(':
+	case r.lead == ',' || r.lead == '(': // -o user=a,password=x,ro
 		return ", )"
-	case r.lead == 0 || r.isSpaced || r.openQuote != "":
-		return ""
+	case r.lead == 0 || r.isSpaced || r.openQuote != "": // password = two words
+		return endOfLine
 	}
-	return " \t;" + quotes
+	return endOfWord
 }
 
 // startsOtherText knows a comment, a shell's next command or argument, and the next NAME= of a list.

@@ -22,9 +22,9 @@ var tokenPrefixes = []struct {
 
 // tokens finds the secrets that their own form gives away, wherever they stand.
 func (f *finder) tokens(t literal.Text) {
-	const shortest = 20
+	const shortestToken = 20
 	for start, end := range namesIn(t.Value) {
-		if end-start < shortest {
+		if end-start < shortestToken {
 			continue
 		}
 		word := t.Slice(start, end).Trim(".-")
@@ -86,7 +86,7 @@ func (f *finder) keyLines(body literal.Text, isWhole bool) {
 
 		switch {
 		case isInKey && isKeyLine && (isWhole || len(line.Value) >= shortestAmongOtherText):
-			f.add(line, Match{What: "a private key"})
+			f.add(line, Match{What: "a private key", hasMoreLines: true})
 		case isHeader:
 		case isWhole:
 			isInKey = false
@@ -102,7 +102,7 @@ func (f *finder) quotedKeyLine(line literal.Text) {
 	for start := 0; start < len(line.Value); start++ {
 		end := endOfBase64(line.Value, start)
 		if run := line.Slice(start, end); looksRandom(run.Value) && !isPath(run.Value) {
-			f.add(run, Match{What: "a private key"})
+			f.add(run, Match{What: "a private key", hasMoreLines: true})
 		}
 		start = end
 	}

@@ -24,6 +24,10 @@ func (f *finder) named(name string, value literal.Text) {
 		f.address(value.TrimSpace())
 	}
 
+	if value.Value == literal.Hole && isSecretID(name) {
+		f.variables.markAsName(f.sourceOf(value.Span()))
+	}
+
 	level := likelihoodOf(name)
 	if level == never {
 		return
@@ -31,11 +35,16 @@ func (f *finder) named(name string, value literal.Text) {
 	value = secretPartOf(name, level, value.TrimSpace())
 	switch {
 	case !level.admits(value.Value):
-	case level == possible:
+	case level < likely:
 		f.doubtfully(func() { f.report(value, "the value of "+name) })
 	default:
 		f.report(value, "the value of "+name)
 	}
+}
+
+// isSecretID knows the option with which the AWS CLI, or PowerShell, fetches a secret by its name.
+func isSecretID(option string) bool {
+	return option == "--secret-id" || strings.EqualFold(option, "-SecretId")
 }
 
 var authorizationSchemes = set("basic bearer token")
@@ -62,6 +71,7 @@ func secretPartOf(name string, level likelihood, value literal.Text) literal.Tex
 var (
 	switches = set(`true false yes no on off enabled disabled null nil none required optional always never auto default
 		stdin prompt random bearer basic md5 sha1 sha256 sha512`)
+	taintEffects = set("NoSchedule PreferNoSchedule NoExecute")
 	// referencePrefixes start a value that says where the secret is.
 	referencePrefixes = []string{
 		"arn:", "file:", "fileb:", "env:", "fd:", "http://", "https://", "s3://", "ssm:", "secretsmanager:",
@@ -77,8 +87,10 @@ func isReference(value string) bool {
 	const longestCount = 3
 	isCount := len(value) <= longestCount && strings.Trim(value, "0123456789") == ""
 	isOnlyPunctuation := !strings.ContainsFunc(value, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) })
+	isSwitch := lo.HasKey(switches, strings.ToLower(value))
+	endsTaint := lo.HasKey(taintEffects, value[strings.LastIndexByte(value, ':')+1:])
 
-	return isCount || isOnlyPunctuation || isPath(value) || isPlaceholder(value) || lo.HasKey(switches, strings.ToLower(value)) ||
+	return isCount || isOnlyPunctuation || isSwitch || endsTaint || isPath(value) || isPlaceholder(value) ||
 		lo.SomeBy(referencePrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) }) ||
 		lo.SomeBy(templateMarks, func(mark string) bool { return strings.Contains(value, mark) })
 }
@@ -125,8 +137,8 @@ func isOrdinaryText(value string) bool {
 
 // looksRandom tells a generated value from a name such as karpenter-nodes-2023.
 func looksRandom(value string) bool {
-	const shortest, fewestChanges = 8, 4
-	if len(value) < shortest || strings.ContainsAny(value, " \t\n") {
+	const shortestRandom, fewestChanges = 8, 4
+	if len(value) < shortestRandom || strings.ContainsAny(value, " \t\n") {
 		return false
 	}
 
@@ -142,10 +154,17 @@ func looksRandom(value string) bool {
 	return (hasUpper && hasLower && hasDigit) || changes >= fewestChanges
 }
 
+// isWordWithDigits knows winter2024, but not 3600 or scram-sha-256.
+func isWordWithDigits(value string) bool {
+	const shortestWord = 8
+	mixesBoth := strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsFunc(value, unicode.IsDigit)
+	return len(value) >= shortestWord && mixesBoth && !strings.ContainsAny(value, " -_./")
+}
+
 // mayBePartOfSecret judges the literal text beside a variable. In ${CLUSTER}-db and $DIR/token it only completes a name.
 func mayBePartOfSecret(piece string) bool {
-	const shortest = 4
-	if len(piece) < shortest {
+	const shortestPiece = 4
+	if len(piece) < shortestPiece {
 		return false
 	}
 

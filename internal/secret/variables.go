@@ -1,7 +1,10 @@
 package secret
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/format/literal"
 )
@@ -10,6 +13,8 @@ import (
 type variables struct {
 	values map[string][]literal.Text
 	uses   []secretUse
+	// names are the variables by which a script fetches a secret, so that SECRET=prod-db is none itself.
+	names []string
 }
 
 type secretUse struct{ variable, what string }
@@ -30,6 +35,18 @@ func (v *variables) assign(assignment literal.Assignment) {
 // markAsSecret takes a variable as it is written where it is used.
 func (v *variables) markAsSecret(written, what string) {
 	v.uses = append(v.uses, secretUse{variableKey(written), what})
+}
+
+func (v *variables) markAsName(written string) { v.names = append(v.names, variableKey(written)) }
+
+func (f *finder) dropNamesOfSecrets() {
+	starts := map[int]bool{}
+	for _, name := range lo.Uniq(f.variables.names) {
+		for _, value := range f.variables.values[name] {
+			starts[value.Span().Start] = true
+		}
+	}
+	f.matches = slices.DeleteFunc(f.matches, func(match Match) bool { return starts[match.Start] })
 }
 
 func (f *finder) followVariables() {

@@ -1,14 +1,16 @@
 package secret
 
 import (
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// shortest is the length below which a value may be anything.
-const shortest = 6
+// shortestSecret is the length below which a value may be anything.
+const shortestSecret = 6
 
-func (m Match) deservesWarning() bool { return !m.isDoubtful && len(m.value) >= shortest }
+func (m Match) deservesWarning() bool { return !m.isDoubtful && len(m.value) >= shortestSecret }
 
 // Warn reports each secret in a value that will be user data. Of one with several lines it reports the first.
 func Warn(r *diag.Report, at diag.Place, value Value) {
@@ -16,7 +18,7 @@ func Warn(r *diag.Report, at diag.Place, value Value) {
 	lastLine, lastWhat := 0, ""
 	for _, match := range value.find() {
 		line, column := cursor.Position(match.Start)
-		goesOn := line == lastLine+1 && match.What == lastWhat
+		goesOn := match.hasMoreLines && line == lastLine+1 && match.What == lastWhat
 		lastLine, lastWhat = line, match.What
 
 		if !goesOn && match.deservesWarning() {
@@ -28,13 +30,14 @@ func Warn(r *diag.Report, at diag.Place, value Value) {
 
 // HideInErrors takes the secrets of some values out of a report's errors, which callers of the library write to their logs.
 func HideInErrors(r *diag.Report, values []Value) {
+	failures := lo.Filter(r.Findings, func(f *diag.Finding, _ int) bool { return f.Severity == diag.Error })
+	if len(failures) == 0 {
+		return
+	}
+
 	var known knownSecrets
-	for _, f := range r.Findings {
-		if f.Severity != diag.Error {
-			continue
-		}
-		known.learn(values)
-		values = nil
+	known.learn(values)
+	for _, f := range failures {
 		f.Message, f.Remedy = known.hideIn(f.Message), known.hideIn(f.Remedy)
 	}
 }

@@ -100,19 +100,6 @@ func (t Text) Trim(cutset string) Text {
 // TrimSpace is strings.TrimSpace, for ASCII.
 func (t Text) TrimSpace() Text { return t.Trim(" \t\r\n") }
 
-// Holes are the holes in the text. The span of each is its variable or command.
-func (t Text) Holes() []Text {
-	var holes []Text
-	for offset := 0; ; offset += len(Hole) {
-		next := strings.Index(t.Value[offset:], Hole)
-		if next < 0 {
-			return holes
-		}
-		offset += next
-		holes = append(holes, t.Slice(offset, offset+len(Hole)))
-	}
-}
-
 // Builder joins pieces of a source into a Text.
 type Builder struct{ pieces []Text }
 

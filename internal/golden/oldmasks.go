@@ -1,0 +1,99 @@
+package golden
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/secret"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// A stored file may come from a release that masked more than this one, or less.
+
+const (
+	// mostSteps ends the search in a file of many placeholders.
+	mostSteps = 100_000
+	// mostGuesses is small, as among many guesses one would have the file's short digest by chance.
+	mostGuesses = 8
+)
+
+// isMaskedFormOf reports whether a masked file is the user data with some pieces taken out, and has their digest.
+// It does not ask what is a secret.
+func isMaskedFormOf(stored, userData string) bool {
+	first, masked, _ := strings.Cut(text.Decode(stored), "\n")
+	digest, encoding, hasEncoding := strings.Cut(strings.TrimPrefix(first, maskedHeader), " ")
+	if hasEncoding && " "+encoding != encodingMark(userData) {
+		return false
+	}
+
+	search := pieceSearch{digest: digest}
+	kept := strings.Split(masked, secret.Placeholder)
+	rest, startsAlike := strings.CutPrefix(text.Decode(userData), kept[0])
+	return startsAlike && search.find(kept[1:], rest)
+}
+
+// pieceSearch looks for the pieces of the user data that the placeholders replaced. Where one ends can be
+// ambiguous: in (secret):(secret) for a:b:c, the first is a or a:b. So each end is tried, and the digest decides.
+type pieceSearch struct {
+	digest         string
+	pieces         []string
+	steps, guesses int
+}
+
+// find takes the text that was kept after each placeholder, and the user data from the first placeholder on. No piece has a line end.
+func (s *pieceSearch) find(kept []string, rest string) bool {
+	if len(kept) == 0 {
+		return rest == "" && s.hasDigest()
+	}
+
+	line, _, _ := strings.Cut(rest, "\n")
+	found := len(s.pieces)
+	for length := 1; length <= len(line) && s.steps < mostSteps && s.guesses < mostGuesses; length++ {
+		after, goesOn := strings.CutPrefix(rest[length:], kept[0])
+		if !goesOn {
+			continue
+		}
+
+		s.steps++
+		s.pieces = s.pieces[:found]
+		if piece := rest[:length]; piece != secret.Placeholder { // which the user data may hold itself
+			s.pieces = append(s.pieces, piece)
+		}
+		if s.find(kept[1:], after) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *pieceSearch) hasDigest() bool {
+	s.guesses++
+	return digestOf(s.pieces) == s.digest
+}
+
+// firstUnmaskedLine is the first line of want with a literal where the stored file has a placeholder, or 0.
+func firstUnmaskedLine(stored, want string) int {
+	storedLines, wantLines := strings.Split(text.Decode(stored), "\n"), strings.Split(want, "\n")
+	removed, _ := lo.Difference(storedLines, wantLines)
+	removed = lo.Filter(removed, func(line string, _ int) bool { return strings.Contains(line, secret.Placeholder) })
+
+	unchanged := lo.Keyify(storedLines)
+	return 1 + slices.IndexFunc(wantLines, func(line string) bool {
+		return !lo.HasKey(unchanged, line) && slices.ContainsFunc(removed, func(masked string) bool { return unmasks(line, masked) })
+	})
+}
+
+func unmasks(line, masked string) bool {
+	start := masked[:strings.Index(masked, secret.Placeholder)]
+	end := masked[strings.LastIndex(masked, secret.Placeholder)+len(secret.Placeholder):]
+	middle, startsAlike := strings.CutPrefix(line, start)
+	middle, endsAlike := strings.CutSuffix(middle, end)
+	if !startsAlike || !endsAlike || strings.TrimSpace(start+end) == "" {
+		return false
+	}
+
+	isFetchedNow := strings.ContainsAny(middle, "$`")
+	return !isFetchedNow && strings.Count(middle, secret.Placeholder) < strings.Count(masked, secret.Placeholder)
+}
