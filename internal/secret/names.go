@@ -79,10 +79,18 @@ func likelihoodOf(name string) likelihood {
 	}
 	words := slices.Collect(wordsOf(name))
 	words = lo.Map(words, func(word string, _ int) string { return strings.ToLower(word) })
-	if startsHarmlessly(words) {
-		return never
-	}
 
+	switch {
+	case !startsHarmlessly(words):
+		return likelihoodOfWords(words)
+	case name == strings.ToUpper(name): // SKIP_TOKEN is a variable, and may hold more than a switch
+		return min(likelihoodOfWords(words), plausible)
+	}
+	return never
+}
+
+// likelihoodOfWords goes by the last word that says anything.
+func likelihoodOfWords(words []string) likelihood {
 	hasOtherWords := false
 	for i, word := range slices.Backward(words) {
 		own := likelihoodOfWord(lo.NthOrEmpty(words[:i], -1), word)
