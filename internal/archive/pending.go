@@ -22,6 +22,10 @@ type pending struct {
 
 // pendingAt says what is pending in each script part, and in each cloud-config's runcmd.
 func (c scriptCheck) pendingAt() map[*Part]pending {
+	if len(c.written) == 0 && !c.anyPartMentions(powerPrograms...) {
+		return nil // no script can reboot, and finding the bootstrap would parse each again
+	}
+
 	steps, _ := stepsOf(c.parts)
 	if c.generated {
 		slices.SortStableFunc(steps, asInTheFiles) // udgen renames them to run so

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,34 @@ func hasCue(content string) bool {
 		return true
 	}
 
+	for piece := range outsideBase64(content) {
+		if hasCueWord(piece) {
+			return true
+		}
+	}
+	return false
+}
+
+// outsideBase64 leaves out a certificate and the like, which is sure to spell pw or key by chance. withEncoded reads it.
+func outsideBase64(content string) iter.Seq[string] {
+	const pemLine = 64
+	return func(yield func(string) bool) {
+		done := 0
+		for start := 0; start < len(content); start++ {
+			end := endOfBase64(content, start)
+			if end-start >= pemLine && looksRandom(content[start:end]) {
+				if !yield(content[done:start]) {
+					return
+				}
+				done = end
+			}
+			start = end
+		}
+		yield(content[done:])
+	}
+}
+
+func hasCueWord(content string) bool {
 	endings := cueEndings()
 	for start, end := range namesIn(content) {
 		name := content[start:end]
