@@ -2,7 +2,6 @@ package archive
 
 import (
 	"path"
-	"strings"
 
 	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/format/shell"
@@ -25,13 +24,13 @@ var nodeadmFiles = map[string]string{
 	"/var/lib/kubelet/kubeconfig":                           useEveryBoot,
 }
 
-// bootstrapFolders hold BootstrapScript and nodeadmFiles. A script that names none of them need not be searched.
-var bootstrapFolders = []string{"/etc/eks", "/etc/kubernetes", "/etc/containerd", "/var/lib/kubelet"}
+// folderWords are in the paths of BootstrapScript and nodeadmFiles. A script that has none of them need not be searched.
+var folderWords = []string{"kube", "containerd", "eks"}
 
 // edits checks the files that a script changes, itself or through a script that the user data writes.
 func (c scriptCheck) edits(r *diag.Report, script *shell.Script) {
 	var changes []shell.Change
-	if containsAny(script.Source, bootstrapFolders...) {
+	if containsAny(script.Source, folderWords...) {
 		changes = script.Changes()
 	}
 	changes = append(changes, c.written.changesThrough(script)...)
@@ -51,17 +50,8 @@ func (c scriptCheck) edit(r *diag.Report, change shell.Change) {
 	case change.Path == BootstrapScript && c.family.HasBootstrapScript && !c.after:
 		r.Warnf(change.At, diag.PartUnchecked, "this changes %s, and udgen's checks hold only for the image's own", BootstrapScript).
 			Hint("use bootstrapArgs, kubelet or kubeletFlags if they can do it")
-	case isRewritten && c.family.HasNodeadm && !c.atEveryBoot && !c.rerunsScripts:
+	case isRewritten && c.family.HasNodeadm && !c.atEveryBoot && !c.rerunsScripts():
 		r.Warnf(change.At, diag.LostAtReboot, "a reboot undoes this change: nodeadm writes %s at every boot", change.Path).
 			Hint("%s", remedy)
 	}
-}
-
-func containsAny(text string, needles ...string) bool {
-	for _, needle := range needles {
-		if strings.Contains(text, needle) {
-			return true
-		}
-	}
-	return false
 }

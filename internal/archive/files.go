@@ -29,7 +29,7 @@ func writtenFiles(parts []*Part) files {
 		}
 
 		code, at := p.code()
-		mayMatter := containsAny(code, bootstrapFolders...) || containsAny(code, "nodeadm", "hosts.toml", "reboot", "shutdown")
+		mayMatter := containsAny(code, folderWords...) || containsAny(code, "nodeadm", "hosts.toml", "reboot", "shutdown")
 		if mayMatter && shell.IsShell(code) {
 			written = append(written, shell.Parse(new(diag.Report), at, code).WrittenFiles()...)
 		}

@@ -47,9 +47,9 @@ func NewInspector(r *diag.Report, source family.Source, f *family.Family) *Inspe
 		}
 	}
 	i.takeSetup()
-	check := scriptCheck{family: f, parts: i.Parts}
-	check.hasPostBootstrap = f.HasNodeadm && check.anyPartMentions(postDirectory)
-	check.checkParts(r)
+
+	hasPostBootstrap := f.HasNodeadm && textOfParts(i.Parts).has(postDirectory)
+	scriptCheck{family: f, parts: i.Parts, hasPostBootstrap: hasPostBootstrap}.checkParts(r)
 	return i
 }
 

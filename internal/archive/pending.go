@@ -22,10 +22,6 @@ type pending struct {
 
 // pendingAt says what is pending in each script part, and in each cloud-config's runcmd.
 func (c scriptCheck) pendingAt() map[*Part]pending {
-	if len(c.written) == 0 && !c.anyPartMentions(powerPrograms...) {
-		return nil // no script can reboot, and finding the bootstrap would parse each again
-	}
-
 	steps, _ := stepsOf(c.parts)
 	if c.generated {
 		slices.SortStableFunc(steps, asInTheFiles) // udgen renames them to run so
@@ -60,7 +56,10 @@ func (c scriptCheck) partsOf(s step) []*Part {
 // stepOfBootstrap is the index of the step that calls BootstrapScript. It is past the last if udgen
 // or EKS adds that call, and -1 if the bootstrap does not depend on any of the steps.
 func (c scriptCheck) stepOfBootstrap(steps []step) int {
-	if !c.generated && !c.family.HasNodeadm && c.anyPartMentions(BootstrapScript) {
+	if !c.generated && !c.family.HasNodeadm && c.text.hasAny(BootstrapScript) {
+		if len(c.written) == 0 && !c.text.hasAny(powerPrograms...) {
+			return -1 // nothing can reboot, so it is not worth parsing the scripts again
+		}
 		return slices.IndexFunc(steps, func(s step) bool { return slices.ContainsFunc(c.partsOf(s), c.callsBootstrap) })
 	}
 	if c.family.HasBootstrapScript {

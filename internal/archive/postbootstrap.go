@@ -35,7 +35,7 @@ func PostScripts(r *diag.Report, plan family.Plan) []string {
 
 // checkInstalledPostScripts finds what a reboot loses of the postBootstrap scripts in rendered user data.
 func (c scriptCheck) checkInstalledPostScripts(r *diag.Report, script *shell.Script) {
-	if !strings.Contains(script.Source, postDirectory) {
+	if c.generated || !strings.Contains(script.Source, postDirectory) {
 		return
 	}
 
@@ -47,7 +47,7 @@ func (c scriptCheck) checkInstalledPostScripts(r *diag.Report, script *shell.Scr
 			continue
 		}
 
-		check := scriptCheck{family: c.family, after: true, rerunsScripts: c.rerunsScripts}
+		check := scriptCheck{family: c.family, after: true, text: c.text}
 		check.pending.laterScript = i < len(installed)-1
 
 		post := parseWritten(file)

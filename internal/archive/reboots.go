@@ -75,7 +75,7 @@ func (c scriptCheck) power(r *diag.Report, call shell.Call, bootstrapped bool) {
 	switch powerActionOf(call) {
 	case staysOn:
 	case reboots:
-		if c.atEveryBoot && call.Alone && !c.anyCodeMentions("exit", "set -e") {
+		if c.atEveryBoot && call.Alone && !c.text.hasAny("exit", "set -e") {
 			r.Warnf(call.At, diag.BootstrapUnreachable, "this runs at every boot, so the node keeps rebooting and never joins").
 				Hint("reboot only once: test -e /var/lib/rebooted || { touch /var/lib/rebooted; reboot; sleep 60; }")
 			return
@@ -104,7 +104,7 @@ func (c scriptCheck) powerState(r *diag.Report, at diag.Place, state *tree.Node)
 }
 
 func (c scriptCheck) warnOfReboot(r *diag.Report, reboot shell.Call, lost pending) {
-	if lost == (pending{}) || c.rerunsScripts {
+	if lost == (pending{}) || c.rerunsScripts() {
 		return
 	}
 
@@ -127,5 +127,7 @@ func (c scriptCheck) warnOfReboot(r *diag.Report, reboot shell.Call, lost pendin
 		Hint("reboot at the end of the last postBootstrap script, or only once from bootcmd, which runs before the scripts")
 }
 
-// rerunSigns are in user data that makes cloud-init forget that it has run the scripts, or run them at every boot.
-var rerunSigns = []string{"cloud-init clean", "rm -rf /var/lib/cloud", "/sem/", "scripts-user", "scripts_user"}
+// rerunsScripts reports whether the user data makes cloud-init forget that it has run the scripts, or run them at every boot.
+func (c scriptCheck) rerunsScripts() bool {
+	return c.text.hasAny("cloud-init clean", "rm -rf /var/lib/cloud", "/sem/", "scripts-user", "scripts_user")
+}

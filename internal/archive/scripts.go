@@ -23,8 +23,8 @@ type scriptCheck struct {
 	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
 	generated        bool
 	hasPostBootstrap bool
-	rerunsScripts    bool
 	parts            []*Part
+	text             partsText
 	written          files
 
 	after           bool // the bootstrap has already run
@@ -40,8 +40,8 @@ func (c scriptCheck) checkParts(r *diag.Report) {
 			p.config = cloudinit.ReadConfig(r, p.BodyAt, p.Body)
 		}
 	}
+	c.text = textOfParts(c.parts)
 	c.written = writtenFiles(c.parts)
-	c.rerunsScripts = c.anyCodeMentions(rerunSigns...)
 
 	pendingAt := c.pendingAt()
 	for _, p := range c.parts {
@@ -53,22 +53,6 @@ func (c scriptCheck) checkParts(r *diag.Report) {
 	for _, file := range c.written {
 		checkHostsFile(r, file)
 	}
-}
-
-func (c scriptCheck) anyPartMentions(needles ...string) bool {
-	return slices.ContainsFunc(c.parts, func(p *Part) bool { return containsAny(p.Body, needles...) })
-}
-
-// anyCodeMentions passes over comments.
-func (c scriptCheck) anyCodeMentions(needles ...string) bool {
-	return c.anyPartMentions(needles...) && slices.ContainsFunc(c.parts, func(p *Part) bool {
-		for line := range strings.Lines(p.Body) {
-			if code, _, _ := strings.Cut(" "+line, " #"); containsAny(code, needles...) {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 func (c scriptCheck) part(r *diag.Report, p *Part) {

@@ -36,7 +36,7 @@ func (c scriptCheck) systemctl(r *diag.Report, call shell.Call) {
 }
 
 func (c scriptCheck) reportDisabled(r *diag.Report, call shell.Call, unit string) {
-	mayUndo := c.anyPartMentions("unmask", "nodeadm init", "start "+unit, "--no-block")
+	mayUndo := c.text.hasAny("unmask", "nodeadm init", "start "+unit, "--no-block")
 	knowsBootstrap := c.generated || c.family.HasNodeadm
 
 	severity := diag.Warning

@@ -34,7 +34,9 @@ func NormalCA(ca string) string {
 		}
 		return base64.StdEncoding.EncodeToString([]byte(pem.String()))
 	}
-	if diag.TemplateTool(ca) == "" && strings.ContainsAny(ca, " \t\n") {
+
+	isWrapped := strings.Contains(ca, "\n") || strings.Contains(ca, " ") || strings.Contains(ca, "\t") // faster than ContainsAny
+	if isWrapped && diag.TemplateTool(ca) == "" {
 		return strings.Join(strings.Fields(ca), "")
 	}
 	return strings.TrimSpace(ca)

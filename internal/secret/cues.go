@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -17,31 +16,22 @@ func hasCue(content string) bool {
 		return true
 	}
 
-	for piece := range outsideBase64(content) {
-		if hasCueWord(piece) {
-			return true
-		}
-	}
-	return false
+	return hasCueWord(content) && slices.ContainsFunc(outsideBase64(content), hasCueWord)
 }
 
 // outsideBase64 leaves out a certificate and the like, which is sure to spell pw or key by chance. withEncoded reads it.
-func outsideBase64(content string) iter.Seq[string] {
+func outsideBase64(content string) (pieces []string) {
 	const pemLine = 64
-	return func(yield func(string) bool) {
-		done := 0
-		for start := 0; start < len(content); start++ {
-			end := endOfBase64(content, start)
-			if end-start >= pemLine && looksRandom(content[start:end]) {
-				if !yield(content[done:start]) {
-					return
-				}
-				done = end
-			}
-			start = end
+	done := 0
+	for start := 0; start < len(content); start++ {
+		end := endOfBase64(content, start)
+		if end-start >= pemLine && looksRandom(content[start:end]) {
+			pieces = append(pieces, content[done:start])
+			done = end
 		}
-		yield(content[done:])
+		start = end
 	}
+	return append(pieces, content[done:])
 }
 
 func hasCueWord(content string) bool {
