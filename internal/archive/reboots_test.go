@@ -147,6 +147,10 @@ func TestInspectFindsWhatARebootLoses(t *testing.T) {
 			Data:    render(userdata.Config{UserData: before(bash("reboot")), PostBootstrap: before(bash("date"))}),
 			Finding: "warning lost-at-reboot:8", Says: "postBootstrap",
 		},
+		"the bootstrap in the same script": {
+			Data:    strings.Replace(sample.PlainCall, "\n", "\nreboot\n", 1),
+			Finding: "warning bootstrap-unreachable:2", Says: "before the bootstrap",
+		},
 		"the bootstrap": {
 			Data:    sample.Archive(sample.ScriptPart("", reboot), sample.ScriptPart("", sample.PlainCall)),
 			Finding: "warning bootstrap-unreachable:8", Says: "before the bootstrap",

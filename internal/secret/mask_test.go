@@ -90,6 +90,7 @@ func FuzzMask(f *testing.F) {
 	for _, marked := range markedTexts(f) {
 		f.Add(unmarked(marked))
 	}
+	f.Add("<powershell>\n$a={ token = # a comment with no line end")
 
 	f.Fuzz(func(t *testing.T, content string) {
 		masker := maskerOf(secret.Value{Text: content})

@@ -79,6 +79,11 @@ func (s *scanner) skipTo(end string) {
 	s.offset += length + len(end)
 }
 
+func (s *scanner) skipToLineEnd() {
+	line, _, _ := strings.Cut(s.source[s.offset:], "\n")
+	s.offset += len(line)
+}
+
 // statements calls visit for each statement up to the closer, inner ones first.
 // The words are valid only during the call.
 func (s *scanner) statements(closer byte, depth int, visit func(words []word, depth int)) {
@@ -104,9 +109,9 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 		case c == '`' && strings.HasPrefix(s.source[start:], "`\n"):
 			s.offset += 2
 		case strings.HasPrefix(s.source[start:], "--% "): // the rest of the line is passed on unread
-			s.offset += strings.IndexByte(s.source[start:], '\n')
+			s.skipToLineEnd()
 		case c == '#':
-			s.offset += strings.IndexByte(s.source[start:], '\n')
+			s.skipToLineEnd()
 		case c == '<' && strings.HasPrefix(s.source[start:], "<#"):
 			s.skipTo("#>")
 		case c == ')' || c == '}':
