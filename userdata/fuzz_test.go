@@ -16,6 +16,7 @@ func addSeeds(f *testing.F) {
 			f.Add(document.Content)
 		}
 	}
+	f.Add("Write-Output a =")
 	f.Add(sample.WithCluster(sample.PlainCall))
 	f.Add(sample.WithCluster(sample.Archive(sample.ClusterPart)))
 }

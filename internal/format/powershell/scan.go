@@ -101,7 +101,7 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 	for s.offset < len(s.source) {
 		start := s.offset
 		switch c := s.source[start]; {
-		case c == ' ' || c == '\t' || (c == '\n' && s.continues(s.words[first:])):
+		case c == ' ' || c == '\t' || (c == '\n' && s.continues(s.words[first:], depth)):
 			s.offset++
 		case c == '\n' || c == ';':
 			s.offset++
@@ -130,13 +130,19 @@ func (s *scanner) statements(closer byte, depth int, visit func(words []word, de
 }
 
 // continues reports whether the last word makes the statement go on in the next line.
-func (s *scanner) continues(words []word) bool {
+func (s *scanner) continues(words []word, depth int) bool {
 	if len(words) == 0 {
 		return false
 	}
-	last := words[len(words)-1]
-	c := s.source[last.end-1]
-	return c == ',' || (last.end-last.start == 1 && (c == '|' || c == '='))
+
+	first, last := words[0], words[len(words)-1]
+	switch s.source[last.start:last.end] {
+	case "|":
+		return true
+	case "=": // after a command it is only an argument, but inside braces it may follow a hashtable's key
+		return depth > 0 || s.source[first.start] == '$' || s.source[first.start] == '['
+	}
+	return s.source[last.end-1] == ','
 }
 
 func (s *scanner) word(depth int, visit func([]word, int)) {
