@@ -102,7 +102,8 @@ func FuzzMask(f *testing.F) {
 		masked = decodedText.ReplaceAllString(masked, ")")
 
 		// If the text can be had back from the placeholders, no other text looks like it.
-		if restored := strings.NewReplacer(masker.Placeholders()...).Replace(masked); restored != content && !decodedText.MatchString(content) {
+		restored := strings.NewReplacer(masker.Placeholders()...).Replace(masked)
+		if restored != content && !decodedText.MatchString(content) {
 			t.Errorf("%q does not stand for the text alone", masked)
 		}
 
