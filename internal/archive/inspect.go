@@ -233,13 +233,7 @@ func (i *Inspector) ReadScripts(own ScriptReader) {
 
 func splitPostScripts(parsed *shell.Script, own ScriptReader) (rest string, after []family.Script) {
 	var contents []string
-	if !strings.Contains(parsed.Source, postDirectory) {
-		return parsed.Source, nil
-	}
-	for _, file := range parsed.WrittenFiles() {
-		if !strings.HasPrefix(file.Path, postDirectory+"/") {
-			continue
-		}
+	for _, file := range installedPostScripts(parsed) {
 		contents = append(contents, file.Content)
 		after = append(after, family.Script{
 			Name: file.Path, Stage: family.AfterBootstrap, Type: cloudinit.Script, Content: file.Content, Line: file.At.Line,

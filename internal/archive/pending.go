@@ -56,12 +56,14 @@ func (c scriptCheck) partsOf(s step) []*Part {
 // stepOfBootstrap is the index of the step that calls BootstrapScript. It is past the last if udgen
 // or EKS adds that call, and -1 if the bootstrap does not depend on any of the steps.
 func (c scriptCheck) stepOfBootstrap(steps []step) int {
-	if !c.generated && !c.family.HasNodeadm && c.text.hasAny(BootstrapScript) {
+	mayHaveOwnCall := !c.generated && !c.family.HasNodeadm && c.text.has(BootstrapScript)
+	if mayHaveOwnCall {
 		if len(c.written) == 0 && !c.text.hasAny(powerPrograms...) {
 			return -1 // nothing can reboot, so it is not worth parsing the scripts again
 		}
 		return slices.IndexFunc(steps, func(s step) bool { return slices.ContainsFunc(c.partsOf(s), c.callsBootstrap) })
 	}
+
 	if c.family.HasBootstrapScript {
 		return len(steps)
 	}

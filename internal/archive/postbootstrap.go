@@ -35,13 +35,11 @@ func PostScripts(r *diag.Report, plan family.Plan) []string {
 
 // checkInstalledPostScripts finds what a reboot loses of the postBootstrap scripts in rendered user data.
 func (c scriptCheck) checkInstalledPostScripts(r *diag.Report, script *shell.Script) {
-	if c.generated || !strings.Contains(script.Source, postDirectory) {
+	if c.generated {
 		return
 	}
 
-	installed := slices.DeleteFunc(script.WrittenFiles(), func(file shell.File) bool {
-		return !strings.HasPrefix(file.Path, postDirectory+"/")
-	})
+	installed := installedPostScripts(script)
 	for i, file := range installed {
 		if !shell.IsShell(file.Content) {
 			continue
@@ -56,6 +54,14 @@ func (c scriptCheck) checkInstalledPostScripts(r *diag.Report, script *shell.Scr
 		}
 		check.edits(r, post)
 	}
+}
+
+// installedPostScripts is the reverse of InstallPostScripts.
+func installedPostScripts(script *shell.Script) []shell.File {
+	if !strings.Contains(script.Source, postDirectory) {
+		return nil
+	}
+	return slices.DeleteFunc(script.WrittenFiles(), func(file shell.File) bool { return !strings.HasPrefix(file.Path, postDirectory+"/") })
 }
 
 // Executable makes a script that starts with #! of a document, unless that is something else.

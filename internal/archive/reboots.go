@@ -75,7 +75,8 @@ func (c scriptCheck) power(r *diag.Report, call shell.Call, bootstrapped bool) {
 	switch powerActionOf(call) {
 	case staysOn:
 	case reboots:
-		if c.atEveryBoot && call.Alone && !c.text.hasAny("exit", "set -e") {
+		isUnconditional := call.Alone && !c.text.hasAny("exit", "set -e") // either can end the script before this line
+		if c.atEveryBoot && isUnconditional {
 			r.Warnf(call.At, diag.BootstrapUnreachable, "this runs at every boot, so the node keeps rebooting and never joins").
 				Hint("reboot only once: test -e /var/lib/rebooted || { touch /var/lib/rebooted; reboot; sleep 60; }")
 			return
@@ -97,7 +98,8 @@ func (c scriptCheck) power(r *diag.Report, call shell.Call, bootstrapped bool) {
 // On AL2023 the bootstrap starts only then.
 func (c scriptCheck) powerState(r *diag.Report, at diag.Place, state *tree.Node) {
 	isAtOnce := slices.Contains([]string{"", "now", "0", "+0"}, state.Get("delay").String())
-	if c.family.HasNodeadm && state.Get("mode").String() == "reboot" && isAtOnce && state.Get("condition").Value() != false {
+	mayReboot := state.Get("mode").String() == "reboot" && state.Get("condition").Value() != false
+	if c.family.HasNodeadm && mayReboot && isAtOnce {
 		reboot := shell.Call{At: state.Get("mode").In(at), Alone: state.Get("condition") == nil}
 		c.warnOfReboot(r, reboot, pending{postBootstrap: c.hasPostBootstrap})
 	}

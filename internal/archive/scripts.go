@@ -112,7 +112,7 @@ func (c scriptCheck) commands(r *diag.Report, at diag.Place, commands *tree.Node
 	}
 }
 
-// checkedPrograms are those that scriptCheck.call has a rule for.
+// checkedPrograms are those that scriptCheck.call or scriptCheck.power has a rule for.
 var checkedPrograms = append([]string{"bootstrap.sh", "nodeadm", "kubectl"}, powerPrograms...)
 
 // script checks the syntax of a sh or bash script, and what it does to kubelet.

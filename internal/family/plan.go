@@ -73,7 +73,7 @@ type Input struct {
 	Documents []Document
 	// Settings are the group's own kubelet settings, which win over those in the documents.
 	Settings kubelet.Set
-	// HasPostBootstrap says that the group has such scripts, which the plan brings.
+	// HasPostBootstrap is for the checks of Documents, which run before the plan has those scripts.
 	HasPostBootstrap bool
 }
 
