@@ -9,7 +9,7 @@ export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
 WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
 FUZZTIME ?= 2m
 
-.PHONY: help build test race lint compat conformance boot sweep generate golden fuzz bench demo dist install-test
+.PHONY: help build test race lint compat conformance boot sweep generate verdicts golden fuzz bench demo dist install-test
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -64,8 +64,13 @@ generate: ## Rewrite the tables that come from the real kubelets, containerd and
 	$(NODE_TOOLS)
 	cd conformance && go run ./cmd/generate
 
-golden: ## Rewrite the golden files; read the diff before you commit it
-	go test ./nodegroup ./cmd/udgen ./examples/go/golden -update
+verdicts: ## Record again what the real kubelets and API server say, which make test replays (as boot)
+	$(NODE_TOOLS)
+	cd conformance && go test -count=1 -timeout=20m -parallel=4 ./boot -run TestSweep -record
+	cd conformance && $(WITH_TOOLS) go test -count=1 . -run TestValidateRefusesWhatTheAPIServerRefuses -record-crds
+
+golden: ## Rewrite the golden files and docs/findings.md; read the diff before you commit it
+	go test ./nodegroup ./cmd/udgen ./examples/go/golden ./internal/verb/explain -update
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \

@@ -36,13 +36,21 @@ type images struct {
 
 // imagesOf has a row for each family that EKS has images of.
 var imagesOf = map[userdata.Family]images{
-	userdata.AL2: {parameter: al2Parameter, name: `^amazon-eks-(?:arm64-|gpu-)?node-1\.(\d+)`,
-		sharing: map[variant]variant{neuron: nvidia}},
-	userdata.AL2023: {
-		parameter: al2023Parameter, name: `^amazon-eks-node-al2023-(?:x86_64|arm64)-[a-z0-9-]+?-1\.(\d+)`, unsupported: []string{"a1"},
+	userdata.AL2: {
+		parameter: al2Parameter,
+		name:      `^amazon-eks-(?:arm64-|gpu-)?node-1\.(\d+)`,
+		sharing:   map[variant]variant{neuron: nvidia},
 	},
-	userdata.Bottlerocket: {parameter: bottlerocketParameter, name: `^bottlerocket-aws-k8s-1\.(\d+)`,
-		sharing: map[variant]variant{neuron: standard}},
+	userdata.AL2023: {
+		parameter:   al2023Parameter,
+		name:        `^amazon-eks-node-al2023-(?:x86_64|arm64)-[a-z0-9-]+?-1\.(\d+)`,
+		unsupported: []string{"a1"},
+	},
+	userdata.Bottlerocket: {
+		parameter: bottlerocketParameter,
+		name:      `^bottlerocket-aws-k8s-1\.(\d+)`,
+		sharing:   map[variant]variant{neuron: standard},
+	},
 	userdata.Windows2019: windowsImages("2019"),
 	userdata.Windows2022: windowsImages("2022"),
 	userdata.Windows2025: windowsImages("2025"),
@@ -50,8 +58,9 @@ var imagesOf = map[userdata.Family]images{
 
 func windowsImages(year string) images {
 	return images{
-		parameter: windowsParameter, name: `^Windows_Server-` + year + `-English-(?:Core|Full)-EKS_Optimized-1\.(\d+)`,
-		sharing: map[variant]variant{neuron: standard, nvidia: standard},
+		parameter: windowsParameter,
+		name:      `^Windows_Server-` + year + `-English-(?:Core|Full)-EKS_Optimized-1\.(\d+)`,
+		sharing:   map[variant]variant{neuron: standard, nvidia: standard},
 	}
 }
 
@@ -80,8 +89,10 @@ func al2023Parameter(a Alias, kubernetes string, architecture Architecture, v va
 	if architecture == ARM64 && v == neuron {
 		return ""
 	}
-	return eksParameter(a, kubernetes, fmt.Sprintf("amazon-linux-2023/%s/%s", architecture, v),
-		fmt.Sprintf("amazon-eks-node-al2023-%s-%s", architecture, v))
+
+	folder := fmt.Sprintf("amazon-linux-2023/%s/%s", architecture, v)
+	pinnedPrefix := fmt.Sprintf("amazon-eks-node-al2023-%s-%s", architecture, v)
+	return eksParameter(a, kubernetes, folder, pinnedPrefix)
 }
 
 func bottlerocketParameter(a Alias, kubernetes string, architecture Architecture, v variant) string {
@@ -95,6 +106,7 @@ func windowsParameter(a Alias, kubernetes string, architecture Architecture, _ v
 	if architecture != X8664 {
 		return ""
 	}
+
 	year := strings.TrimPrefix(string(a.Family), "Windows")
 	return "/aws/service/ami-windows-latest/Windows_Server-" + year + "-English-Core-EKS_Optimized-" + kubernetes + "/image_id"
 }

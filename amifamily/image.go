@@ -3,11 +3,9 @@ package amifamily
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -16,15 +14,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
-var atImage = diag.Setting("launch", "ami")
+var atImage = finding.Setting("launch", "ami")
 
 // SSM is the part of the SDK's client that Resolve needs.
 type SSM interface {
@@ -59,29 +57,24 @@ type Image struct {
 // Resolve chooses one image. Of those that fit, one that is not deprecated goes
 // first, then the newest, then the greater name.
 func Resolve(ctx context.Context, images ec2.DescribeImagesAPIClient, parameters SSM, query Query) (Image, error) {
-	r := resolver{query, images, parameters}
-	if len(r.Selectors) == 0 {
-		if family.Of(r.Family).PassesThrough() {
-			return Image{}, findings.Refuse(atImage, diag.LaunchIncomplete, "set launch.ami or --ami",
+	if len(query.Selectors) == 0 {
+		if family.Of(query.Family).PassesThrough() {
+			return Image{}, present.Refuse(atImage, finding.LaunchIncomplete, "set launch.ami or --ami",
 				"the Custom family has no default image")
 		}
-		r.Selectors = []Selector{{Alias: Alias{Family: r.Family, Version: launchspec.Latest}.String()}}
+		latest := Alias{Family: query.Family, Version: launchspec.Latest}
+		query.Selectors = []Selector{{Alias: latest.String()}}
 	}
-	if r.InstanceTypes == nil {
-		r.InstanceTypes = func() ([]types.InstanceTypeInfo, error) { return nil, nil }
+	if query.InstanceTypes == nil {
+		query.InstanceTypes = func() ([]types.InstanceTypeInfo, error) { return nil, nil }
 	}
-	found := make([][]types.Image, len(r.Selectors))
-	group, ctx := errgroup.WithContext(ctx)
-	for i, selector := range r.Selectors {
-		group.Go(func() (err error) {
-			found[i], err = r.find(ctx, selector)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+
+	r := resolver{Query: query, images: images, parameters: parameters}
+	matches, err := r.findAll(ctx)
+	if err != nil {
 		return Image{}, err
 	}
-	return r.choose(slices.Concat(found...))
+	return r.choose(matches)
 }
 
 type resolver struct {
@@ -90,91 +83,89 @@ type resolver struct {
 	parameters SSM
 }
 
-// need is the hardware that the image must serve. Empty fields are open.
-type need struct {
-	architecture Architecture
-	variant      variant
-}
-
-// need reports instance types that no one image serves. Where the family is not
-// known, neither is whether accelerators matter.
-func (r resolver) need(name userdata.Family) (need, error) {
-	infos, err := r.InstanceTypes()
-	all := need{architecture: r.Architecture}
-	for i, info := range infos {
-		one := need{architecture: ArchitectureOf(info)}
-		if name != "" {
-			one.variant = variantOf(name, info)
-		}
-		if i > 0 && one != all {
-			return all, findings.Refuse(atInstanceTypes, diag.ImageMismatch, "give each kind a group of its own",
-				"%s (%s) and %s (%s) need different images", infos[0].InstanceType, all, info.InstanceType, one)
-		}
-		all = one
-		if instanceFamily, _, _ := strings.Cut(string(info.InstanceType), "."); slices.Contains(imagesOf[name].unsupported,
-			instanceFamily) {
-			return all, findings.Refuse(atInstanceTypes, diag.ImageMismatch, "use a later instance type", "%s does not run on %s", name,
-				info.InstanceType)
-		}
+// findAll runs the selectors side by side.
+func (r resolver) findAll(ctx context.Context) ([]types.Image, error) {
+	found := make([][]types.Image, len(r.Selectors))
+	calls, ctx := errgroup.WithContext(ctx)
+	for i, selector := range r.Selectors {
+		calls.Go(func() (err error) {
+			found[i], err = r.find(ctx, selector)
+			return err
+		})
 	}
-	return all, err
+
+	err := calls.Wait()
+	return slices.Concat(found...), err
 }
 
-func (n need) String() string {
-	return strings.TrimSpace(string(n.architecture) + " " + string(n.variant))
-}
-
+// find takes an alias to its SSM parameter, and a parameter to its ID, before it asks EC2.
 func (r resolver) find(ctx context.Context, selector Selector) ([]types.Image, error) {
 	var err error
 	if selector.Alias != "" {
 		selector.SSMParameter, err = r.aliasParameter(selector.Alias)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && selector.ID == "" && selector.SSMParameter != "" {
+
+	if selector.ID == "" && selector.SSMParameter != "" {
 		selector.ID, err = r.readParameter(ctx, selector.SSMParameter)
-	}
-	if err != nil {
-		return nil, err
-	}
-	input := &ec2.DescribeImagesInput{IncludeDeprecated: aws.Bool(true), MaxResults: aws.Int32(1000)}
-	input.Filters = []types.Filter{awsapi.Filter("state", "available")}
-	if selector.ID != "" {
-		input.Filters = append(input.Filters, awsapi.Filter("image-id", selector.ID))
-	} else {
-		input.Filters = append(input.Filters, awsapi.TagFilters(selector.Tags)...)
-		if selector.Name != "" {
-			// Anyone can publish an image under any name.
-			input.Filters, input.Owners = append(input.Filters, awsapi.Filter("name", selector.Name)), []string{"self", "amazon"}
-		}
-		if selector.Owner != "" {
-			input.Owners = []string{selector.Owner}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return awsapi.All(ctx, ec2.NewDescribeImagesPaginator(r.images, input), func(page *ec2.DescribeImagesOutput) []types.Image {
-		return page.Images
-	})
+
+	pager := ec2.NewDescribeImagesPaginator(r.images, searchFor(selector))
+	return awsapi.All(ctx, pager, func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
 }
 
-func (r resolver) aliasParameter(s string) (string, error) {
-	alias, err := ParseAlias(s)
+func searchFor(selector Selector) *ec2.DescribeImagesInput {
+	input := &ec2.DescribeImagesInput{
+		Filters:           []types.Filter{awsapi.Filter("state", "available")},
+		IncludeDeprecated: aws.Bool(true),
+		MaxResults:        aws.Int32(1000),
+	}
+	if selector.ID != "" {
+		input.Filters = append(input.Filters, awsapi.Filter("image-id", selector.ID))
+		return input
+	}
+
+	input.Filters = append(input.Filters, awsapi.TagFilters(selector.Tags)...)
+	if selector.Name != "" {
+		input.Filters = append(input.Filters, awsapi.Filter("name", selector.Name))
+		input.Owners = []string{"self", "amazon"} // anyone can publish an image under any name
+	}
+	if selector.Owner != "" {
+		input.Owners = []string{selector.Owner}
+	}
+	return input
+}
+
+func (r resolver) aliasParameter(written string) (string, error) {
+	alias, err := ParseAlias(written)
 	if err == nil {
 		err = alias.Serves(r.KubernetesVersion)
 	}
 	if err != nil {
-		return "", findings.Refuse(atImage, diag.LaunchInvalid, "correct the alias, or name an image by its ID", "%v", err)
+		return "", present.Refuse(atImage, finding.LaunchInvalid, "correct the alias, or name an image by its ID", "%v", err)
 	}
-	minor, known := kubelet.Minor(r.KubernetesVersion)
-	if !known {
-		return "", findings.Refuse(atImage, diag.LaunchIncomplete, "set cluster.kubernetesVersion",
+
+	minor, isKnown := kubelet.Minor(r.KubernetesVersion)
+	if !isKnown {
+		return "", present.Refuse(atImage, finding.LaunchIncomplete, "set cluster.kubernetesVersion",
 			"the alias %s needs the Kubernetes version", alias)
 	}
-	n, err := r.need(alias.Family)
+
+	needed, err := r.hardwareFor(alias.Family)
 	if err != nil {
 		return "", err
 	}
-	path := imagesOf[alias.Family].parameter(alias, "1."+strconv.Itoa(minor), cmp.Or(n.architecture, X8664), cmp.Or(n.variant, standard))
+
+	kubernetes := "1." + strconv.Itoa(minor)
+	path := imagesOf[alias.Family].parameter(alias, kubernetes, cmp.Or(needed.architecture, X8664), cmp.Or(needed.variant, standard))
 	if path == "" {
-		return "", findings.Refuse(atImage, diag.ImageMismatch, "use other instance types, or another family", "EKS has no %s image for %s",
-			alias.Family, n)
+		return "", present.Refuse(atImage, finding.ImageMismatch, "use other instance types, or another family",
+			"EKS has no %s image for %s", alias.Family, needed)
 	}
 	return path, nil
 }
@@ -183,115 +174,13 @@ func (r resolver) readParameter(ctx context.Context, path string) (string, error
 	output, err := r.parameters.GetParameter(ctx, &ssm.GetParameterInput{Name: &path})
 	switch {
 	case awsapi.Code(err) == "ParameterNotFound":
-		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "check the release, the Kubernetes version and the region",
+		return "", present.Refuse(atImage, finding.LaunchNoMatch, "check the release, the Kubernetes version and the region",
 			"there is no SSM parameter %s", path)
 	case err != nil:
 		return "", awsapi.Explain(err)
 	case output.Parameter == nil || !strings.HasPrefix(aws.ToString(output.Parameter.Value), "ami-"):
-		return "", findings.Refuse(atImage, diag.LaunchNoMatch, "EKS's parameters end in /image_id",
+		return "", present.Refuse(atImage, finding.LaunchNoMatch, "EKS's parameters end in /image_id",
 			"the SSM parameter %s holds no image ID", path)
 	}
 	return *output.Parameter.Value, nil
-}
-
-// misfit says why an image will not do; tolerable, that it would still boot and join.
-type misfit struct {
-	why       string
-	tolerable bool
-}
-
-func (r resolver) misfitOf(image types.Image) (misfit, error) {
-	name := parseImageName(aws.ToString(image.Name))
-	if name.family != "" && !family.Of(r.Family).PassesThrough() && name.family != r.Family {
-		return misfit{why: fmt.Sprintf("is of the family %s, and the user data is for %s", name.family, r.Family)}, nil
-	}
-	n, err := r.need(name.family)
-	minor, _ := kubelet.Minor(r.KubernetesVersion)
-	switch architecture := cmp.Or(Architecture(image.Architecture), n.architecture, X8664); {
-	case architecture != cmp.Or(n.architecture, architecture) || (architecture != X8664 && architecture != ARM64):
-		return misfit{why: fmt.Sprintf("is for %s, not %s", architecture, cmp.Or(n.architecture, X8664))}, err
-	case name.family != "" && minor != 0 && name.minor != minor:
-		const kubeletSkew = 3
-		return misfit{
-			fmt.Sprintf("is for Kubernetes 1.%d, not 1.%d", name.minor, minor), name.minor < minor && name.minor >= minor-kubeletSkew,
-		}, err
-	case n.variant != "" && n.variant != name.variant:
-		return misfit{fmt.Sprintf("is the %s build, and the instance types call for %s", name.variant, n.variant), true}, err
-	}
-	return misfit{}, err
-}
-
-func (r resolver) choose(images []types.Image) (Image, error) {
-	if len(images) == 0 {
-		return Image{}, findings.Refuse(atImage, diag.LaunchNoMatch, "check the ID or selector, its owner, and the region",
-			"no available image matches")
-	}
-	now := time.Now()
-	isDeprecated := func(image types.Image) bool {
-		when, err := time.Parse(time.RFC3339, aws.ToString(image.DeprecationTime))
-		return err == nil && !when.After(now)
-	}
-	type candidate struct {
-		types.Image
-		misfit
-		rank []bool // each is worse if true
-	}
-	// An image that the user names outright is taken with a warning if it can work.
-	outright := !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return s.ID+s.SSMParameter+s.Alias == "" })
-	open, _ := r.need(family.Default)
-	var candidates []candidate
-	for _, image := range images {
-		unfit, err := r.misfitOf(image)
-		if err != nil {
-			return Image{}, err
-		}
-		unfit.tolerable = unfit.why == "" || (unfit.tolerable && outright)
-		candidates = append(candidates, candidate{image, unfit, []bool{
-			!unfit.tolerable, unfit.why != "",
-			open.architecture == "" && Architecture(image.Architecture) != X8664,
-			open.variant == "" && parseImageName(aws.ToString(image.Name)).variant != standard,
-			isDeprecated(image),
-		}})
-	}
-	best := slices.MinFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(slices.CompareFunc(a.rank, b.rank, compareBools), created(b.Image).Compare(created(a.Image)),
-			strings.Compare(aws.ToString(b.Name), aws.ToString(a.Name)), strings.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId)))
-	})
-	chosen := Image{ID: aws.ToString(best.ImageId), Name: aws.ToString(best.Name), Deprecated: isDeprecated(best.Image)}
-	chosen.RootDevice, chosen.Snapshots = aws.ToString(best.RootDeviceName), map[string]int32{}
-	for _, mapping := range best.BlockDeviceMappings {
-		if mapping.Ebs != nil && mapping.Ebs.SnapshotId != nil {
-			chosen.Snapshots[aws.ToString(mapping.DeviceName)] = aws.ToInt32(mapping.Ebs.VolumeSize)
-		}
-	}
-	const hint = "choose an image for this family, Kubernetes version and hardware"
-	if !best.tolerable {
-		return Image{}, findings.Refuse(atImage, diag.ImageMismatch, hint, "no image fits: %s (%s) %s", chosen.ID, chosen.Name, best.why)
-	}
-	var report diag.Report
-	report.Notef(atImage, diag.ImageChosen, "using the image %s (%s)", chosen.ID, chosen.Name)
-	if best.why != "" {
-		report.Warnf(atImage, diag.ImageMismatch, "the image %s %s", chosen.ID, best.why).Hint(hint)
-	}
-	if chosen.Deprecated {
-		report.Warnf(atImage, diag.ImageDeprecated, "the image %s is deprecated", chosen.ID).
-			Hint("it still launches, but gets no fixes: move to a newer one")
-	}
-	chosen.Findings = findings.Of(&report)
-	return chosen, nil
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
-}
-
-func created(image types.Image) time.Time {
-	when, _ := time.Parse(time.RFC3339, aws.ToString(image.CreationDate))
-	return when.Truncate(time.Second)
 }

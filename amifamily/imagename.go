@@ -25,20 +25,22 @@ var namePatterns = sync.OnceValue(func() map[userdata.Family]*regexp.Regexp {
 
 func parseImageName(name string) imageName {
 	for family, pattern := range namePatterns() {
-		match := pattern.FindStringSubmatch(name)
-		if match == nil {
-			continue
+		if match := pattern.FindStringSubmatch(name); match != nil {
+			minor, _ := strconv.Atoi(match[1])
+			return imageName{family: family, variant: variantInName(name), minor: minor}
 		}
-		parsed := imageName{family: family, variant: standard}
-		parsed.minor, _ = strconv.Atoi(match[1])
-		if strings.Contains(name, "-neuron-") {
-			parsed.variant = neuron
-		} else if strings.Contains(name, "-nvidia-") || strings.Contains(name, "-gpu-") {
-			parsed.variant = nvidia
-		}
-		return parsed
 	}
 	return imageName{variant: standard}
+}
+
+func variantInName(name string) variant {
+	switch {
+	case strings.Contains(name, "-neuron-"):
+		return neuron
+	case strings.Contains(name, "-nvidia-") || strings.Contains(name, "-gpu-"):
+		return nvidia
+	}
+	return standard
 }
 
 // HostOf is what the name of one of EKS's own images shows of its nodes. It is empty for any other name.
@@ -47,9 +49,12 @@ func HostOf(imageName string) userdata.Host {
 	if parsed.family == "" {
 		return userdata.Host{}
 	}
-	release, _ := lo.Find(strings.Split(imageName, "-"), func(word string) bool {
+
+	isRelease := func(word string) bool {
 		_, err := ParseAlias(Alias{Family: parsed.family, Version: word}.String())
-		return err == nil && word[0] == 'v'
-	})
+		return err == nil && strings.HasPrefix(word, "v")
+	}
+	release, _ := lo.Find(strings.Split(imageName, "-"), isRelease)
+
 	return userdata.Host{Family: parsed.family, KubernetesVersion: "1." + strconv.Itoa(parsed.minor), ImageRelease: release}
 }

@@ -9,40 +9,52 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/userdata"
 )
 
-var atInstanceTypes = diag.Setting("launch", "instanceTypes")
+var atInstanceTypes = finding.Setting("launch", "instanceTypes")
 
 // DescribeTypes looks up instance types, and returns them in the order of names.
 func DescribeTypes(ctx context.Context, client ec2.DescribeInstanceTypesAPIClient, names []string) ([]types.InstanceTypeInfo, error) {
-	const hint, mostInOneCall = "check its spelling, and that the region offers it", 100
+	const mostInOneCall = 100
 	var all []types.InstanceTypeInfo
 	for chunk := range slices.Chunk(names, mostInOneCall) {
-		input := &ec2.DescribeInstanceTypesInput{}
-		for _, name := range chunk {
-			input.InstanceTypes = append(input.InstanceTypes, types.InstanceType(name))
-		}
-		infos, err := awsapi.All(ctx, ec2.NewDescribeInstanceTypesPaginator(client, input),
-			func(page *ec2.DescribeInstanceTypesOutput) []types.InstanceTypeInfo { return page.InstanceTypes })
-		if strings.HasPrefix(awsapi.Code(err), "InvalidInstanceType") {
-			return nil, findings.Refuse(atInstanceTypes, diag.LaunchNoMatch, hint, "%v", err)
-		} else if err != nil {
+		infos, err := describeInOneCall(ctx, client, chunk)
+		if err != nil {
 			return nil, err
 		}
-		for _, name := range chunk {
-			i := slices.IndexFunc(infos, func(info types.InstanceTypeInfo) bool { return string(info.InstanceType) == name })
-			if i < 0 {
-				return nil, findings.Refuse(atInstanceTypes, diag.LaunchNoMatch, hint, "EC2 does not know the instance type %q", name)
-			}
-			all = append(all, infos[i])
-		}
+		all = append(all, infos...)
 	}
 	return all, nil
+}
+
+func describeInOneCall(ctx context.Context, client ec2.DescribeInstanceTypesAPIClient, names []string) ([]types.InstanceTypeInfo, error) {
+	const hint = "check its spelling, and that the region offers it"
+	wanted := lo.Map(names, func(name string, _ int) types.InstanceType { return types.InstanceType(name) })
+
+	pager := ec2.NewDescribeInstanceTypesPaginator(client, &ec2.DescribeInstanceTypesInput{InstanceTypes: wanted})
+	found, err := awsapi.All(ctx, pager, func(page *ec2.DescribeInstanceTypesOutput) []types.InstanceTypeInfo { return page.InstanceTypes })
+	if strings.HasPrefix(awsapi.Code(err), "InvalidInstanceType") {
+		return nil, present.Refuse(atInstanceTypes, finding.LaunchNoMatch, hint, "%v", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var ordered []types.InstanceTypeInfo
+	for _, name := range wanted {
+		info, isFound := lo.Find(found, func(info types.InstanceTypeInfo) bool { return info.InstanceType == name })
+		if !isFound {
+			return nil, present.Refuse(atInstanceTypes, finding.LaunchNoMatch, hint, "EC2 does not know the instance type %q", name)
+		}
+		ordered = append(ordered, info)
+	}
+	return ordered, nil
 }
 
 // ArchitectureOf is the architecture whose images an instance type runs.
@@ -60,6 +72,7 @@ func variantOf(family userdata.Family, info types.InstanceTypeInfo) variant {
 	} else if info.GpuInfo != nil {
 		v = nvidia
 	}
+
 	if shared, ok := imagesOf[family].sharing[v]; ok {
 		return shared
 	}
@@ -70,23 +83,27 @@ func variantOf(family userdata.Family, info types.InstanceTypeInfo) variant {
 // capped at 110, or 250 above 30 vCPUs, as AWS's calculator does.
 func MaxPods(family userdata.Family, cni CNI, infos []types.InstanceTypeInfo) (int, error) {
 	if len(infos) == 0 {
-		return 0, findings.Refuse(diag.Setting("kubelet", "maxPods"), diag.MaxPodsAuto, "name them with --instance-type, or give a number",
-			"maxPods: auto needs instance types")
+		return 0, present.Refuse(finding.Setting("kubelet", "maxPods"), finding.MaxPodsAuto,
+			"name them with --instance-type, or give a number", "maxPods: auto needs instance types")
 	}
+
 	fewest := math.MaxInt
 	for _, info := range infos {
 		pods := podAddresses(family, cni, info)
 		if pods <= 0 {
-			return 0, findings.Refuse(atInstanceTypes, diag.MaxPodsAuto, "give maxPods as a number",
+			return 0, present.Refuse(atInstanceTypes, finding.MaxPodsAuto, "give maxPods as a number",
 				"EC2 reports no addresses for pods on %s", info.InstanceType)
 		}
-		limit := 110
-		if info.VCpuInfo != nil && aws.ToInt32(info.VCpuInfo.DefaultVCpus) > 30 {
-			limit = 250
-		}
-		fewest = min(fewest, pods, limit)
+		fewest = min(fewest, pods, podCap(info))
 	}
 	return fewest, nil
+}
+
+func podCap(info types.InstanceTypeInfo) int {
+	if aws.ToInt32(lo.FromPtr(info.VCpuInfo).DefaultVCpus) > 30 {
+		return 250
+	}
+	return 110
 }
 
 func podAddresses(family userdata.Family, cni CNI, info types.InstanceTypeInfo) int {
@@ -94,23 +111,32 @@ func podAddresses(family userdata.Family, cni CNI, info types.InstanceTypeInfo) 
 	if network == nil {
 		return 0
 	}
-	// The top-level figure spans all cards, and the CNI uses only the default one.
-	interfaces := int(aws.ToInt32(network.MaximumNetworkInterfaces))
-	for _, card := range network.NetworkCards {
-		if aws.ToInt32(card.NetworkCardIndex) == aws.ToInt32(network.DefaultNetworkCardIndex) {
-			interfaces = int(aws.ToInt32(card.MaximumNetworkInterfaces))
-		}
-	}
-	each := int(aws.ToInt32(network.Ipv4AddressesPerInterface)) - 1
-	if cni == CNIPrefixDelegation && (info.Hypervisor == types.InstanceTypeHypervisorNitro || aws.ToBool(info.BareMetal)) {
-		each *= 16
+
+	const addressesInPrefix = 16
+	perInterface := int(aws.ToInt32(network.Ipv4AddressesPerInterface)) - 1 // the first is the interface's own
+	takesPrefixes := info.Hypervisor == types.InstanceTypeHypervisorNitro || aws.ToBool(info.BareMetal)
+	if cni == CNIPrefixDelegation && takesPrefixes {
+		perInterface *= addressesInPrefix
 	}
 	if family.IsWindows() {
-		return each // its pods use the first interface only
+		return perInterface // its pods use the first interface only
 	}
+
+	interfaces := interfacesOfDefaultCard(network)
 	if cni == CNICustomNetworking {
-		interfaces--
+		interfaces-- // pods do not use the primary one
 	}
+
 	const onHostNetwork = 2 // aws-node and kube-proxy
-	return interfaces*each + onHostNetwork
+	return interfaces*perInterface + onHostNetwork
+}
+
+// interfacesOfDefaultCard are those that the CNI uses. The top-level figure spans all cards.
+func interfacesOfDefaultCard(network *types.NetworkInfo) int {
+	for _, card := range network.NetworkCards {
+		if aws.ToInt32(card.NetworkCardIndex) == aws.ToInt32(network.DefaultNetworkCardIndex) {
+			return int(aws.ToInt32(card.MaximumNetworkInterfaces))
+		}
+	}
+	return int(aws.ToInt32(network.MaximumNetworkInterfaces))
 }

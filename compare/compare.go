@@ -5,8 +5,8 @@ package compare
 import (
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diff"
-	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/verb/diff"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -49,5 +49,11 @@ func Inputs(before, after nodegroup.Input) ([]Result, userdata.Findings, error) 
 }
 
 func resultOf(c diff.Comparison, _ int) Result {
-	return Result{c.Name, c.Different, Verdict(c.Replacement), c.Explanation, diff.Plain([]diff.Comparison{c})}
+	return Result{
+		Name:      c.Name,
+		Different: c.Different,
+		Replaced:  Verdict(c.Replacement),
+		Reason:    c.Explanation,
+		Text:      diff.Plain([]diff.Comparison{c}),
+	}
 }

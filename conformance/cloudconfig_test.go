@@ -2,16 +2,16 @@ package conformance
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/samber/lo"
 	"gopkg.in/yaml.v3"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/schema"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
@@ -30,13 +30,11 @@ func TestCloudConfigSchemaAgreesWithCloudInit(t *testing.T) {
 		}
 	}
 	for i, valid := range ask[bool](t, configs, "cloud-init-python", "testdata/cloud_config_schema.py") {
-		var report diag.Report
-		cloudinit.ReadConfig(&report, diag.Start(&diag.Source{}), configs[i])
-		refused := slices.ContainsFunc(report.Findings, func(f *diag.Finding) bool {
-			return f.Code == diag.CloudConfigInvalid || f.Code == diag.CloudConfigUnknown
-		})
+		var report finding.Report
+		cloudinit.ReadConfig(&report, finding.Start(&finding.Source{}), configs[i])
+		refused := report.Has(finding.CloudConfigInvalid) || report.Has(finding.CloudConfigUnknown)
 		if refused == valid {
-			t.Errorf("%s: the schema's verdict is %t, and udgen has %d findings", configs[i], valid, len(report.Findings))
+			t.Errorf("%s: the schema's verdict is %t, and udgen says %v", configs[i], valid, present.Findings(&report))
 		}
 	}
 }
@@ -56,7 +54,10 @@ func TestCloudConfigsMergeAsInCloudInit(t *testing.T) {
 		}
 	}
 	archives := lo.Map(rules, func(rule string, _ int) []byte {
-		header := lo.Ternary(rule == "", "", "Merge-Type: "+rule+"\n")
+		header := ""
+		if rule != "" {
+			header = "Merge-Type: " + rule + "\n"
+		}
 		return []byte(sample.Archive("Content-Type: text/cloud-config\n\n"+earlier, header+"Content-Type: text/cloud-config\n\n"+later))
 	})
 	for i, actual := range cloudInit(t, archives...) {

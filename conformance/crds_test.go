@@ -4,24 +4,30 @@ package conformance
 
 import (
 	"bytes"
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/samber/lo"
+	"github.com/google/go-cmp/cmp"
+	yamlv3 "gopkg.in/yaml.v3"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
 
 	"github.com/udgen/udgen/conformance/generate"
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/testing/crdverdicts"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
+
+var recordCRDs = flag.Bool("record-crds", false, "rewrite the file of the API server's verdicts on Karpenter's manifests")
 
 // oddValues replace a value of a manifest. Most are right somewhere in one.
 var oddValues = strings.Split(
@@ -39,35 +45,52 @@ var oddEntries = strings.Split(
 		`karpenter.k8s.aws/instance-size: a|karpenter.k8s.aws/size: a|pid.available: 5%|storage: 1Gi|nodes: 5|`+
 		`amiFamily: AL2|timeAdded: today`, "|")
 
-// mutate changes one value of a manifest's spec, or removes, repeats or adds one.
-func mutate(random sample.Random, manifest *tree.Node) {
-	parse := func(flow string) *tree.Node {
-		documents, _ := tree.ParseYAML(new(diag.Report), diag.Place{}, "a: "+flow, tree.Dialect{YAML11: true})
-		return documents[0].Children[0]
+// manifestEdit is one change of a manifest, as crdverdicts.Apply takes it.
+type manifestEdit struct{ path, change string }
+
+// seededEdit changes one value of a manifest's spec, or removes, repeats or adds one.
+func seededEdit(random sample.Random, places []crdverdicts.Place) manifestEdit {
+	place := sample.Pick(random, places...)
+	choice := random.IntN(4)
+
+	switch {
+	case choice == 0:
+		return manifestEdit{path: place.Path, change: "remove"}
+	case choice == 1 && place.IsInList:
+		return manifestEdit{path: place.Path, change: "repeat"}
+	case choice == 1:
+		return manifestEdit{path: place.ParentPath, change: "add {" + sample.Pick(random, oddEntries...) + "}"}
+	default:
+		return manifestEdit{path: place.Path, change: "set " + sample.Pick(random, oddValues...)}
 	}
-	var places [][2]*tree.Node
-	var collect func(parent *tree.Node)
-	collect = func(parent *tree.Node) {
-		for _, child := range parent.Children {
-			places = append(places, [2]*tree.Node{parent, child})
-			collect(child)
+}
+
+// mutate makes one seeded edit in place.
+func mutate(random sample.Random, manifest *tree.Node) {
+	edit := seededEdit(random, crdverdicts.Places(manifest))
+	*manifest = *crdverdicts.Apply(manifest, edit.path, edit.change)
+}
+
+// editsOf lists the edits to try on a manifest: the removal of each value, the repeat of each item, and some seeded ones.
+func editsOf(manifest *tree.Node, random sample.Random) []manifestEdit {
+	const seededEdits = 1000 // less the repeats
+
+	var edits []manifestEdit
+	places := crdverdicts.Places(manifest)
+	for _, place := range places {
+		edits = append(edits, manifestEdit{path: place.Path, change: "remove"})
+		if place.IsInList {
+			edits = append(edits, manifestEdit{path: place.Path, change: "repeat"})
 		}
 	}
-	collect(manifest.Get("spec"))
-	place := sample.Pick(random, places...)
-	switch parent, n, choice := place[0], place[1], random.IntN(4); {
-	case choice == 0:
-		parent.Children = lo.Without(parent.Children, n)
-	case choice == 1 && parent.Is(tree.List):
-		parent.Children = append(parent.Children, n.Clone())
-	case choice == 1:
-		entry := parse("{" + sample.Pick(random, oddEntries...) + "}").Children[0]
-		parent.Set(entry.Key, entry)
-	default:
-		value := parse(sample.Pick(random, oddValues...))
-		value.Key = n.Key
-		*n = *value
+
+	for range seededEdits {
+		edit := seededEdit(random, places)
+		if !slices.Contains(edits, edit) {
+			edits = append(edits, edit)
+		}
 	}
+	return edits
 }
 
 var crdPaths = map[string]string{"NodePool": "/apis/karpenter.sh/v1/nodepools", "EC2NodeClass": "/apis/karpenter.k8s.aws/v1/ec2nodeclasses"}
@@ -83,36 +106,94 @@ func startClusterWithCRDs(t *testing.T) *cluster {
 
 func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
 	c := startClusterWithCRDs(t)
-	valid := strings.Split(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "\n---\n")
-	random, refusals := sample.NewRandom(1), 0
-	const mutations = 3000
-	for i := range len(valid) + mutations {
-		documents, _ := tree.ParseYAML(new(diag.Report), diag.Place{}, valid[i%len(valid)], tree.Dialect{})
-		if i >= len(valid) {
-			mutate(random, documents[0])
-		}
-		manifest := must(yaml.Marshal(documents[0].Value()))(t)
-		verdict := c.RESTClient().Post().AbsPath(crdPaths[documents[0].Get("kind").String()]).Param("dryRun",
-			"All").Param("fieldValidation",
-			"Ignore").
-			SetHeader("Content-Type", "application/yaml").Body(manifest).Do(t.Context()).Error()
-		if verdict != nil && (i < len(valid) || !apierrors.IsInvalid(verdict)) {
-			t.Fatalf("%v\n%s", verdict, manifest)
-		}
-		input, _ := nodegroup.Load([]string{"-"}, nodegroup.Options{Stdin: bytes.NewReader(manifest)})
-		said := input.Validate()
-		if slices.ContainsFunc(said, func(f userdata.Finding) bool { return f.Code == diag.KindSkipped }) {
-			continue // the pool is now for another kind of class
-		}
-		if slices.ContainsFunc(said,
-			func(f userdata.Finding) bool { return f.Code == diag.ManifestRefused && f.Line > 0 }) != (verdict != nil) {
-			t.Errorf("the API server says %v, and udgen %v\n%s", verdict, said, manifest)
-		}
-		refusals += lo.Ternary(verdict == nil, 0, 1)
+	_, crdVersion, err := generate.CRDFiles()
+	check(t, err)
+
+	server := must(c.ServerVersion())(t)
+	record := crdverdicts.Record{
+		Source: fmt.Sprintf("kube-apiserver %s with the CRDs of karpenter-provider-aws %s", server.GitVersion, crdVersion),
 	}
-	t.Logf("%d of %d are refused", refusals, mutations)
-	if refusals < mutations/4 || refusals > mutations*3/4 {
-		t.Error("the mutations are too one-sided to prove much")
+
+	random := sample.NewRandom(1)
+	for base := range strings.SplitSeq(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "---\n") {
+		record.Manifests = append(record.Manifests, verdictsOnEdits(t, c, base, random))
+	}
+
+	checkVerdictsFile(t, record)
+}
+
+// verdictsOnEdits asks the API server about edits of a valid manifest, and checks that validate agrees with it.
+func verdictsOnEdits(t *testing.T, c *cluster, base string, random sample.Random) crdverdicts.Manifest {
+	valid := crdverdicts.Parse(base)
+	kind := valid.Get("kind").String()
+	check(t, refusalOf(t, c, kind, []byte(base)))
+	checkValidateAgrees(t, []byte(base), nil)
+
+	byPath := map[string]crdverdicts.Verdicts{}
+	for _, edit := range editsOf(valid, random) {
+		manifest := must(yaml.Marshal(crdverdicts.Apply(valid, edit.path, edit.change).Value()))(t)
+		refusal := refusalOf(t, c, kind, manifest)
+		checkValidateAgrees(t, manifest, refusal)
+
+		verdicts := byPath[edit.path]
+		if refusal == nil {
+			verdicts.Accepted = append(verdicts.Accepted, edit.change)
+		} else {
+			verdicts.Refused = append(verdicts.Refused, edit.change)
+		}
+		byPath[edit.path] = verdicts
+	}
+	return crdverdicts.Manifest{Base: base, Edits: byPath}
+}
+
+// refusalOf is nil if the API server accepts the manifest. An error that is no verdict ends the test.
+func refusalOf(t *testing.T, c *cluster, kind string, manifest []byte) error {
+	err := c.RESTClient().Post().AbsPath(crdPaths[kind]).
+		Param("dryRun", "All").
+		Param("fieldValidation", "Ignore").
+		SetHeader("Content-Type", "application/yaml").
+		Body(manifest).
+		Do(t.Context()).Error()
+	if err != nil && !apierrors.IsInvalid(err) {
+		t.Fatalf("%v\n%s", err, manifest)
+	}
+	return err
+}
+
+func checkValidateAgrees(t *testing.T, manifest []byte, refusal error) {
+	input, _ := nodegroup.Load([]string{"-"}, nodegroup.Options{Stdin: bytes.NewReader(manifest)})
+	said := input.Validate()
+	if slices.ContainsFunc(said, func(f userdata.Finding) bool { return f.Code == finding.KindSkipped }) {
+		return // the edit has made it a pool for another kind of class
+	}
+
+	isRefused := slices.ContainsFunc(said, func(f userdata.Finding) bool { return f.Code == finding.ManifestRefused && f.Line > 0 })
+	if isRefused != (refusal != nil) {
+		t.Errorf("the API server says %v, and udgen %v\n%s", refusal, said, manifest)
+	}
+}
+
+const verdictsHeader = `# What a real API server says of dry-run creations of these manifests, each with one edit. Do not edit this file.
+# To record it again: cd conformance && go test -run TestValidateRefusesWhatTheAPIServerRefuses . -record-crds
+# That needs the programs of make conformance. internal/testing/crdverdicts explains the edits.
+`
+
+// checkVerdictsFile compares the file that the tests of the root module replay with what the API server has just said.
+func checkVerdictsFile(t *testing.T, record crdverdicts.Record) {
+	content := bytes.NewBufferString(verdictsHeader)
+	encoder := yamlv3.NewEncoder(content)
+	encoder.SetIndent(2)
+	check(t, encoder.Encode(record))
+	check(t, encoder.Close())
+
+	if *recordCRDs {
+		check(t, os.WriteFile(crdverdicts.Path(), content.Bytes(), 0o600))
+		return
+	}
+
+	stored := must(os.ReadFile(crdverdicts.Path()))(t)
+	if difference := cmp.Diff(string(stored), content.String()); difference != "" {
+		t.Errorf("%s is out of date; pass -record-crds to rewrite it (-file +server):\n%s", crdverdicts.Path(), difference)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/awsapi"
 )
@@ -130,7 +129,13 @@ func TestDoctorAgainstMoto(t *testing.T) {
 			n := moto.newNetwork(t, userData)
 			c.change(n, t)
 			id := must(moto.RunInstances(t.Context(), &n.request))(t).Instances[0].InstanceId
-			said := command(t, "udgen", "doctor", *id).exits(t, lo.Ternary(strings.HasPrefix(c.want, "failed"), 1, 0))
+
+			exitCode := 0
+			if strings.HasPrefix(c.want, "failed") {
+				exitCode = 1
+			}
+			said := command(t, "udgen", "doctor", *id).exits(t, exitCode)
+
 			got := regexp.MustCompile(`(?m)^(failed|warning) +[a-z-]+`).FindAllString(said, -1)
 			if strings.Join(strings.Fields(strings.Join(got, " ")), " ") != c.want {
 				t.Errorf("want %q in:\n%s", c.want, said)

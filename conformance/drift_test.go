@@ -15,13 +15,14 @@ import (
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 	"sigs.k8s.io/yaml"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/diff"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/inspect"
-	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/input/change"
+	"github.com/udgen/udgen/internal/input/karpenter"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/verb/diff"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/nodegroup"
 )
 
@@ -54,17 +55,29 @@ func hashAsStored(t *testing.T, c *cluster, kind string, manifest []byte) (hash 
 	return "", nil
 }
 
+// comparedWithEachNode are the fields that can drift a node with no change of hash.
+var comparedWithEachNode = []string{
+	"NodePool.spec.template.spec.requirements",
+	"EC2NodeClass.spec.amiSelectorTerms",
+	"EC2NodeClass.spec.subnetSelectorTerms",
+	"EC2NodeClass.spec.securityGroupSelectorTerms",
+	"EC2NodeClass.spec.capacityReservationSelectorTerms",
+}
+
 func TestDiffAgreesWithKarpentersHash(t *testing.T) {
 	c := startClusterWithCRDs(t)
 	valid := strings.Split(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "\n---\n")
 	random, outcomes := sample.NewRandom(2), map[bool]int{}
 	oldHashes := lo.Map(valid, func(manifest string, _ int) string {
-		hash, _ := hashAsStored(t, c, lo.Ternary(strings.Contains(manifest, "\nkind: NodePool"), karpenter.PoolKind, karpenter.ClassKind),
-			[]byte(manifest))
+		kind := karpenter.ClassKind
+		if strings.Contains(manifest, "\nkind: NodePool") {
+			kind = karpenter.PoolKind
+		}
+		hash, _ := hashAsStored(t, c, kind, []byte(manifest))
 		return hash
 	})
 	for i := range 4800 { // the API server accepts about one edit in four
-		documents, _ := tree.ParseYAML(new(diag.Report), diag.Place{}, valid[i%len(valid)], tree.Dialect{})
+		documents, _ := tree.ParseYAML(new(finding.Report), finding.Place{}, valid[i%len(valid)], tree.Dialect{})
 		mutate(random, documents[0])
 		kind, before, after := documents[0].Get("kind").String(), []byte(valid[i%len(valid)]), must(yaml.Marshal(documents[0].Value()))(t)
 		newHash, stored := hashAsStored(t, c, kind, after)
@@ -79,10 +92,10 @@ func TestDiffAgreesWithKarpentersHash(t *testing.T) {
 		outcomes[drifts]++
 		// Without a change of hash, only what Karpenter compares with each node can replace it.
 		fields := strings.Split(strings.TrimPrefix(got.Explanation, "Karpenter drifts them for "), ", ")
-		if isForHash := got.Replacement == diff.Yes && !lo.EveryBy(fields, karpenter.IsResolved); isForHash != drifts {
+		if isForHash := got.Replacement == change.Yes && !lo.Every(comparedWithEachNode, fields); isForHash != drifts {
 			t.Errorf("the hash changes: %t, but udgen says\n%s", drifts, diff.Plain([]diff.Comparison{*got}))
 		}
-		if applied := compareManifests(t, after, stored); applied.Replacement == diff.Yes {
+		if applied := compareManifests(t, after, stored); applied.Replacement == change.Yes {
 			t.Errorf("against what the API server stores:\n%s", diff.Plain([]diff.Comparison{*applied}))
 		}
 	}
@@ -94,7 +107,7 @@ func TestDiffAgreesWithKarpentersHash(t *testing.T) {
 
 func TestDiffAgreesWithKarpentersRequirements(t *testing.T) {
 	const key = "karpenter.k8s.aws/instance-cpu"
-	random, verdicts := sample.NewRandom(3), map[diff.Verdict]int{}
+	random, verdicts := sample.NewRandom(3), map[change.Verdict]int{}
 	randomPool := func() (manifest []byte, admits func(labels map[string]string) bool) {
 		requirement := sample.Pick(random, "In, values: [A]", "In, values: [A, B]", "NotIn, values: [A]", "NotIn, values: [A, B]",
 			"Gt, values: [A]", "Gte, values: [A]", "Lt, values: [A]", "Lte, values: [A]", "Exists", "DoesNotExist")
@@ -115,7 +128,14 @@ func TestDiffAgreesWithKarpentersRequirements(t *testing.T) {
 		before, admitted := randomPool()
 		after, admits := randomPool()
 		running := lo.Filter(nodes, func(labels map[string]string, _ int) bool { return admitted(labels) })
-		want := lo.If(lo.EveryBy(running, admits), diff.No).ElseIf(lo.NoneBy(running, admits), diff.Yes).Else(diff.Maybe)
+
+		want := change.Maybe
+		if lo.EveryBy(running, admits) {
+			want = change.No
+		} else if lo.NoneBy(running, admits) {
+			want = change.Yes
+		}
+
 		if got := compareManifests(t, before, after); got.Replacement != want {
 			t.Errorf("want %s, got\n%s", want, diff.Plain([]diff.Comparison{*got}))
 		}

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/powershell"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
@@ -51,16 +52,18 @@ func TestPowerShellSyntaxAgreesWithPwsh(t *testing.T) {
 	}
 	broken, caught := 0, 0
 	for i, complaint := range ask[string](t, scripts, "pwsh", "-NoProfile", "-NonInteractive", "-File", "testdata/parse.ps1") {
-		var r diag.Report
-		powershell.Parse(&r, diag.Start(&diag.Source{}), scripts[i])
+		var r finding.Report
+		powershell.Parse(&r, finding.Start(&finding.Source{}), scripts[i])
+		found := present.Findings(&r)
+
 		switch {
 		case complaint != "" && i < len(statements):
 			t.Errorf("a sample does not parse: %s\n%s", complaint, scripts[i])
 		case complaint != "":
 			broken++
-			caught += len(r.Findings)
-		case r.Failed() && !isAboutVersion.MatchString(r.Findings[0].Message):
-			t.Errorf("pwsh parses it, and udgen says at %s: %s\n%s", r.Findings[0].Place, r.Findings[0].Message, scripts[i])
+			caught += len(found)
+		case r.Failed() && !isAboutVersion.MatchString(found[0].Message):
+			t.Errorf("pwsh parses it, and udgen says %v\n%s", found[0], scripts[i])
 		}
 	}
 	t.Logf("of %d scripts pwsh refuses %d, and udgen %d of those", len(scripts), broken, caught)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/testing/sample"
-	"github.com/udgen/udgen/internal/tolerations"
+	"github.com/udgen/udgen/internal/verb/tolerations"
 	"github.com/udgen/udgen/userdata"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/shell"
+	"github.com/udgen/udgen/internal/format/unknown"
 	"github.com/udgen/udgen/internal/testing/sample"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
 // shellSteps are statements that set, or might change, the variables A and B.
@@ -88,7 +88,7 @@ func TestShellValuesAgreeWithBash(t *testing.T) {
 		bash := command(t, "bash", "-c", "exec 3>&1 >/dev/null\n"+script).in(folder)
 		_ = bash.Run() // some steps are errors, at which bash may stop
 		passed, reached := strings.CutPrefix(bash.stdout.String(), "start\x00")
-		calls := shell.Parse(new(diag.Report), diag.Place{}, script).Calls("record")
+		calls := shell.Parse(new(finding.Report), finding.Place{}, script).Calls("record")
 		if len(calls) != 1 {
 			t.Fatalf("%d calls in:\n%s", len(calls), script)
 		}

@@ -46,10 +46,16 @@ func TestTerraformModuleExample(t *testing.T) {
 	says(t, parts[1]["content"], "maxPods: 58")
 }
 
+// useProviders has OpenTofu take its providers from those that tools.sh has installed.
+func useProviders(t *testing.T) {
+	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(os.Getenv("UDGEN_TOOLS"), "gitops", "tofurc"))
+}
+
 // startTofu gives OpenTofu the real providers, a moto, and the variables of the examples.
 func startTofu(t *testing.T) {
 	seeded := startMoto(t).seeded
-	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(os.Getenv("UDGEN_TOOLS"), "gitops", "tofurc"))
+	useProviders(t)
+
 	for name, value := range map[string]string{
 		"cluster_name": "prod", "subnet_ids": `["` + seeded["subnet"] + `"]`, "image_id": seeded["image"], "instance_profile": "nodes",
 		"node_role_arn": "arn:aws:iam::123456789012:role/eks-nodes", "cluster_role_arn": "arn:aws:iam::123456789012:role/eks-nodes",
@@ -59,10 +65,15 @@ func startTofu(t *testing.T) {
 	}
 }
 
-// planOf plans a copy of a folder, and returns the file with the plan as JSON.
+// planOf plans a copy of a folder of the repository, and returns the file with the plan as JSON.
 func planOf(t *testing.T, source string) string {
+	return planOfFolder(t, filepath.Join(sample.Root(), source))
+}
+
+func planOfFolder(t *testing.T, source string) string {
 	folder := t.TempDir()
-	check(t, os.CopyFS(folder, os.DirFS(filepath.Join(sample.Root(), source))))
+	check(t, os.CopyFS(folder, os.DirFS(source)))
+
 	command(t, "tofu", "init").in(folder).exits(t, 0)
 	command(t, "tofu", "plan", "-input=false", "-out=plan").in(folder).exits(t, 0)
 	return write(t, folder+"/plan.json", command(t, "tofu", "show", "-json", "plan").in(folder).exits(t, 0))

@@ -69,6 +69,7 @@ func ParseSelector(s string) Selector {
 	if !strings.Contains(s, "=") {
 		return Selector{Name: s}
 	}
+
 	tags := map[string]string{}
 	for pair := range strings.SplitSeq(s, ",") {
 		key, value, _ := strings.Cut(pair, "=")
@@ -139,3 +140,22 @@ type PlacementGroup struct {
 type CPUOptions struct {
 	NestedVirtualization string `json:"nestedVirtualization,omitempty"`
 }
+
+// Architecture is a processor architecture, as EC2 spells it.
+type Architecture string
+
+// The architectures that EKS has images for.
+const (
+	X8664 Architecture = "x86_64"
+	ARM64 Architecture = "arm64"
+)
+
+// CNI is the way in which the VPC CNI gives pods their addresses.
+type CNI string
+
+// The modes. Empty means CNIDefault.
+const (
+	CNIDefault          CNI = "default"
+	CNIPrefixDelegation CNI = "prefix-delegation"
+	CNICustomNetworking CNI = "custom-networking"
+)

@@ -12,8 +12,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // access is what was found of the nodes' right to join. The check is advice, so its own failure is no error.
@@ -23,60 +23,112 @@ type access struct {
 	failure error
 }
 
-func isKarpenters(profile iamtypes.InstanceProfile) bool {
-	return strings.HasPrefix(aws.ToString(profile.Path), "/karpenter/")
+// roleARN is "" if the profile has no role, or was not found.
+func (a access) roleARN() string {
+	if a.profile == nil || len(a.profile.Roles) == 0 {
+		return ""
+	}
+	return aws.ToString(a.profile.Roles[0].Arn)
 }
 
-func (b *builder) findProfile(ctx context.Context, cluster string) (err error) {
+// findProfile finds the instance profile, and then the access entry of its role.
+func (b *builder) findProfile(ctx context.Context, cluster string) error {
 	if b.Spec.Role != "" {
-		b.profile, err = b.client.profileOfRole(ctx, b.Spec.Role)
+		profile, err := b.client.profileOfRole(ctx, b.Spec.Role)
+		if err != nil {
+			return err
+		}
+		b.roleProfile = profile
+		b.access.profile = profile
 	}
-	b.access.profile = b.profile
+
 	if name := nameOf(b.Spec.InstanceProfile); name != "" && !b.TrustIDs {
 		output, err := b.client.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &name})
 		b.access = access{profile: lo.FromPtr(output).InstanceProfile, failure: err}
 	}
-	if profile := b.access.profile; profile != nil && len(profile.Roles) > 0 {
-		output, err := b.client.EKS.DescribeAccessEntry(ctx,
-			&eks.DescribeAccessEntryInput{ClusterName: &cluster, PrincipalArn: profile.Roles[0].Arn},
-			func(o *eks.Options) { o.RetryMaxAttempts = 1 })
-		b.access.entry, b.access.failure = lo.FromPtr(output).AccessEntry, err
+
+	if role := b.access.roleARN(); role != "" {
+		input := &eks.DescribeAccessEntryInput{ClusterName: &cluster, PrincipalArn: &role}
+		output, err := b.client.EKS.DescribeAccessEntry(ctx, input, func(o *eks.Options) { o.RetryMaxAttempts = 1 })
+		b.access.entry = lo.FromPtr(output).AccessEntry
+		b.access.failure = err
 	}
-	return err
+	return nil
 }
 
 // checkAccess warns if the nodes' role cannot authenticate, or may soon be unable to.
 func (b *builder) checkAccess() {
-	place, profile, failure := at(lo.Ternary(b.Spec.Role != "", "role", "instanceProfile")), b.access.profile, b.access.failure
-	if profile != nil && isKarpenters(*profile) {
-		b.Warnf(place, diag.ProfileTemporary, "the instance profile %s is Karpenter's, which deletes it once it is unused",
-			aws.ToString(profile.InstanceProfileName)).Hint("create a profile of your own for the role")
+	place := at("instanceProfile")
+	if b.Spec.Role != "" {
+		place = at("role")
 	}
-	mode := lo.FromPtr(lo.FromPtr(b.cluster).AccessConfig).AuthenticationMode
-	wanted, role := "EC2_LINUX", aws.ToString(lo.FirstOrEmpty(lo.FromPtr(profile).Roles).Arn)
-	if b.Config.Family.IsWindows() {
-		wanted = "EC2_WINDOWS"
+
+	profile := b.access.profile
+	if profile != nil && ownerOf(*profile) == madeByKarpenter {
+		b.Warnf(place, finding.ProfileTemporary, "the instance profile %s is Karpenter's, which deletes it once it is unused",
+			aws.ToString(profile.InstanceProfileName)).
+			Hint("create a profile of your own for the role")
 	}
-	create := awsapi.CreateAccessEntry(b.Config.Cluster.Name, role, wanted)
-	switch found, isMissing := aws.ToString(lo.FromPtr(b.access.entry).Type), awsapi.IsMissingInEKS(failure); {
-	case awsapi.Code(failure) == "NoSuchEntity":
-		b.Warnf(place, diag.LaunchNoMatch, "IAM has no instance profile %q, or does not show it yet", b.Spec.InstanceProfile).
+
+	switch {
+	case awsapi.Code(b.access.failure) == "NoSuchEntity":
+		b.Warnf(place, finding.LaunchNoMatch, "IAM has no instance profile %q, or does not show it yet", b.Spec.InstanceProfile).
 			Hint("check its name, and the account")
-	case profile != nil && role == "":
-		b.Warnf(place, diag.AccessEntry, "the instance profile has no role, so the nodes cannot join").
+	case profile != nil && b.access.roleARN() == "":
+		b.Warnf(place, finding.AccessEntry, "the instance profile has no role, so the nodes cannot join").
 			Hint("run aws iam add-role-to-instance-profile")
+	case b.access.failure != nil:
+		b.reportUnreadEntry(place)
+	case b.access.entry != nil:
+		b.checkEntryType(place)
+	}
+}
+
+// reportUnreadEntry is for an access entry that does not exist, or that could not be asked for.
+func (b *builder) reportUnreadEntry(place finding.Place) {
+	role := b.access.roleARN()
+	isMissing := awsapi.IsMissingInEKS(b.access.failure)
+	mode := lo.FromPtr(lo.FromPtr(b.cluster).AccessConfig).AuthenticationMode
+	takesNoEntries := mode == "" || mode == ekstypes.AuthenticationModeConfigMap
+	dependsOnAWSAuth := b.cluster != nil && (isMissing || takesNoEntries)
+
+	switch {
 	case isMissing && mode == ekstypes.AuthenticationModeApi:
-		b.Warnf(place, diag.AccessEntry, "the cluster uses access entries only and has none for %s, so the nodes cannot join", role).
-			Hint("%s", create)
-	case failure != nil && b.cluster != nil && (isMissing || mode == "" || mode == ekstypes.AuthenticationModeConfigMap):
-		// aws-auth may have the role, and no call to AWS reads that.
-	case failure != nil:
-		reason, _, _ := strings.Cut(awsapi.Explain(failure).Error(), "\n")
-		b.Notef(place, diag.AccessEntry, "cannot check that the nodes' role has an access entry: %s", reason).
+		b.Warnf(place, finding.AccessEntry, "the cluster uses access entries only and has none for %s, so the nodes cannot join", role).
+			Hint("%s", awsapi.CreateAccessEntry(b.Config.Cluster.Name, role, b.wantedEntryType()))
+	case dependsOnAWSAuth:
+		// That ConfigMap may have the role, and no call to AWS reads it.
+	default:
+		reason, _, _ := strings.Cut(awsapi.Explain(b.access.failure).Error(), "\n")
+		b.Notef(place, finding.AccessEntry, "cannot check that the nodes' role has an access entry: %s", reason).
 			Hint("without one, the nodes cannot join")
-	case found == "" || found == wanted || (found == "EC2" && wanted == "EC2_LINUX"):
-	case found != "EC2_WINDOWS" || family.Of(b.Config.Family).IsGenerated(): // a Custom image may be Windows
-		b.Warnf(place, diag.AccessEntry, "the access entry of %s has the type %s, and these nodes need %s", role, found, wanted).
+	}
+}
+
+func (b *builder) wantedEntryType() string {
+	if b.Config.Family.IsWindows() {
+		return awsapi.EntryEC2Windows
+	}
+	return awsapi.EntryEC2Linux
+}
+
+func (b *builder) checkEntryType(place finding.Place) {
+	found := aws.ToString(b.access.entry.Type)
+	if wanted := b.wantedEntryType(); !b.mayJoinWith(found) {
+		b.Warnf(place, finding.AccessEntry, "the access entry of %s has the type %s, and these nodes need %s",
+			b.access.roleARN(), found, wanted).
 			Hint("%s", awsapi.UseAnotherRole(b.Config.Cluster.Name, wanted))
 	}
+}
+
+func (b *builder) mayJoinWith(entryType string) bool {
+	switch entryType {
+	case "", b.wantedEntryType():
+		return true
+	case awsapi.EntryEC2:
+		return !b.Config.Family.IsWindows()
+	case awsapi.EntryEC2Windows:
+		return !family.Of(b.Config.Family).IsGenerated() // a Custom image may be Windows
+	}
+	return false
 }

@@ -7,6 +7,7 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -81,8 +82,12 @@ func NewClient(config aws.Config) *Client {
 	config = awsapi.Strict(config)
 	compute := ec2.NewFromConfig(config)
 	return &Client{
-		Lookups: compute, Templates: compute, Instances: compute,
-		EKS: eks.NewFromConfig(config), IAM: iam.NewFromConfig(config), SSM: ssm.NewFromConfig(config),
+		Lookups:   compute,
+		Templates: compute,
+		Instances: compute,
+		EKS:       eks.NewFromConfig(config),
+		IAM:       iam.NewFromConfig(config),
+		SSM:       ssm.NewFromConfig(config),
 	}
 }
 
@@ -91,12 +96,11 @@ const consistencyAttempts = 10
 
 // pause waits before the next attempt, counted from 0.
 func (c *Client) pause(ctx context.Context, attempt int) error {
-	first := c.Pause
-	if first == 0 {
-		first = time.Second / 2
-	}
-	timer := time.NewTimer(first << min(attempt, 3))
+	const mostDoublings = 3
+	first := cmp.Or(c.Pause, time.Second/2)
+	timer := time.NewTimer(first << min(attempt, mostDoublings))
 	defer timer.Stop()
+
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -109,6 +113,7 @@ func (c *Client) pause(ctx context.Context, attempt int) error {
 func (c *Client) lock(ctx context.Context, name string) (unlock func(), err error) {
 	stored, _ := c.locks.LoadOrStore(name, make(chan struct{}, 1))
 	turn, _ := stored.(chan struct{})
+
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()

@@ -14,14 +14,16 @@ import (
 
 	"github.com/udgen/udgen/amifamily"
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
 
-var atClusterName = diag.Setting("cluster", "name")
+var atClusterName = finding.Setting("cluster", "name")
+
+const howToNameCluster = "set cluster.name or --cluster-name"
 
 // DescribeCluster reads a cluster's details from EKS, for [userdata.Cluster.Fill].
 func (c *Client) DescribeCluster(ctx context.Context, name string) (userdata.Cluster, error) {
@@ -34,9 +36,13 @@ func (c *Client) DescribeCluster(ctx context.Context, name string) (userdata.Clu
 
 func (c *Client) describeCluster(ctx context.Context, name string) (*ekstypes.Cluster, error) {
 	if name == "" {
-		return nil, findings.Refuse(atClusterName, diag.ClusterIncomplete, "set cluster.name or --cluster-name",
+		return nil, present.Refuse(atClusterName, finding.ClusterIncomplete, howToNameCluster,
 			"cannot look the cluster up without its name")
 	}
+	if err := holeError(atClusterName, name); err != nil {
+		return nil, err
+	}
+
 	output, err := c.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
 	switch {
 	case awsapi.IsMissingInEKS(err):
@@ -59,39 +65,53 @@ func (c *Client) ResolveMaxPods(ctx context.Context, config userdata.Config, spe
 	return withMaxPods(config, spec, c.instanceTypes(ctx, spec))
 }
 
-func withMaxPods(config userdata.Config, spec Spec, instanceTypes func() ([]types.InstanceTypeInfo, error)) (userdata.Config, error) {
+func withMaxPods(config userdata.Config, spec Spec, instanceTypes instanceTypesLookup) (userdata.Config, error) {
 	if !wantsAutoMaxPods(config) {
 		return config, nil
 	}
+
 	infos, err := instanceTypes()
 	if err != nil {
 		return config, err
 	}
+
+	cni := spec.CNI
+	if isIPv6(config.Cluster) { // there, the CNI always uses prefixes
+		cni = launchspec.CNIPrefixDelegation
+	}
 	family, _ := userdata.ParseFamily(string(config.Family))
-	// In an IPv6 cluster the CNI always uses prefixes.
-	pods, err := amifamily.MaxPods(family, lo.Ternary(isIPv6(config.Cluster), launchspec.CNIPrefixDelegation, spec.CNI), infos)
+	pods, err := amifamily.MaxPods(family, cni, infos)
 	if err != nil {
 		return config, err
 	}
+
 	config.Kubelet = maps.Clone(config.Kubelet)
 	config.Kubelet[kubelet.MaxPods] = pods
 	return config, nil
 }
 
-// instanceTypes returns a function that looks the spec's types up once.
-func (c *Client) instanceTypes(ctx context.Context, spec Spec) func() ([]types.InstanceTypeInfo, error) {
-	return sync.OnceValues(func() ([]types.InstanceTypeInfo, error) {
-		all, err := amifamily.DescribeTypes(ctx, c.Lookups, spec.InstanceTypes)
-		var infos []types.InstanceTypeInfo
-		for _, info := range all {
-			if spec.Architecture == "" || amifamily.ArchitectureOf(info) == spec.Architecture {
-				infos = append(infos, info)
-			}
-		}
-		if len(all) > 0 && len(infos) == 0 {
-			return nil, findings.Refuse(at("instanceTypes"), diag.ImageMismatch, "change one of the two",
-				"none of %s has the architecture %s", strings.Join(spec.InstanceTypes, ", "), spec.Architecture)
-		}
-		return infos, err
+func (c *Client) instanceTypes(ctx context.Context, spec Spec) instanceTypesLookup {
+	return sync.OnceValues(func() ([]types.InstanceTypeInfo, error) { return c.describeInstanceTypes(ctx, spec) })
+}
+
+// describeInstanceTypes leaves out those of another architecture than the spec's.
+func (c *Client) describeInstanceTypes(ctx context.Context, spec Spec) ([]types.InstanceTypeInfo, error) {
+	needed := append([]string{string(spec.Architecture), string(spec.CNI)}, spec.InstanceTypes...)
+	if err := holeError(at(), needed...); err != nil {
+		return nil, err
+	}
+
+	all, err := amifamily.DescribeTypes(ctx, c.Lookups, spec.InstanceTypes)
+	if len(all) == 0 || spec.Architecture == "" {
+		return all, err
+	}
+
+	fitting := lo.Filter(all, func(info types.InstanceTypeInfo, _ int) bool {
+		return amifamily.ArchitectureOf(info) == spec.Architecture
 	})
+	if len(fitting) == 0 {
+		return nil, present.Refuse(at("instanceTypes"), finding.ImageMismatch, "change the instance types or the architecture",
+			"none of %s has the architecture %s", strings.Join(spec.InstanceTypes, ", "), spec.Architecture)
+	}
+	return fitting, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/format/packing"
 )
 
 func digest(parts ...string) string {
@@ -33,6 +33,7 @@ func plainUserData(encoded *string) string {
 func contentOf(data *types.RequestLaunchTemplateData) string {
 	plain := *data
 	plain.UserData = optional(digest(plainUserData(data.UserData)))
+
 	encoded, _ := json.Marshal(sortLists(awsapi.CLIInput(plain)))
 	return string(encoded)
 }
@@ -56,7 +57,7 @@ func sortLists(value any) any {
 	return value
 }
 
-// descriptionStart stands before the digest in the description of each version that udgen makes.
+// descriptionStart comes before the digest in the description of each version that udgen makes.
 const descriptionStart = "udgen "
 
 // dataOf relies on the SDK's request and response types naming their fields alike.
@@ -73,8 +74,10 @@ func holds(version types.LaunchTemplateVersion, input *ec2.CreateLaunchTemplateI
 	if contentOf(stored) == contentOf(wanted) {
 		return true
 	}
+
 	// EC2 may add defaults to what it echoes. A version never changes, so the
 	// digest that udgen left in its description still tells what was sent.
-	return aws.ToString(version.VersionDescription) == aws.ToString(input.VersionDescription) &&
-		plainUserData(stored.UserData) == plainUserData(wanted.UserData) && aws.ToString(stored.ImageId) == aws.ToString(wanted.ImageId)
+	hasSameDigest := aws.ToString(version.VersionDescription) == aws.ToString(input.VersionDescription)
+	hasSameImage := aws.ToString(stored.ImageId) == aws.ToString(wanted.ImageId)
+	return hasSameDigest && hasSameImage && plainUserData(stored.UserData) == plainUserData(wanted.UserData)
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
@@ -23,54 +24,81 @@ func optional(s string) *string {
 }
 
 func (b *builder) input(rendered userdata.Result) *ec2.CreateLaunchTemplateInput {
-	spec := b.Spec
-	common, instance := b.tags()
+	commonTags := b.commonTags()
+	data := b.data(rendered, commonTags)
+
+	return &ec2.CreateLaunchTemplateInput{
+		LaunchTemplateName: aws.String(b.Name()),
+		LaunchTemplateData: data,
+		VersionDescription: aws.String(descriptionStart + digest(contentOf(data))),
+		TagSpecifications:  []types.TagSpecification{{ResourceType: types.ResourceTypeLaunchTemplate, Tags: tagList(commonTags)}},
+	}
+}
+
+func (b *builder) data(rendered userdata.Result, commonTags map[string]string) *types.RequestLaunchTemplateData {
 	data := &types.RequestLaunchTemplateData{
-		ImageId: optional(b.image.ID), UserData: optional(rendered.Base64), KeyName: optional(spec.KeyName),
-		BlockDeviceMappings: b.disks(), MetadataOptions: b.metadataOptions(), IamInstanceProfile: b.instanceProfile(),
-		Monitoring: &types.LaunchTemplatesMonitoringRequest{Enabled: &spec.DetailedMonitoring},
+		ImageId:                          optional(b.image.ID),
+		InstanceType:                     b.onlyInstanceType(),
+		UserData:                         optional(rendered.Base64),
+		KeyName:                          optional(b.Spec.KeyName),
+		IamInstanceProfile:               b.instanceProfile(),
+		BlockDeviceMappings:              b.disks(),
+		NetworkInterfaces:                b.interfaces(),
+		MetadataOptions:                  b.metadataOptions(),
+		Monitoring:                       &types.LaunchTemplatesMonitoringRequest{Enabled: aws.Bool(b.Spec.DetailedMonitoring)},
+		CapacityReservationSpecification: b.reservation(),
 		// Tags for a spot request would make every on-demand launch fail.
 		TagSpecifications: []types.LaunchTemplateTagSpecificationRequest{
-			{ResourceType: types.ResourceTypeInstance, Tags: tagList(instance)},
-			{ResourceType: types.ResourceTypeVolume, Tags: tagList(common)},
-			{ResourceType: types.ResourceTypeNetworkInterface, Tags: tagList(common)},
+			{ResourceType: types.ResourceTypeInstance, Tags: tagList(b.instanceTags(commonTags))},
+			{ResourceType: types.ResourceTypeVolume, Tags: tagList(commonTags)},
+			{ResourceType: types.ResourceTypeNetworkInterface, Tags: tagList(commonTags)},
 		},
 	}
+
 	// EC2 takes the security groups in the interfaces or beside them, never both.
-	data.NetworkInterfaces = b.interfaces()
 	if data.NetworkInterfaces == nil {
 		data.SecurityGroupIds = b.securityGroups
 	}
-	if len(b.instanceTypes) == 1 {
-		data.InstanceType = types.InstanceType(b.instanceTypes[0])
-	} else if len(b.instanceTypes) > 1 && b.launching == nil {
-		b.Notef(at("instanceTypes"), diag.LaunchLeftOut, "a template holds one instance type, so it names none of these %d",
-			len(b.instanceTypes)).
-			Hint("udgen launch passes them to the fleet; a node group or Auto Scaling group takes its own list")
-	}
-	if group := spec.PlacementGroupSelector; group != (PlacementGroup{}) {
+	if group := b.Spec.PlacementGroupSelector; group != (PlacementGroup{}) {
 		data.Placement = &types.LaunchTemplatePlacementRequest{GroupId: optional(group.ID), GroupName: optional(group.Name)}
 	}
-	if nested := spec.CPUOptions.NestedVirtualization; nested != "" {
+	if nested := b.Spec.CPUOptions.NestedVirtualization; nested != "" {
 		data.CpuOptions = &types.LaunchTemplateCpuOptionsRequest{NestedVirtualization: types.NestedVirtualizationSpecification(nested)}
 	}
-	for _, reservation := range spec.CapacityReservationSelectorTerms {
-		data.CapacityReservationSpecification = &types.LaunchTemplateCapacityReservationSpecificationRequest{
-			CapacityReservationPreference: types.CapacityReservationPreferenceCapacityReservationsOnly,
-			CapacityReservationTarget:     &types.CapacityReservationTarget{CapacityReservationId: &reservation.ID},
-		}
+	return data
+}
+
+// onlyInstanceType is "" unless there is exactly one.
+func (b *builder) onlyInstanceType() types.InstanceType {
+	count := len(b.instanceTypes)
+	if count == 1 {
+		return types.InstanceType(b.instanceTypes[0])
 	}
-	return &ec2.CreateLaunchTemplateInput{
-		LaunchTemplateName: aws.String(b.Name()), LaunchTemplateData: data,
-		VersionDescription: aws.String(descriptionStart + digest(contentOf(data))),
-		TagSpecifications:  []types.TagSpecification{{ResourceType: types.ResourceTypeLaunchTemplate, Tags: tagList(common)}},
+
+	if count > 1 && b.launching == nil {
+		b.Notef(at("instanceTypes"), finding.LaunchLeftOut, "a launch template takes one instance type, so these %d are left out", count).
+			Hint("udgen launch passes them to the fleet; a node group or Auto Scaling group takes its own list")
+	}
+	return ""
+}
+
+func (b *builder) reservation() *types.LaunchTemplateCapacityReservationSpecificationRequest {
+	term, exists := lo.Last(b.Spec.CapacityReservationSelectorTerms) // Build refuses more than one
+	if !exists {
+		return nil
+	}
+
+	return &types.LaunchTemplateCapacityReservationSpecificationRequest{
+		CapacityReservationPreference: types.CapacityReservationPreferenceCapacityReservationsOnly,
+		CapacityReservationTarget:     &types.CapacityReservationTarget{CapacityReservationId: &term.ID},
 	}
 }
 
 func (b *builder) instanceProfile() *types.LaunchTemplateIamInstanceProfileSpecificationRequest {
-	switch given := b.Spec.InstanceProfile; {
-	case b.profile != nil:
-		return &types.LaunchTemplateIamInstanceProfileSpecificationRequest{Name: b.profile.InstanceProfileName}
+	given := b.Spec.InstanceProfile
+	switch {
+	case b.roleProfile != nil:
+		return &types.LaunchTemplateIamInstanceProfileSpecificationRequest{Name: b.roleProfile.InstanceProfileName}
 	case strings.HasPrefix(given, "arn:"):
 		return &types.LaunchTemplateIamInstanceProfileSpecificationRequest{Arn: &given}
 	case given != "":
@@ -95,40 +123,66 @@ func isIPv6(cluster userdata.Cluster) bool {
 	if cluster.ServiceCIDR == "" && len(cluster.DNS) > 0 {
 		return strings.Contains(cluster.DNS[0], ":")
 	}
+
 	network, _ := netip.ParsePrefix(cluster.ServiceCIDR)
 	return network.Addr().Is6()
 }
 
+type interfaceRequest = types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
+
+var primaryInterface = NetworkInterface{InterfaceType: launchspec.Interface}
+
 // interfaces is nil unless some setting needs them spelled out.
-func (b *builder) interfaces() []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest {
-	spec, tracks := b.Spec, b.Spec.ConnectionTracking != ConnectionTracking{}
-	wanted := spec.NetworkInterfaces
-	if len(wanted) == 0 && (spec.AssociatePublicIPAddress != nil || spec.IPPrefixCount != nil || tracks || isIPv6(b.Config.Cluster)) {
-		wanted = []NetworkInterface{{InterfaceType: launchspec.Interface}}
+func (b *builder) interfaces() []interfaceRequest {
+	var all []interfaceRequest
+	for _, given := range b.Spec.NetworkInterfaces {
+		all = append(all, b.interfaceFor(given))
 	}
-	var all []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
-	for _, given := range wanted {
-		one := types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest{
-			NetworkCardIndex: &given.NetworkCardIndex, DeviceIndex: &given.DeviceIndex, InterfaceType: optional(given.InterfaceType),
-			Groups: b.securityGroups, DeleteOnTermination: aws.Bool(true),
-		}
-		if given == (NetworkInterface{InterfaceType: launchspec.Interface}) {
-			one.AssociatePublicIpAddress = spec.AssociatePublicIPAddress
-		}
-		switch {
-		case given.InterfaceType == launchspec.EFAOnly:
-		case isIPv6(b.Config.Cluster):
-			one.Ipv6AddressCount, one.PrimaryIpv6, one.Ipv6PrefixCount = aws.Int32(1), aws.Bool(true), spec.IPPrefixCount
-		default:
-			one.Ipv4PrefixCount = spec.IPPrefixCount
-		}
-		if timeouts := spec.ConnectionTracking; tracks && given.InterfaceType != launchspec.EFAOnly {
-			one.ConnectionTrackingSpecification = &types.ConnectionTrackingSpecificationRequest{
-				TcpEstablishedTimeout: timeouts.TCPEstablishedTimeout, UdpStreamTimeout: timeouts.UDPStreamTimeout,
-				UdpTimeout: timeouts.UDPTimeout,
-			}
-		}
-		all = append(all, one)
+
+	setsAddresses := b.Spec.AssociatePublicIPAddress != nil || b.Spec.IPPrefixCount != nil || isIPv6(b.Config.Cluster)
+	needsInterface := setsAddresses || b.connectionTracking() != nil
+	if len(all) == 0 && needsInterface {
+		all = append(all, b.interfaceFor(primaryInterface))
 	}
 	return all
+}
+
+func (b *builder) interfaceFor(given NetworkInterface) interfaceRequest {
+	request := interfaceRequest{
+		NetworkCardIndex:    &given.NetworkCardIndex,
+		DeviceIndex:         &given.DeviceIndex,
+		InterfaceType:       optional(given.InterfaceType),
+		Groups:              b.securityGroups,
+		DeleteOnTermination: aws.Bool(true),
+	}
+	if given.InterfaceType == launchspec.EFAOnly { // it has no IP address
+		return request
+	}
+
+	request.ConnectionTrackingSpecification = b.connectionTracking()
+	if given == primaryInterface {
+		request.AssociatePublicIpAddress = b.Spec.AssociatePublicIPAddress
+	}
+
+	if isIPv6(b.Config.Cluster) {
+		request.Ipv6AddressCount = aws.Int32(1)
+		request.PrimaryIpv6 = aws.Bool(true)
+		request.Ipv6PrefixCount = b.Spec.IPPrefixCount
+	} else {
+		request.Ipv4PrefixCount = b.Spec.IPPrefixCount
+	}
+	return request
+}
+
+func (b *builder) connectionTracking() *types.ConnectionTrackingSpecificationRequest {
+	timeouts := b.Spec.ConnectionTracking
+	if timeouts == (ConnectionTracking{}) {
+		return nil
+	}
+
+	return &types.ConnectionTrackingSpecificationRequest{
+		TcpEstablishedTimeout: timeouts.TCPEstablishedTimeout,
+		UdpStreamTimeout:      timeouts.UDPStreamTimeout,
+		UdpTimeout:            timeouts.UDPTimeout,
+	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/userdata"
 )
@@ -20,48 +20,78 @@ func (b *builder) disks() []types.LaunchTemplateBlockDeviceMappingRequest {
 	if len(devices) == 0 {
 		devices = b.defaultDisks()
 	}
+
 	var mappings []types.LaunchTemplateBlockDeviceMappingRequest
 	for _, device := range devices {
-		given := device.EBS
-		ebs := &types.LaunchTemplateEbsBlockDeviceRequest{
-			DeleteOnTermination: given.DeleteOnTermination, Encrypted: given.Encrypted, Iops: given.IOPS, Throughput: given.Throughput,
-			KmsKeyId: optional(given.KMSKeyID), SnapshotId: optional(given.SnapshotID),
-			VolumeInitializationRate: given.VolumeInitializationRate, VolumeType: types.VolumeType(given.VolumeType),
-		}
-		if size, ok := given.GiB(); ok {
-			ebs.VolumeSize = &size
-		}
-		mappings = append(mappings, types.LaunchTemplateBlockDeviceMappingRequest{DeviceName: &device.DeviceName, Ebs: ebs})
+		mapping := types.LaunchTemplateBlockDeviceMappingRequest{DeviceName: &device.DeviceName, Ebs: volumeFor(device.EBS)}
+		mappings = append(mappings, mapping)
 	}
 	return mappings
 }
 
+func volumeFor(given EBS) *types.LaunchTemplateEbsBlockDeviceRequest {
+	volume := &types.LaunchTemplateEbsBlockDeviceRequest{
+		DeleteOnTermination:      given.DeleteOnTermination,
+		Encrypted:                given.Encrypted,
+		Iops:                     given.IOPS,
+		Throughput:               given.Throughput,
+		KmsKeyId:                 optional(given.KMSKeyID),
+		SnapshotId:               optional(given.SnapshotID),
+		VolumeInitializationRate: given.VolumeInitializationRate,
+		VolumeType:               types.VolumeType(given.VolumeType),
+	}
+	if size, isSized := given.GiB(); isSized {
+		volume.VolumeSize = &size
+	}
+	return volume
+}
+
 // defaultDisks follow the image's root device, and are never smaller than its snapshots.
-func (b *builder) defaultDisks() (devices []BlockDevice) {
+func (b *builder) defaultDisks() []BlockDevice {
+	var devices []BlockDevice
 	for i, disk := range launchspec.DefaultDisks(b.Config.Family) {
-		if i == 0 {
+		if isRoot := i == 0; isRoot {
 			disk.Device = cmp.Or(b.image.RootDevice, disk.Device)
 		}
-		size := fmt.Sprintf("%dGi", max(disk.GiB, b.image.Snapshots[disk.Device]))
-		devices = append(devices, BlockDevice{DeviceName: disk.Device,
-			EBS: EBS{Encrypted: aws.Bool(true), VolumeType: "gp3", VolumeSize: size}})
+
+		size := max(disk.GiB, b.image.Snapshots[disk.Device])
+		volume := EBS{Encrypted: aws.Bool(true), VolumeType: "gp3", VolumeSize: fmt.Sprintf("%dGi", size)}
+		devices = append(devices, BlockDevice{DeviceName: disk.Device, EBS: volume})
 	}
 	return devices
 }
 
 // checkDisks compares the given mappings with the image's.
 func (b *builder) checkDisks() {
-	devices, root := b.Spec.BlockDeviceMappings, b.image.RootDevice
-	namesRoot := root == "" || slices.ContainsFunc(devices, func(device BlockDevice) bool { return device.DeviceName == root })
-	isWarned := slices.ContainsFunc(b.earlier, func(f userdata.Finding) bool { return f.Code == diag.DiskUnused })
-	for i, device := range devices {
-		place, least := at("blockDeviceMappings", strconv.Itoa(i)), b.image.Snapshots[device.DeviceName]
-		if size, isSized := device.EBS.GiB(); isSized && size < least && device.EBS.SnapshotID == "" {
-			b.Errorf(place, diag.ImageMismatch, "%s has %d GiB, and the image's snapshot for it has %d", device.DeviceName, size, least).
-				Hint("give it at least %dGi", least)
+	// Spec.Check has given the same warning, if the family shows the root.
+	isWarned := slices.ContainsFunc(b.fromOthers, func(f userdata.Finding) bool { return f.Code == finding.DiskUnused })
+	warnsOfRoot := b.lacksRootMapping() && !isWarned
+
+	for i, device := range b.Spec.BlockDeviceMappings {
+		place := at("blockDeviceMappings", strconv.Itoa(i))
+		b.checkSnapshotFits(place, device)
+
+		if warnsOfRoot && slices.Contains(family.RootDevices, device.DeviceName) {
+			family.WarnOfOtherRoot(&b.Report, place, b.image.ID, b.image.RootDevice)
 		}
-		if !namesRoot && !isWarned && slices.Contains(family.RootDevices, device.DeviceName) {
-			family.WarnOfOtherRoot(&b.Report, place, b.image.ID, root)
-		}
+	}
+}
+
+// lacksRootMapping is false if the image's root is not known.
+func (b *builder) lacksRootMapping() bool {
+	root := b.image.RootDevice
+	isRoot := func(device BlockDevice) bool { return device.DeviceName == root }
+	return root != "" && !slices.ContainsFunc(b.Spec.BlockDeviceMappings, isRoot)
+}
+
+func (b *builder) checkSnapshotFits(place finding.Place, device BlockDevice) {
+	size, isSized := device.EBS.GiB()
+	if !isSized || device.EBS.SnapshotID != "" {
+		return
+	}
+
+	if least := b.image.Snapshots[device.DeviceName]; size < least {
+		b.Errorf(place, finding.ImageMismatch, "%s has %d GiB, and the image's snapshot for it has %d", device.DeviceName, size, least).
+			Hint("give it at least %dGi", least)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/awsapi"
 )
@@ -49,20 +50,22 @@ func (c *Client) Launch(ctx context.Context, plan Plan) (Outcome, error) {
 	if plan.Fleet == nil {
 		return Outcome{}, errors.New("launchtemplate: Launch needs the result of a successful Plan")
 	}
-	l := launch{
-		client: c, plan: plan, Outcome: Outcome{
-			Instances: []Instance{}, Errors: []FleetError{}, ClientToken: aws.ToString(plan.Fleet.ClientToken),
-		},
-	}
+
+	l := launch{client: c, plan: plan}
+	l.Outcome = Outcome{Instances: []Instance{}, Errors: []FleetError{}, ClientToken: aws.ToString(plan.Fleet.ClientToken)}
+
 	var err error
 	l.Template, err = c.Ensure(ctx, plan.Template)
-	if err == nil {
-		err = l.run(ctx)
-		l.fillZones(ctx)
+	if err != nil {
+		return l.Outcome, err
 	}
+
+	err = l.run(ctx)
+	l.fillZones(ctx)
 	return l.Outcome, err
 }
 
+// launch is the state of one Launch.
 type launch struct {
 	Outcome
 	client *Client
@@ -72,48 +75,44 @@ type launch struct {
 // run derives each new token from the first, so a repeat takes the same steps
 // and gets the same replies.
 func (l *launch) run(ctx context.Context) error {
-	base := *l.plan.Fleet
-	base.LaunchTemplateConfigs = slices.Clone(base.LaunchTemplateConfigs)
-	base.LaunchTemplateConfigs[0].LaunchTemplateSpecification = &types.FleetLaunchTemplateSpecificationRequest{
-		LaunchTemplateId: &l.Template.ID, Version: aws.String(strconv.FormatInt(l.Template.Version, 10)),
-	}
+	base := l.pinnedFleet()
 	wanted := int(aws.ToInt32(base.TargetCapacitySpecification.TotalTargetCapacity))
-	capacity, token := CapacityType(base.TargetCapacitySpecification.DefaultTargetCapacityType), l.ClientToken
+	capacity := CapacityType(base.TargetCapacitySpecification.DefaultTargetCapacityType)
+	token := l.ClientToken
+
 	for attempt := 0; ; attempt++ {
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("stopped with %d of %d instances launched: %w", len(l.Instances), wanted, err)
 		}
-		reply, err := l.send(ctx, fleetFor(base, capacity, wanted-len(l.Instances), token))
-		if code := awsapi.Code(err); awsapi.IsScarcity(code) { // EC2 says this in an error or in a reply
-			reply, err = &ec2.CreateFleetOutput{
-				Errors: []types.CreateFleetError{{ErrorCode: &code, ErrorMessage: aws.String(awsapi.Message(err))}},
-			}, nil
-		}
-		if err == nil && len(reply.Instances)+len(reply.Errors) == 0 {
-			err = awsapi.Errorf("the reply to ec2:CreateFleet names neither an instance nor an error")
-		}
-		if err != nil {
-			if !isPassing(awsapi.Code(err), awsapi.Message(err)) || attempt >= consistencyAttempts {
-				return l.salvage(ctx, err)
-			}
+		mayRetry := attempt < consistencyAttempts
+
+		reply, err := l.createFleet(ctx, fleetFor(base, capacity, wanted-len(l.Instances), token))
+		if mayRetry && isNotVisibleYet(awsapi.Code(err), awsapi.Message(err)) {
 			// The request was refused whole, so its token is as good as new.
-			_ = l.client.pause(ctx, attempt)
+			_ = l.client.pause(ctx, attempt) // the next round sees a cancellation
 			continue
 		}
+		if err != nil {
+			return l.salvage(ctx, err)
+		}
+
 		l.record(reply, capacity)
 		if len(l.Instances) >= wanted {
 			return nil
 		}
+
 		// An attempt that EC2 has worked on uses up its token, whatever it launched.
 		token = digest(token, "next")
+
 		// Beside a profile that it does not see yet, EC2 also reports a lack of capacity.
-		isBehind := slices.ContainsFunc(reply.Errors, func(failure types.CreateFleetError) bool {
-			return isPassing(aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage))
-		})
+		isEC2Behind := slices.ContainsFunc(reply.Errors, saysNotVisibleYet)
+		isTemporary := isEC2Behind || areAllTemporary(reply.Errors)
+		mayFallBack := capacity == Spot && l.plan.fallbackOnDemand && !isEC2Behind
+
 		switch {
-		case attempt < consistencyAttempts && (isBehind || len(reply.Errors) > 0 && !slices.ContainsFunc(reply.Errors, isLasting)):
+		case mayRetry && isTemporary:
 			_ = l.client.pause(ctx, attempt)
-		case capacity == Spot && l.plan.fallback && !isBehind:
+		case mayFallBack:
 			capacity = OnDemand
 		default:
 			return awsapi.Errorf("%w: EC2 launched %d of %d", ErrShortfall, len(l.Instances), wanted)
@@ -121,47 +120,93 @@ func (l *launch) run(ctx context.Context) error {
 	}
 }
 
-// isPassing reports whether an error only means that EC2 has yet to see a new
+// pinnedFleet is the plan's request, for the version that Ensure returned.
+func (l *launch) pinnedFleet() ec2.CreateFleetInput {
+	fleet := *l.plan.Fleet
+	fleet.LaunchTemplateConfigs = slices.Clone(fleet.LaunchTemplateConfigs)
+	fleet.LaunchTemplateConfigs[0].LaunchTemplateSpecification = &types.FleetLaunchTemplateSpecificationRequest{
+		LaunchTemplateId: &l.Template.ID,
+		Version:          aws.String(strconv.FormatInt(l.Template.Version, 10)),
+	}
+	return fleet
+}
+
+// isNotVisibleYet reports whether an error only means that EC2 has yet to see a new
 // template or instance profile.
-func isPassing(code, message string) bool {
-	return isTemplateMissing(code) || (code == "InvalidParameterValue" && strings.Contains(message, "Invalid IAM Instance Profile"))
+func isNotVisibleYet(code, message string) bool {
+	isProfileMissing := code == "InvalidParameterValue" && strings.Contains(message, "Invalid IAM Instance Profile")
+	return isProfileMissing || isTemplateMissing(code)
 }
 
-// isLasting is false for throttling too, since the SDK does not look inside a reply.
-func isLasting(failure types.CreateFleetError) bool {
-	code := aws.ToString(failure.ErrorCode)
-	return !isPassing(code, aws.ToString(failure.ErrorMessage)) && code != "RequestLimitExceeded" && code != "InternalError"
+func saysNotVisibleYet(failure types.CreateFleetError) bool {
+	return isNotVisibleYet(aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage))
 }
 
-func (l *launch) send(ctx context.Context, input *ec2.CreateFleetInput) (*ec2.CreateFleetOutput, error) {
-	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+// areAllTemporary is for the errors that the SDK would retry, if it looked inside a reply.
+func areAllTemporary(failures []types.CreateFleetError) bool {
+	return len(failures) > 0 && lo.EveryBy(failures, func(failure types.CreateFleetError) bool {
+		code := aws.ToString(failure.ErrorCode)
+		return code == "RequestLimitExceeded" || code == "InternalError"
+	})
+}
+
+// createFleet returns a reply with an instance or a reason in it, or else an error.
+func (l *launch) createFleet(ctx context.Context, input *ec2.CreateFleetInput) (*ec2.CreateFleetOutput, error) {
+	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(replyGrace, cancel) })()
-	return l.client.Instances.CreateFleet(patient, input)
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(replyGrace, cancel) })
+	defer stopWatching()
+
+	reply, err := l.client.Instances.CreateFleet(graceful, input)
+	code := awsapi.Code(err)
+	switch {
+	case awsapi.IsScarcity(code): // EC2 says this in an error or in a reply
+		reason := types.CreateFleetError{ErrorCode: &code, ErrorMessage: aws.String(awsapi.Message(err))}
+		return &ec2.CreateFleetOutput{Errors: []types.CreateFleetError{reason}}, nil
+	case err != nil:
+		return nil, err
+	case len(reply.Instances) == 0 && len(reply.Errors) == 0:
+		return nil, awsapi.Errorf("the reply to ec2:CreateFleet names neither an instance nor an error")
+	}
+	return reply, nil
 }
 
 // salvage looks for the instances of a request whose reply never came.
 func (l *launch) salvage(ctx context.Context, failure error) error {
-	explained := awsapi.Explain(failure)
-	response, answered := errors.AsType[*awshttp.ResponseError](failure)
 	if code := awsapi.Code(failure); code != "" {
 		l.Errors = append(l.Errors, FleetError{Code: code, Message: awsapi.Message(failure)})
 	}
-	refused := answered && response.HTTPStatusCode()/100 == 4
+
+	// Even a refusal may follow an attempt that took effect, or an earlier run with this token.
+	err := l.addTaggedInstances(ctx)
+	hasFoundSome := err == nil && len(l.Instances) > 0
+	if isRefusal(failure) && !hasFoundSome {
+		return awsapi.Explain(failure)
+	}
+
+	return awsapi.Errorf("%w\n  instances may have been launched: to get them all and none twice, "+
+		"run the same command with --client-token %s", awsapi.Explain(failure), l.ClientToken)
+}
+
+// isRefusal reports whether EC2 has answered with a 4xx status, and so has not acted on the last attempt.
+func isRefusal(err error) bool {
+	response, isAnswered := errors.AsType[*awshttp.ResponseError](err)
+	return isAnswered && response.HTTPStatusCode()/100 == 4
+}
+
+// addTaggedInstances adds those that have this launch's tag. It runs even after a cancellation.
+func (l *launch) addTaggedInstances(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), replyGrace)
 	defer cancel()
-	// Even a refusal may follow an attempt that took effect, or an earlier run with this token.
-	found, err := l.client.describeInstances(ctx, awsapi.Filter("tag:"+launchTag, digest(l.ClientToken)))
+
+	mark := digest(l.ClientToken)
+	found, err := l.client.describeInstances(ctx, awsapi.Filter("tag:"+launchTag, mark))
 	for _, instance := range found {
-		if awsapi.TagValue(instance.Tags, launchTag) == digest(l.ClientToken) {
+		if awsapi.TagValue(instance.Tags, launchTag) == mark {
 			l.add(instanceOf(instance))
 		}
 	}
-	if refused && (err != nil || len(l.Instances) == 0) {
-		return explained
-	}
-	return awsapi.Errorf("%w\n  instances may have been launched: to get them all and none twice, "+
-		"run the same command with --client-token %s", explained, l.ClientToken)
+	return err
 }
 
 // fillZones asks for the zones that the fleet's reply left out. They are only
@@ -170,6 +215,7 @@ func (l *launch) fillZones(ctx context.Context) {
 	if !slices.ContainsFunc(l.Instances, func(instance Instance) bool { return instance.Zone == "" }) {
 		return
 	}
+
 	described, _ := l.client.instancesByID(ctx, idsOfInstances(l.Instances))
 	for i, instance := range l.Instances {
 		l.Instances[i].Zone = cmp.Or(instance.Zone, instanceOf(described[instance.ID]).Zone)
@@ -182,33 +228,55 @@ func (l *launch) add(instance Instance) {
 	}
 }
 
-func (l *launch) choice(chosen *types.LaunchTemplateAndOverridesResponse) (instanceType, zone string) {
+func (l *launch) typeAndZoneOf(chosen *types.LaunchTemplateAndOverridesResponse) (instanceType, zone string) {
 	if chosen == nil || chosen.Overrides == nil {
 		return "", ""
 	}
-	return string(chosen.Overrides.InstanceType),
-		cmp.Or(aws.ToString(chosen.Overrides.AvailabilityZone), l.plan.zones[aws.ToString(chosen.Overrides.SubnetId)])
+
+	choice := chosen.Overrides
+	zone = cmp.Or(aws.ToString(choice.AvailabilityZone), l.plan.zoneOfSubnet[aws.ToString(choice.SubnetId)])
+	return string(choice.InstanceType), zone
 }
 
 func (l *launch) record(reply *ec2.CreateFleetOutput, capacity CapacityType) {
 	for _, launched := range reply.Instances {
-		instanceType, zone := l.choice(launched.LaunchTemplateAndOverrides)
+		instanceType, zone := l.typeAndZoneOf(launched.LaunchTemplateAndOverrides)
 		for _, id := range launched.InstanceIds {
 			l.add(Instance{ID: id, Type: cmp.Or(string(launched.InstanceType), instanceType), CapacityType: capacity, Zone: zone})
 		}
 	}
+
 	for _, failure := range reply.Errors {
-		code, message := aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage)
-		i := slices.IndexFunc(l.Errors, func(known FleetError) bool { return known.Code == code })
-		if i < 0 {
-			i, l.Errors = len(l.Errors), append(l.Errors, FleetError{Code: code, Hint: awsapi.Remedy(code, message, "ec2:RunInstances")})
-		}
-		group := &l.Errors[i]
-		group.Message = cmp.Or(group.Message, message)
-		instanceType, zone := l.choice(failure.LaunchTemplateAndOverrides)
-		if choice := strings.TrimSuffix(fmt.Sprintf("%s %s in %s", capacity, instanceType, zone), " in "); instanceType != "" &&
-			!slices.Contains(group.Choices, choice) {
-			group.Choices = append(group.Choices, choice)
+		l.recordFailure(failure, capacity)
+	}
+}
+
+func (l *launch) recordFailure(failure types.CreateFleetError, capacity CapacityType) {
+	reason := l.reasonFor(aws.ToString(failure.ErrorCode), aws.ToString(failure.ErrorMessage))
+
+	instanceType, zone := l.typeAndZoneOf(failure.LaunchTemplateAndOverrides)
+	if instanceType == "" {
+		return
+	}
+
+	choice := string(capacity) + " " + instanceType
+	if zone != "" {
+		choice += " in " + zone
+	}
+	if !slices.Contains(reason.Choices, choice) {
+		reason.Choices = append(reason.Choices, choice)
+	}
+}
+
+// reasonFor returns the one entry of Errors that has a code, and adds it if need be.
+func (l *launch) reasonFor(code, message string) *FleetError {
+	for i := range l.Errors {
+		if known := &l.Errors[i]; known.Code == code {
+			known.Message = cmp.Or(known.Message, message)
+			return known
 		}
 	}
+
+	l.Errors = append(l.Errors, FleetError{Code: code, Message: message, Hint: awsapi.Remedy(code, message, "ec2:RunInstances")})
+	return &l.Errors[len(l.Errors)-1]
 }

@@ -47,55 +47,96 @@ type ListedInstance struct {
 
 // List reads udgen's templates, and their instances that are not terminated. An empty cluster means all.
 func (c *Client) List(ctx context.Context, cluster string) ([]Group, error) {
-	const templatesInPage = 200
-	filters := awsapi.TagFilters(map[string]string{clusterTag: cmp.Or(cluster, "*")})
+	ofCluster := awsapi.TagFilter(clusterTag, cmp.Or(cluster, "*"))
+	notTerminated := awsapi.Filter("instance-state-name", "pending", "running", "shutting-down", "stopping", "stopped")
+
 	var templates []types.LaunchTemplate
 	var instances []types.Instance
 	var calls errgroup.Group
 	calls.Go(func() (err error) {
-		input := &ec2.DescribeLaunchTemplatesInput{Filters: filters, MaxResults: aws.Int32(templatesInPage)}
-		templates, err = awsapi.All(ctx, ec2.NewDescribeLaunchTemplatesPaginator(c.Templates, input),
-			func(page *ec2.DescribeLaunchTemplatesOutput) []types.LaunchTemplate { return page.LaunchTemplates })
+		const templatesInPage = 200
+		input := &ec2.DescribeLaunchTemplatesInput{Filters: []types.Filter{ofCluster}, MaxResults: aws.Int32(templatesInPage)}
+		templates, err = c.describeTemplates(ctx, input)
 		return err
 	})
 	calls.Go(func() (err error) {
-		instances, err = c.describeInstances(ctx, filters[0],
-			awsapi.Filter("instance-state-name", "pending", "running", "shutting-down", "stopping", "stopped"))
+		instances, err = c.describeInstances(ctx, ofCluster, notTerminated)
 		return err
 	})
 	if err := calls.Wait(); err != nil {
 		return nil, err
 	}
+
 	return groupsOf(templates, instances), nil
 }
 
 func groupsOf(templates []types.LaunchTemplate, instances []types.Instance) []Group {
-	groups, latest := map[[2]string]*Group{}, map[string]int64{}
-	groupOf := func(tags []types.Tag) *Group {
-		key := [2]string{awsapi.TagValue(tags, clusterTag), awsapi.TagValue(tags, groupTag)}
-		if groups[key] == nil {
-			groups[key] = &Group{key[0], key[1], []ListedTemplate{}, []ListedInstance{}}
+	groups := groupSet{}
+	latestVersions := map[string]int64{}
+
+	for _, template := range templates {
+		if isOurs(template.Tags) {
+			listed := listedTemplate(template)
+			latestVersions[listed.ID] = listed.Latest
+
+			group := groups.namedBy(template.Tags)
+			group.Templates = append(group.Templates, listed)
 		}
-		return groups[key]
 	}
-	for _, t := range lo.Filter(templates, func(t types.LaunchTemplate, _ int) bool { return isOurs(t.Tags) }) {
-		g, id := groupOf(t.Tags), aws.ToString(t.LaunchTemplateId)
-		latest[id] = aws.ToInt64(t.LatestVersionNumber)
-		g.Templates = append(g.Templates, ListedTemplate{id, aws.ToString(t.LaunchTemplateName), latest[id],
-			aws.ToInt64(t.DefaultVersionNumber)})
+
+	for _, instance := range instances {
+		if isOurs(instance.Tags) {
+			group := groups.namedBy(instance.Tags)
+			group.Instances = append(group.Instances, listedInstance(instance, latestVersions))
+		}
 	}
-	for _, i := range lo.Filter(instances, func(i types.Instance, _ int) bool { return isOurs(i.Tags) }) {
-		g, id := groupOf(i.Tags), awsapi.TagValue(i.Tags, templateIDTag)
-		version, _ := strconv.ParseInt(awsapi.TagValue(i.Tags, versionTag), 10, 64)
-		g.Instances = append(g.Instances, ListedInstance{
-			instanceOf(i), string(lo.FromPtr(i.State).Name), id, version, version > 0 && version < latest[id], wasLaunchedByUs(i.Tags),
-		})
+
+	return groups.sorted()
+}
+
+func listedTemplate(template types.LaunchTemplate) ListedTemplate {
+	return ListedTemplate{
+		ID:      aws.ToString(template.LaunchTemplateId),
+		Name:    aws.ToString(template.LaunchTemplateName),
+		Latest:  aws.ToInt64(template.LatestVersionNumber),
+		Default: aws.ToInt64(template.DefaultVersionNumber),
 	}
-	all := lo.FromSlicePtr(lo.Values(groups))
-	for _, g := range all {
-		slices.SortFunc(g.Templates, func(a, b ListedTemplate) int { return strings.Compare(a.Name, b.Name) })
-		slices.SortFunc(g.Instances, func(a, b ListedInstance) int { return strings.Compare(a.ID, b.ID) })
+}
+
+func listedInstance(instance types.Instance, latestVersions map[string]int64) ListedInstance {
+	templateID := awsapi.TagValue(instance.Tags, templateIDTag)
+	version, _ := strconv.ParseInt(awsapi.TagValue(instance.Tags, versionTag), 10, 64)
+
+	return ListedInstance{
+		Instance:   instanceOf(instance),
+		State:      string(lo.FromPtr(instance.State).Name),
+		TemplateID: templateID,
+		Version:    version,
+		Outdated:   version > 0 && version < latestVersions[templateID],
+		Launched:   wasLaunchedByUs(instance.Tags),
 	}
+}
+
+type groupKey struct{ cluster, name string }
+
+type groupSet map[groupKey]*Group
+
+// namedBy returns the group that some tags name, and adds it if need be.
+func (s groupSet) namedBy(tags []types.Tag) *Group {
+	key := groupKey{cluster: awsapi.TagValue(tags, clusterTag), name: awsapi.TagValue(tags, groupTag)}
+	if s[key] == nil {
+		s[key] = &Group{Cluster: key.cluster, Name: key.name, Templates: []ListedTemplate{}, Instances: []ListedInstance{}}
+	}
+	return s[key]
+}
+
+func (s groupSet) sorted() []Group {
+	all := lo.FromSlicePtr(lo.Values(s))
+	for _, group := range all {
+		slices.SortFunc(group.Templates, func(a, b ListedTemplate) int { return strings.Compare(a.Name, b.Name) })
+		slices.SortFunc(group.Instances, func(a, b ListedInstance) int { return strings.Compare(a.ID, b.ID) })
+	}
+
 	slices.SortFunc(all, func(a, b Group) int {
 		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Name, b.Name))
 	})

@@ -15,41 +15,51 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/present"
 )
 
 const pageSize = 500
 
-// selectAll runs the selectors side by side. A term that matches nothing is an
-// error if it names one thing outright, or if all of them do.
+// selectAll runs the selectors side by side. It is an error if an ID or a name matches nothing, or if no selector matches.
 func selectAll[T any](field, idFilter string, selectors []Selector, describe func([]types.Filter) ([]T, error)) ([]T, error) {
 	found := make([][]T, len(selectors))
-	var group errgroup.Group
+	var calls errgroup.Group
 	for i, selector := range selectors {
-		group.Go(func() (err error) {
-			filters := awsapi.TagFilters(selector.Tags)
-			if selector.ID != "" {
-				filters = []types.Filter{awsapi.Filter(idFilter, selector.ID)}
-			} else if selector.Name != "" {
-				filters = []types.Filter{awsapi.Filter("group-name", selector.Name)}
+		calls.Go(func() error {
+			matches, err := describe(filtersOf(selector, idFilter))
+			if err != nil {
+				return err
 			}
-			found[i], err = describe(filters)
-			if name := cmp.Or(selector.ID, selector.Name); err == nil && len(found[i]) == 0 && name != "" {
-				return findings.Refuse(at(field, strconv.Itoa(i)), diag.LaunchNoMatch, "check it, and the region", "EC2 does not know %s",
-					name)
+
+			if name := cmp.Or(selector.ID, selector.Name); name != "" && len(matches) == 0 {
+				return present.Refuse(at(field, strconv.Itoa(i)), finding.LaunchNoMatch, "check the ID or name, and the region",
+					"EC2 does not know %s", name)
 			}
-			return err
+			found[i] = matches
+			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
+	if err := calls.Wait(); err != nil {
 		return nil, err
 	}
-	if all := slices.Concat(found...); len(all) > 0 {
-		return all, nil
+
+	all := slices.Concat(found...)
+	if len(all) == 0 {
+		return nil, present.Refuse(at(field), finding.LaunchNoMatch, "check the tags, and the region",
+			"nothing matches the selectors of %s", field)
 	}
-	return nil, findings.Refuse(at(field), diag.LaunchNoMatch, "check the tags, and the region", "nothing matches the selectors of %s",
-		field)
+	return all, nil
+}
+
+func filtersOf(selector Selector, idFilter string) []types.Filter {
+	switch {
+	case selector.ID != "":
+		return []types.Filter{awsapi.Filter(idFilter, selector.ID)}
+	case selector.Name != "":
+		return []types.Filter{awsapi.Filter("group-name", selector.Name)}
+	}
+	return awsapi.TagFilters(selector.Tags)
 }
 
 // idsOf returns the IDs, if every selector is one.
@@ -91,24 +101,37 @@ func (c *Client) profileOfRole(ctx context.Context, role string) (*iamtypes.Inst
 	})
 	switch {
 	case awsapi.Code(err) == "NoSuchEntity":
-		return nil, findings.Refuse(at("role"), diag.LaunchNoMatch, "check its name, and the account", "IAM has no role %q", role)
+		return nil, present.Refuse(at("role"), finding.LaunchNoMatch, "check its name, and the account", "IAM has no role %q", role)
 	case err != nil:
 		return nil, err
 	case len(profiles) == 0:
-		return nil, findings.Refuse(at("role"), diag.LaunchNoMatch,
+		return nil, present.Refuse(at("role"), finding.LaunchNoMatch,
 			"udgen creates nothing in IAM: run aws iam create-instance-profile and add-role-to-instance-profile",
 			"the role %q has no instance profile", role)
 	}
-	// Karpenter and EKS delete the profiles that they made, so any other goes first.
-	rank := func(profile iamtypes.InstanceProfile) string {
-		name := aws.ToString(profile.InstanceProfileName)
-		if isKarpenters(profile) {
-			return "3" + name
-		} else if strings.HasPrefix(name, "eks-") {
-			return "2" + name
-		}
-		return "1" + name
-	}
-	best := slices.MinFunc(profiles, func(a, b iamtypes.InstanceProfile) int { return strings.Compare(rank(a), rank(b)) })
+
+	best := slices.MinFunc(profiles, func(a, b iamtypes.InstanceProfile) int {
+		byName := cmp.Compare(aws.ToString(a.InstanceProfileName), aws.ToString(b.InstanceProfileName))
+		return cmp.Or(cmp.Compare(ownerOf(a), ownerOf(b)), byName)
+	})
 	return &best, nil
+}
+
+// profileOwner is who made an instance profile. Karpenter and EKS delete theirs, so the user's is the best.
+type profileOwner uint8
+
+const (
+	madeByUser profileOwner = iota
+	madeByEKS
+	madeByKarpenter
+)
+
+func ownerOf(profile iamtypes.InstanceProfile) profileOwner {
+	switch {
+	case strings.HasPrefix(aws.ToString(profile.Path), "/karpenter/"):
+		return madeByKarpenter
+	case strings.HasPrefix(aws.ToString(profile.InstanceProfileName), "eks-"):
+		return madeByEKS
+	}
+	return madeByUser
 }

@@ -1,7 +1,6 @@
 package launchtemplate
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,25 +20,19 @@ import (
 const LookedUp = "(looked up) "
 
 // Outline is the request that [Client.Build] would make, less its user data, with no call to AWS.
-// In place of a value that Build looks up stands all that the look-up depends on. So two
+// A value that Build looks up is replaced by all that the look-up depends on. So two
 // requests with equal outlines and equal user data give equal templates in one account.
 func Outline(request Request) *ec2.CreateLaunchTemplateInput {
-	b := &builder{Request: request}
-	b.Group = cmp.Or(b.Group, "default")
+	b := newBuilder(nil, request)
 	b.adapt()
-	spec := b.Spec
-	b.image.ID, b.instanceTypes = b.outlineImage(), sortedSet(spec.InstanceTypes)
-	if spec.Architecture != "" && len(b.instanceTypes) > 1 {
-		b.instanceTypes = []string{lookedUp(spec.Architecture, b.instanceTypes)}
+
+	b.image.ID = b.outlineImage()
+	b.instanceTypes = b.outlineInstanceTypes()
+	b.securityGroups = b.outlineSecurityGroups()
+	if role := b.Spec.Role; role != "" {
+		b.roleProfile = &iamtypes.InstanceProfile{InstanceProfileName: new(lookedUp("role", nameOf(role)))}
 	}
-	var areIDs bool
-	b.securityGroups, areIDs = idsOf(spec.SecurityGroups)
-	if !areIDs || (len(spec.SecurityGroups) == 0 && b.Config.Target != userdata.EKSFragment) {
-		b.securityGroups = []string{lookedUp(b.Config.Cluster.Name, spec.SecurityGroups)}
-	}
-	if spec.Role != "" {
-		b.profile = &iamtypes.InstanceProfile{InstanceProfileName: new(lookedUp("role", nameOf(spec.Role)))}
-	}
+
 	return b.input(userdata.Result{})
 }
 
@@ -50,17 +43,37 @@ func (b *builder) outlineImage() string {
 	switch {
 	case b.Config.Target == userdata.EKSFragment:
 		return ""
-	case len(selectors) == 1 && selectors[0].ID != "":
+	case onlyImageID(selectors) != "":
 		return selectors[0].ID
 	case len(selectors) == 1 && selectors[0].SSMParameter != "":
 		return lookedUp(selectors)
 	case len(selectors) == 0:
-		selectors = []launchspec.ImageSelector{{Alias: launchspec.Alias{Family: b.Config.Family, Version: launchspec.Latest}.String()}}
+		latest := launchspec.Alias{Family: b.Config.Family, Version: launchspec.Latest}
+		selectors = []launchspec.ImageSelector{{Alias: latest.String()}}
 	}
+
 	// The sizes of one series have the same processor and accelerator.
 	series := lo.Map(b.Spec.InstanceTypes, func(name string, _ int) string { return strings.Split(name, ".")[0] })
 	minor, _ := kubelet.Minor(b.Config.Cluster.KubernetesVersion)
 	return lookedUp(selectors, b.Config.Family, minor, b.Spec.Architecture, sortedSet(series))
+}
+
+func (b *builder) outlineInstanceTypes() []string {
+	names := sortedSet(b.Spec.InstanceTypes)
+	if b.Spec.Architecture != "" && len(names) > 1 {
+		return []string{lookedUp(b.Spec.Architecture, names)}
+	}
+	return names
+}
+
+func (b *builder) outlineSecurityGroups() []string {
+	selectors := b.Spec.SecurityGroups
+	usesClusterGroup := len(selectors) == 0 && b.Config.Target != userdata.EKSFragment
+
+	if ids, areIDs := idsOf(selectors); areIDs && !usesClusterGroup {
+		return ids
+	}
+	return []string{lookedUp(b.Config.Cluster.Name, selectors)}
 }
 
 // Fields flattens a template's data, less its user data, so that two can be compared.
@@ -71,6 +84,7 @@ func Fields(data *types.RequestLaunchTemplateData) map[string]string {
 	return fields
 }
 
+// flatten adds each scalar of a JSON value to fields. A list of strings counts as one.
 func flatten(path string, value any, fields map[string]string) {
 	switch value := value.(type) {
 	case nil:
@@ -80,11 +94,11 @@ func flatten(path string, value any, fields map[string]string) {
 		}
 	case []any:
 		if _, isText := value[0].(string); isText {
-			fields[path] = "[" + strings.Join(sortedSet(lo.Map(value, func(item any, _ int) string {
-				return fmt.Sprint(item)
-			})), ", ") + "]"
+			texts := lo.Map(value, func(item any, _ int) string { return fmt.Sprint(item) })
+			fields[path] = "[" + strings.Join(sortedSet(texts), ", ") + "]"
 			return
 		}
+
 		for i, item := range value {
 			flatten(path+"."+takeName(item, i), item, fields)
 		}

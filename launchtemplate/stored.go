@@ -32,7 +32,9 @@ func (c *Client) StoredVersion(ctx context.Context, nameOrID, version string) (S
 	if errors.Is(err, errNotYet) {
 		return Stored{}, awsapi.Errorf("the launch template %s has no version %s: %w", nameOrID, version, ErrNotFound)
 	}
-	return Stored{dataOf(found), strings.HasPrefix(aws.ToString(found.VersionDescription), descriptionStart), found}, err
+
+	isMadeByUs := strings.HasPrefix(aws.ToString(found.VersionDescription), descriptionStart)
+	return Stored{Data: dataOf(found), Ours: isMadeByUs, version: found}, err
 }
 
 // StoredInstance reads the user data of any instance. If that came from a version of udgen's
@@ -42,15 +44,23 @@ func (c *Client) StoredInstance(ctx context.Context, id string) (Stored, error) 
 	if err != nil {
 		return Stored{}, err
 	}
-	own := Stored{Data: &types.RequestLaunchTemplateData{UserData: &userData}}
+	onlyUserData := Stored{Data: &types.RequestLaunchTemplateData{UserData: &userData}}
+
 	described, err := c.instancesByID(ctx, []string{id})
-	tags := described[id].Tags
-	if err != nil || !isOurs(tags) || awsapi.TagValue(tags, templateIDTag) == "" {
-		return own, err
+	if err != nil {
+		return onlyUserData, err
 	}
-	version, err := c.StoredVersion(ctx, awsapi.TagValue(tags, templateIDTag), awsapi.TagValue(tags, versionTag))
-	if errors.Is(err, ErrNotFound) || (err == nil && plainUserData(version.Data.UserData) != plainUserData(&userData)) {
-		return own, nil
+
+	tags := described[id].Tags
+	templateID := awsapi.TagValue(tags, templateIDTag)
+	if !isOurs(tags) || templateID == "" {
+		return onlyUserData, nil
+	}
+
+	version, err := c.StoredVersion(ctx, templateID, awsapi.TagValue(tags, versionTag))
+	isReplaced := err == nil && plainUserData(version.Data.UserData) != plainUserData(&userData)
+	if isReplaced || errors.Is(err, ErrNotFound) {
+		return onlyUserData, nil
 	}
 	return version, err
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
-	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/format/wellknown"
 )
 
 // The tags by which udgen knows its own work. They are stored in users'
@@ -47,23 +47,36 @@ func tagList(tags map[string]string) []types.Tag {
 	return list
 }
 
-// tags returns the tags of the template and the volumes, and those of the instances.
-func (b *builder) tags() (common, instance map[string]string) {
-	cluster := b.Config.Cluster.Name
-	ownership := awsapi.OwnershipTag + cluster
-	common = map[string]string{clusterTag: cluster, groupTag: b.Group}
+// owned is the value of the tag that marks an instance as a node of a cluster.
+const owned = "owned"
+
+func (b *builder) ownershipTag() string { return awsapi.OwnershipTag + b.Config.Cluster.Name }
+
+// commonTags are those of the template and of all that is launched from it. It warns of the user's that it leaves out.
+func (b *builder) commonTags() map[string]string {
+	tags := map[string]string{clusterTag: b.Config.Cluster.Name, groupTag: b.Group}
+
 	for _, key := range slices.Sorted(maps.Keys(b.Spec.Tags)) {
-		switch value := b.Spec.Tags[key]; {
-		case key == "eks:eks-cluster-name" || kubelet.InDomain(key, karpenter.Domains...):
-			b.Warnf(at("tags", key), diag.LaunchLeftOut, "the tag %s is left out: Karpenter deletes what has its tags and is not its own",
-				key).Hint("remove the tag")
-		case strings.HasPrefix(key, "udgen/") || (key == ownership && value != "owned"):
-			b.Warnf(at("tags", key), diag.LaunchLeftOut, "the tag %s is left out: udgen sets it", key).Hint("remove the tag")
+		value := b.Spec.Tags[key]
+		isKarpenters := key == "eks:eks-cluster-name" || kubelet.InDomain(key, wellknown.Domains...)
+		changesOwnership := key == b.ownershipTag() && value != owned
+
+		switch {
+		case isKarpenters:
+			b.Warnf(at("tags", key), finding.LaunchLeftOut,
+				"the tag %s is left out: Karpenter terminates instances that have its tags and no NodeClaim", key).
+				Hint("remove the tag")
+		case strings.HasPrefix(key, "udgen/") || changesOwnership:
+			b.Warnf(at("tags", key), finding.LaunchLeftOut, "the tag %s is left out: udgen sets it", key).Hint("remove the tag")
 		default:
-			common[key] = value
+			tags[key] = value
 		}
 	}
-	instance = maps.Clone(common)
-	instance[ownership] = "owned"
-	return common, instance
+	return tags
+}
+
+func (b *builder) instanceTags(common map[string]string) map[string]string {
+	tags := maps.Clone(common)
+	tags[b.ownershipTag()] = owned
+	return tags
 }

@@ -5,24 +5,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/userdata"
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/present"
 )
 
 // AnswersTo reports whether name is the group's name, FILE:NAME, or empty.
 func (g *Group) AnswersTo(name string) bool {
-	return name == "" || name == g.Name || name == g.File+":"+g.Name
+	return name == "" || name == g.Name || name == g.File+":"+g.Name || name == g.ID()
 }
 
 // Pick keeps the groups that answer to name. If none does, that is a finding.
 func (in Input) Pick(name string) Input {
 	all := in.Groups
-	in.Groups = slices.DeleteFunc(slices.Clone(all), func(g *Group) bool { return !g.AnswersTo(name) })
+	in.Groups = lo.Filter(all, func(g *Group, _ int) bool { return g.AnswersTo(name) })
+
 	if len(in.Groups) == 0 && len(all) > 0 {
-		in.Findings = append(slices.Clip(in.Findings), userdata.Finding{
-			Severity: userdata.Error, Code: diag.NoGroup, Message: fmt.Sprintf("there is no group called %q", name),
-			Hint: "the groups are " + namesOf(all),
-		})
+		var r finding.Report
+		r.Errorf(finding.Place{}, finding.NoGroup, "there is no group called %q", name).Hint("the groups are %s", namesOf(all))
+		in.Findings = slices.Concat(in.Findings, present.Findings(&r))
 	}
 	return in
 }
@@ -30,16 +32,16 @@ func (in Input) Pick(name string) Input {
 // Only returns the input's one group. With none or several, the error wraps
 // [userdata.Findings] that say so.
 func (in Input) Only() (*Group, error) {
-	switch {
-	case len(in.Groups) == 1:
+	if len(in.Groups) == 1 {
 		return in.Groups[0], nil
-	case len(in.Groups) == 0:
-		return nil, diag.Comparable(in.Findings)
 	}
-	return nil, diag.Comparable(append(slices.Clip(in.Findings), userdata.Finding{
-		Severity: userdata.Error, Code: diag.Ambiguous, Hint: "pick one with --name",
-		Message: fmt.Sprintf("one group is needed, and the input has %d: %s", len(in.Groups), namesOf(in.Groups)),
-	}))
+
+	var r finding.Report
+	if len(in.Groups) > 1 {
+		r.Errorf(finding.Place{}, finding.Ambiguous, "one group is needed, and the input has %d: %s", len(in.Groups), namesOf(in.Groups)).
+			Hint("pick one with --name")
+	}
+	return nil, finding.Comparable(slices.Concat(in.Findings, present.Findings(&r)))
 }
 
 func namesOf(groups []*Group) string {

@@ -10,8 +10,6 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
-	"github.com/samber/lo"
-
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -27,8 +25,10 @@ func verdictsOn(files fstest.MapFS, path string) (all []string) {
 	input, _ := nodegroup.Load([]string{path}, nodegroup.Options{FS: files, AllowVariables: true})
 	for _, f := range input.Validate() {
 		if f.Code != "cluster-incomplete" && f.Severity != userdata.Note {
-			all = append(all, fmt.Sprintf("%s:%d %s %s %s%s", f.File, f.Line, f.Resource, f.Severity, f.Code,
-				lo.Ternary(strings.Contains(f.Excerpt, "hunter2"), " with a secret", "")))
+			all = append(all, fmt.Sprintf("%s:%d %s %s %s", f.File, f.Line, f.Resource, f.Severity, f.Code))
+		}
+		if strings.Contains(f.Excerpt, "hunter2") {
+			all = append(all, "a secret")
 		}
 	}
 	return all
@@ -46,8 +46,8 @@ func TestOtherToolsFilesAsTheyAreSaved(t *testing.T) {
 			`{"manifest":{"spec":{"role":true}}}`): "in.json:0 kubernetes_manifest.a warning value-unchecked",
 		planWith("aws_launch_template", `{"user_data":"#!/bin/bash\n/etc/eks/bootstrap.sh a","image_id":"ami-1"}`,
 			`{}`): "in.json:0 aws_launch_template.a error encoding",
-		planWith("aws_launch_template", `null`, `{}`): "",
-		planWith("aws_s3_bucket", `{}`, `{}`):         "",
+		planWith("aws_launch_template", `null`, `{}`): ":0  error no-group",
+		planWith("aws_s3_bucket", `{}`, `{}`):         ":0  error no-group",
 		planWith("aws_s3_bucket", `{`,
 			`{}`): "in.json:3  error syntax",
 		config + "- labels: {kubernetes.io/role: a}\n": "in.json:5  error label-restricted",

@@ -13,7 +13,7 @@ for _ in $(seq "${COUNT:-20}"); do
 done >"$work/render.txt"
 "$work/benchstat" -row /family -col /tool "$work/render.txt"
 
-run() { go test ./cmd/udgen -run '^$' -bench "$1" -benchtime "$2" -count 6 >"$work/$1.txt"; }
+run() { go test ./cmd/udgen -run '^$' -bench "^Benchmark$1\$" -benchtime "$2" -count 6 >"$work/$1.txt"; }
 run Process 300x
 "$work/benchstat" -row /program "$work/Process.txt"
 run Scale 2x
@@ -26,3 +26,14 @@ run Tree 3x
 "$work/benchstat" "$work/Tree.txt"
 run Refusal 1x
 "$work/benchstat" "$work/Refusal.txt"
+
+export UDGEN_TOOLS=${UDGEN_TOOLS:-$HOME/.cache/udgen}
+scripts/tools.sh bench
+PATH=$UDGEN_TOOLS/bin:$PATH run TerraformFolder 10x
+"$work/benchstat" "$work/TerraformFolder.txt"
+run TerraformTree 10x
+"$work/benchstat" "$work/TerraformTree.txt"
+run TerraformScale 1x
+"$work/benchstat" -row /layout "$work/TerraformScale.txt"
+run TerraformRefusal 1x
+"$work/benchstat" "$work/TerraformRefusal.txt"

@@ -2,7 +2,7 @@
 # Installs the linters and the reference programs, at pinned versions, under
 # $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|moto|reference|gitops|debian|node|release-COMMIT...
+#   scripts/tools.sh lint|bench|moto|reference|gitops|debian|node|release-COMMIT...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -77,7 +77,8 @@ go_tool() {
 
 # OpenTofu looks for providers under its own registry's name, and follows no link on the way.
 gitops() {
-  conda gitops 'helm kustomize jq' kubernetes-helm=4.2.0 kustomize=5.8.1 jq=1.8.2 terraform-provider-aws=6.46.0 terraform-provider-external=2.4.0
+  conda gitops 'helm kustomize jq' kubernetes-helm=4.2.0 kustomize=5.8.1 jq=1.8.2 \
+    terraform-provider-aws=6.46.0 terraform-provider-cloudinit=2.4.0 terraform-provider-external=2.4.0
   local plugins=$tools/gitops/plugins
   [ -d "$plugins/registry.opentofu.org" ] || cp -a --link "$plugins/registry.terraform.io" "$plugins/registry.opentofu.org"
   printf 'provider_installation {\n  filesystem_mirror {\n    path = "%s"\n  }\n}\n' "$plugins" >"$tools/gitops/tofurc"
@@ -111,6 +112,7 @@ release() {
 for set in "$@"; do
   case $set in
     lint) conda lint 'golangci-lint shellcheck actionlint' golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 ;;
+    bench) conda tflint tflint tflint=0.62.1 ;;
     moto)
       conda moto moto_server moto=5.1.22 flask flask-cors
       wrap moto-python "exec '$tools/moto/bin/python'"

@@ -11,7 +11,11 @@
 // concurrent use.
 package userdata
 
-import "github.com/udgen/udgen/internal/family"
+import (
+	"cmp"
+
+	"github.com/udgen/udgen/internal/family"
+)
 
 // Config describes the user data of one group of nodes.
 type Config struct {
@@ -87,16 +91,14 @@ type Cluster struct {
 // Fill returns c with the details that it lacks taken from EKS's description.
 func (c Cluster) Fill(described Cluster) Cluster {
 	if c.CertificateAuthority == "" && described.CertificateAuthority != "" {
-		c.CertificateAuthority, c.Discovered = described.CertificateAuthority, true
+		c.CertificateAuthority = described.CertificateAuthority
+		c.Discovered = true
 	}
-	for field, value := range map[*string]string{
-		&c.Name: described.Name, &c.Endpoint: described.Endpoint,
-		&c.ServiceCIDR: described.ServiceCIDR, &c.KubernetesVersion: described.KubernetesVersion,
-	} {
-		if *field == "" {
-			*field = value
-		}
-	}
+
+	c.Name = cmp.Or(c.Name, described.Name)
+	c.Endpoint = cmp.Or(c.Endpoint, described.Endpoint)
+	c.ServiceCIDR = cmp.Or(c.ServiceCIDR, described.ServiceCIDR)
+	c.KubernetesVersion = cmp.Or(c.KubernetesVersion, described.KubernetesVersion)
 	return c
 }
 

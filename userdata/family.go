@@ -5,12 +5,12 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/codec/al2"
+	"github.com/udgen/udgen/internal/codec/al2023"
+	"github.com/udgen/udgen/internal/codec/bottlerocket"
+	"github.com/udgen/udgen/internal/codec/windows"
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/family/al2"
-	"github.com/udgen/udgen/internal/family/al2023"
-	"github.com/udgen/udgen/internal/family/bottlerocket"
-	"github.com/udgen/udgen/internal/family/windows"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // Family is a kind of machine image, and so a format of user data.
@@ -32,7 +32,7 @@ func ParseFamily(name string) (Family, error) {
 	if found := family.Of(name); found.Name != "" {
 		return Family(found.Name), nil
 	}
-	return "", fmt.Errorf("unknown family %q: use %s", diag.Short(name), diag.Alternatives(family.Names()))
+	return "", fmt.Errorf("unknown family %q: use %s", finding.Short(name), finding.Alternatives(family.Names()))
 }
 
 // IsWindows reports whether f is one of the Windows families.
@@ -46,10 +46,10 @@ type namedCodec struct {
 // codecs has a row for each Codec that the table of families names. Inspect asks
 // them in this order, from the most particular format to the one that takes anything.
 var codecs = []namedCodec{
-	{"bottlerocket", bottlerocket.Codec{}},
-	{"windows", windows.Codec{}},
-	{"al2023", al2023.Codec{}},
-	{"al2", al2.Codec{}},
+	{name: "bottlerocket", Codec: bottlerocket.Codec{}},
+	{name: "windows", Codec: windows.Codec{}},
+	{name: "al2023", Codec: al2023.Codec{}},
+	{name: "al2", Codec: al2.Codec{}},
 }
 
 func codecOf(f *family.Family) family.Codec {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // Severity says how bad a finding is.
@@ -53,18 +53,19 @@ type Related struct {
 	Excerpt string   `json:"-"`
 }
 
-// String is the place and what stands there.
+// String is the place and what is there.
 func (r Related) String() string { return spellPlace(r.File, r.Path, r.Line, r.Column) + r.Message }
 
 // spellPlace ends in a colon and a space, unless no place is known.
 func spellPlace(file string, path []string, line, column int) string {
-	place := cmp.Or(file, diag.PathString(path))
+	place := cmp.Or(file, finding.PathString(path))
 	if line > 0 {
 		place += fmt.Sprintf(":%d", line)
 	}
 	if line > 0 && column > 0 {
 		place += fmt.Sprintf(":%d", column)
 	}
+
 	return strings.TrimLeft(place+": ", ": ")
 }
 
@@ -86,8 +87,8 @@ type Findings []Finding
 
 func (fs Findings) Error() string {
 	lines := make([]string, len(fs))
-	for i, finding := range fs {
-		lines[i] = finding.Error()
+	for i, found := range fs {
+		lines[i] = found.Error()
 	}
 	return strings.Join(lines, "\n")
 }
@@ -95,8 +96,8 @@ func (fs Findings) Error() string {
 // Unwrap returns each finding.
 func (fs Findings) Unwrap() []error {
 	errs := make([]error, len(fs))
-	for i, finding := range fs {
-		errs[i] = finding
+	for i, found := range fs {
+		errs[i] = found
 	}
 	return errs
 }
@@ -107,21 +108,23 @@ func (fs Findings) Is(target error) bool { return reflect.DeepEqual(fs, target) 
 // Err returns the errors among the findings, or nil if there is none. Reach them with errors.As.
 func (fs Findings) Err() error {
 	var errs Findings
-	for _, finding := range fs {
-		if finding.Severity == Error {
-			errs = append(errs, finding)
+	for _, found := range fs {
+		if found.Severity == Error {
+			errs = append(errs, found)
 		}
 	}
+
 	if errs == nil {
 		return nil
 	}
-	return diag.Comparable(errs)
+	return finding.Comparable(errs)
 }
 
 // Ignore returns the findings less the warnings and notes with the given codes.
 // An error cannot be ignored.
 func (fs Findings) Ignore(codes ...string) Findings {
-	return slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Severity != Error && slices.Contains(codes, f.Code) })
+	isIgnored := func(f Finding) bool { return f.Severity != Error && slices.Contains(codes, f.Code) }
+	return slices.DeleteFunc(slices.Clone(fs), isIgnored)
 }
 
 // Strict returns the findings with each warning turned into an error.
@@ -135,9 +138,9 @@ func (fs Findings) Strict() Findings {
 	return strict
 }
 
-func findingsOf(r *diag.Report) Findings {
+func findingsOf(r *finding.Report) Findings {
 	var findings Findings
-	for _, exported := range diag.Export[Severity, Related](r) {
+	for _, exported := range finding.Export[Severity, Related](r) {
 		findings = append(findings, Finding(exported))
 	}
 	return findings

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/format/packing"
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"

@@ -2,195 +2,232 @@ package userdata
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/format/bottlerocket"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/brsettings"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
-// readKubelet reads the kubelet settings and flags, and returns the taints among the settings.
-func (m *merger) readKubelet() []kubelet.Taint {
-	at := diag.Setting("kubelet")
+// readKubeletSettings reads Kubelet and Cluster.DNS, and returns the taints of registerWithTaints.
+func (m *merger) readKubeletSettings() []kubelet.Taint {
+	at := finding.Setting("kubelet")
 	config, err := tree.FromValue(map[string]any(m.Kubelet))
 	if err != nil {
-		m.Errorf(at, diag.KubeletInvalid, "cannot read the kubelet settings: %v", err).
+		m.Errorf(at, finding.KubeletInvalid, "cannot read the kubelet settings: %v", err).
 			Hint("use strings, numbers, booleans, slices and maps")
 	}
-	decoder := kubelet.Decoder{Report: &m.Report, At: at}
+
+	decoder := kubelet.Decoder{Report: m.Report, At: at}
 	m.settings = decoder.Decode(config)
+	noteHolesInSettings(m.Report, m.settings)
+	m.plan.HasUnknownFields = config.MayHaveMore()
 	taints, _ := decoder.TakeTaints(&m.settings)
+
 	if len(m.Cluster.DNS) > 0 {
-		dns, at := tree.NewStrings(m.Cluster.DNS...), diag.Setting("cluster", "dns")
-		if other := m.settings.Get(kubelet.ClusterDNS); other != nil {
-			m.Overridden(kubelet.ClusterDNS, other.Given(), diag.Value{Text: dns.Inline(), At: at})
-		}
-		m.settings = m.settings.With(kubelet.NewSetting(kubelet.ClusterDNS, dns, at))
+		m.readClusterDNS()
 	}
+	return taints
+}
+
+func (m *merger) readClusterDNS() {
+	m.Unchecked(atDNS, m.Cluster.DNS...)
+
+	dns := kubelet.NewSetting(kubelet.ClusterDNS, tree.NewStrings(m.Cluster.DNS...), atDNS)
+	if other := m.settings.Get(kubelet.ClusterDNS); other != nil {
+		m.Overridden(kubelet.ClusterDNS, other.Given(), dns.Given())
+	}
+	m.settings = m.settings.With(dns)
+}
+
+func (m *merger) readKubeletFlags() {
 	var words []kubelet.Word
 	for i, line := range m.KubeletFlags {
-		words = append(words, m.plan.Family.Quoting.Split(&m.Report, diag.Item("kubeletFlags", i), line)...)
+		words = append(words, m.plan.Family.Quoting.Split(m.Report, finding.Item("kubeletFlags", i), line)...)
 	}
-	m.plan.Flags = kubelet.ParseFlags(&m.Report, words)
-	return taints
+	m.plan.Flags = kubelet.ParseFlags(m.Report, words)
 }
 
 // allFlags are the user's flags in the order in which kubelet gets them.
 func (m *merger) allFlags() []kubelet.Flag { return slices.Concat(m.declared.Flags, m.plan.Flags) }
 
+// setByFlags is what the user's flags set.
+func (m *merger) setByFlags() kubelet.Set { return settingsOf(m.allFlags()) }
+
+// settingsOf is for flags whose errors are reported elsewhere.
+func settingsOf(flags []kubelet.Flag) kubelet.Set {
+	return kubelet.ReadFlags(new(finding.Report), flags).Settings
+}
+
 // mergeKubelet decides where each setting goes. The rules, strongest first:
 // the kubelet setting, kubeletFlags, flags in the user's data, its config, and
 // last what udgen derives. Maps merge by key.
 func (m *merger) mergeKubelet() {
-	ownLine, givenLine := kubelet.ReadFlags(&m.Report, m.declared.Flags), kubelet.ReadFlags(&m.Report, m.plan.Flags)
-	m.plan.Kubelet().CheckFlags(&m.Report, m.allFlags())
-	m.declared.Labels = slices.Concat(m.declared.Labels, ownLine.Labels, givenLine.Labels)
-	m.declared.Taints = slices.Concat(m.declared.Taints, slices.Concat(ownLine.Taints...), slices.Concat(givenLine.Taints...))
-	m.warnOfOverrides(m.settings, givenLine.Settings, ownLine.Settings, m.declared.Config)
-	m.warnOfOverrides(givenLine.Settings, ownLine.Settings, m.declared.Config)
+	m.mergeFlags()
+	flagged := m.setByFlags()
 
-	plan := &m.plan
-	plan.TaintsAsFlag = len(ownLine.Taints) > 0
+	m.dropUnsupportedSettings()
+	m.plan.Config = m.settingsWithDNS(flagged)
+	config := m.declared.Config.With(m.plan.Config...)
+
+	m.plan.ConfigAsFlags = m.settingsThatNeedFlags(config, flagged)
+	flagged = flagged.With(m.plan.ConfigAsFlags...)
+
+	m.plan.HasUnknownFields = m.plan.HasUnknownFields || m.declared.HasUnknownFields
+	config, flagged = m.applyDropIns(config, flagged)
+	m.plan.Effective = kubelet.Effective(config, flagged)
+	checkEffective(m.Report, m.plan.Node, m.plan.Effective, flagged)
+}
+
+// mergeFlags takes the labels and taints out of the flags, and leaves in the plan the flags that are passed on as they are.
+func (m *merger) mergeFlags() {
+	inDocuments := kubelet.ReadFlags(m.Report, m.declared.Flags)
+	inSettings := kubelet.ReadFlags(m.Report, m.plan.Flags)
+	m.plan.Kubelet().CheckFlags(m.Report, m.allFlags())
+
+	m.declared.Labels = slices.Concat(m.declared.Labels, inDocuments.Labels, inSettings.Labels)
+	m.declared.Taints = slices.Concat(m.declared.Taints, slices.Concat(inDocuments.Taints...), slices.Concat(inSettings.Taints...))
+	m.plan.TaintsAsFlag = len(inDocuments.Taints) > 0
+
+	for _, loser := range slices.Concat(inSettings.Settings, inDocuments.Settings, m.declared.Config) {
+		m.warnIfOverridden(loser, m.settings)
+	}
+	for _, loser := range slices.Concat(inDocuments.Settings, m.declared.Config) {
+		if m.settings.Find(loser.Key) == nil { // or else the flag loses too
+			m.warnIfOverridden(loser, inSettings.Settings)
+		}
+	}
+
 	m.plan.Flags = slices.DeleteFunc(m.plan.Flags, m.isSuperseded)
 	if m.plan.Family.Route == family.BySettings {
-		for _, flag := range m.plan.Flags {
-			m.refuseFlag(flag)
-		}
+		m.refuseFlags()
 	}
-	flagged := m.flagged()
-	plan.Config = m.supportedSettings(flagged)
-	config := m.declared.Config.With(plan.Config...)
-	plan.ConfigAsFlags = m.needFlags(config, flagged)
-	flagged = flagged.With(plan.ConfigAsFlags...)
-	if later := m.declared.Later; later != nil {
-		laterFlags := kubelet.ReadFlags(new(diag.Report), later.Flags).Settings
-		m.warnOfLater(kubelet.Effective(later.Config, laterFlags), kubelet.Effective(config, flagged))
-		config, flagged = config.With(later.Config...), flagged.With(laterFlags...)
-		plan.Kubelet().CheckFlags(&m.Report, later.Flags)
-	}
-	plan.Effective = kubelet.Effective(config, flagged)
-	checkEffective(&m.Report, plan.Node, plan.Effective, flagged)
 }
 
-// flagged is what the user's flags set. Their errors are reported elsewhere.
-func (m *merger) flagged() kubelet.Set {
-	return kubelet.ReadFlags(new(diag.Report), m.allFlags()).Settings
-}
-
-func (m *merger) warnOfOverrides(winners kubelet.Set, losers ...kubelet.Set) {
-	for _, set := range losers {
-		for _, loser := range set {
-			if winner := winners.Find(loser.Key); winner != nil &&
-				(m.settings.Find(loser.Key) == nil || m.settings.Find(loser.Key) == winner) {
-				m.Overridden(loser.String(), loser.Given(), winner.Given())
-			}
-		}
+func (m *merger) warnIfOverridden(loser *kubelet.Setting, winners kubelet.Set) {
+	if winner := winners.Find(loser.Key); winner != nil {
+		m.Overridden(loser.String(), loser.Given(), winner.Given())
 	}
 }
 
 // isSuperseded reports whether udgen writes what the flag says in another way.
 func (m *merger) isSuperseded(flag kubelet.Flag) bool {
+	if flag.Name == kubelet.LabelsFlag || flag.Name == kubelet.TaintsFlag {
+		return true
+	}
+
 	field, isField := kubelet.ForFlag(flag.Name)
-	return flag.Name == kubelet.LabelsFlag || flag.Name == kubelet.TaintsFlag || (isField && m.settings.Get(field.Name) != nil)
+	return isField && m.settings.Get(field.Name) != nil
 }
 
-func (m *merger) refuseFlag(flag kubelet.Flag) {
-	finding := m.unsupported(flag.At, "the kubelet flag --"+flag.Name)
-	if field, isField := kubelet.ForFlag(flag.Name); isField && bottlerocket.Supports(field.Name) {
-		finding.Hint("set the kubelet field %s instead", field.Name)
-	} else {
-		finding.Hint("it takes no raw flags: look for a key under settings.kubernetes, and set it in userData")
+// refuseFlags is for a family that gives no way to pass a flag to kubelet.
+func (m *merger) refuseFlags() {
+	for _, flag := range m.plan.Flags {
+		if isUnknownFlag(flag) { // it may be one for labels or taints
+			continue
+		}
+
+		hint := "it takes no raw flags: look for a key under settings.kubernetes, and set it in userData"
+		if field, isField := kubelet.ForFlag(flag.Name); isField && brsettings.Supports(field.Name) {
+			hint = "set the kubelet field " + field.Name + " instead"
+		}
+		m.unsupported(flag.At, "the kubelet flag --"+flag.Name).Hint("%s", hint)
 	}
 }
 
-// supportedSettings is the settings that the family supports, with the derived DNS address.
-func (m *merger) supportedSettings(flagged kubelet.Set) kubelet.Set {
-	m.settings = m.settings.Without(func(setting *kubelet.Setting) bool {
-		refused := (m.plan.Family.Route == family.ByFlags && setting.Of.Flag == "") ||
-			(m.plan.Family.Route == family.BySettings && !bottlerocket.Supports(setting.Field))
-		if refused {
-			m.unsupported(setting.At, "the kubelet field "+setting.Field).Hint("it has no flag or setting for it: remove it, or use AL2023")
+func (m *merger) dropUnsupportedSettings() {
+	for _, setting := range m.settings {
+		if m.isUnsupported(setting) && !hasUnknownName(setting) {
+			m.unsupported(setting.At, "the kubelet field "+setting.Field).
+				Hint("this family has no flag or setting for the field: remove it, or use AL2023")
 		}
-		return refused
-	})
-	if !m.plan.Cluster.Network.IsValid() {
+	}
+	m.settings = m.settings.Without(m.isUnsupported)
+}
+
+func (m *merger) isUnsupported(setting *kubelet.Setting) bool {
+	switch m.plan.Family.Route {
+	case family.ByFlags:
+		return setting.Of.Flag == ""
+	case family.BySettings:
+		return !brsettings.Supports(setting.Field)
+	default:
+		return false
+	}
+}
+
+// settingsWithDNS is the settings, with the DNS address of the service CIDR if nothing else gives one.
+func (m *merger) settingsWithDNS(flagged kubelet.Set) kubelet.Set {
+	cluster := m.plan.Cluster
+	if !cluster.Network.IsValid() {
 		return m.settings
 	}
-	derived, given := tree.NewStrings(kubelet.DefaultDNS(m.plan.Cluster.Network)), m.settings.Get(kubelet.ClusterDNS)
-	switch {
-	case m.Target == EKSFragment && given != nil && given.Value.Inline() == derived.Inline():
-		return m.settings.Without(func(setting *kubelet.Setting) bool { return setting == given }) // EKS says the same
-	case m.Target != EKSFragment && given == nil && flagged.Get(kubelet.ClusterDNS) == nil &&
-		m.declared.Config.Get(kubelet.ClusterDNS) == nil:
-		return m.settings.With(kubelet.NewSetting(kubelet.ClusterDNS, derived, m.plan.Cluster.CIDR.At))
+
+	derived := tree.NewStrings(kubelet.DefaultDNS(cluster.Network))
+	given := m.settings.Get(kubelet.ClusterDNS)
+
+	if m.Target == EKSFragment { // EKS derives the address itself, so a fragment has only one that differs
+		return m.settings.Without(func(setting *kubelet.Setting) bool {
+			return setting == given && given.Value.Inline() == derived.Inline()
+		})
 	}
-	return m.settings
+
+	isSetElsewhere := flagged.Get(kubelet.ClusterDNS) != nil || m.declared.Config.Get(kubelet.ClusterDNS) != nil
+	if given != nil || isSetElsewhere {
+		return m.settings
+	}
+	return m.settings.With(kubelet.NewSetting(kubelet.ClusterDNS, derived, cluster.CIDR.At))
 }
 
-// needFlags picks the settings that take effect only as a flag: all of them
+// settingsThatNeedFlags picks the settings that take effect only as a flag: all of them
 // where there is no config file, else those that a user's flag would hide.
-func (m *merger) needFlags(config, flagged kubelet.Set) kubelet.Set {
-	if m.plan.Family.Route == family.ByFlags {
-		return config.Without(func(s *kubelet.Setting) bool { return s.Field == kubelet.ClusterDNS })
-	}
-	if len(flagged) == 0 || m.plan.Family.Route == family.BySettings {
+func (m *merger) settingsThatNeedFlags(config, flagged kubelet.Set) kubelet.Set {
+	switch m.plan.Family.Route {
+	case family.ByFlags: // the bootstrap has an option of its own for the DNS address
+		return config.Without(func(setting *kubelet.Setting) bool { return setting.Field == kubelet.ClusterDNS })
+	case family.BySettings:
 		return nil
 	}
-	return config.Without(func(setting *kubelet.Setting) bool {
-		flag, field := flagged.Find(setting.Key), setting.Field
-		switch {
-		case flagged.First(field) == nil || setting.Value.IsEmpty() || (flag == nil && field == kubelet.FeatureGates):
-		case flag == nil:
-			return false
-		case flag.Value.Inline() == setting.Value.Inline():
-		case m.settings.Find(setting.Key) == nil:
-			m.Overridden(setting.String(), setting.Given(), flag.Given())
-		case setting.Value.Kind != tree.List:
-			return false
-		default:
-			m.Errorf(flag.At, diag.SettingHidden, "this flag hides %s, and a later flag would only add to its list", field).
-				See(setting.At, "the hidden setting").Hint("remove one of the two")
-		}
-		return true
-	})
-}
 
-// The entries that every image sets, and that a flag for the same map discards.
-var imageDefaults = []struct {
-	field   string
-	entries []string // the last matters least
-}{
-	{"kubeReserved", []string{"cpu", "memory", "ephemeral-storage"}},
-	{"evictionHard", []string{"memory.available", "nodefs.available", "nodefs.inodesFree"}},
-}
-
-// checkEffective applies kubelet's rules. flagged is what arrives as flags.
-func checkEffective(r *diag.Report, node family.Node, effective, flagged kubelet.Set) {
-	node.Kubelet().Check(r, effective, flagged)
-	for _, defaults := range imageDefaults {
-		first := effective.First(defaults.field)
-		if first == nil || (flagged.Find(first.Key) == nil &&
-			(node.Family.Route != family.BySettings || defaults.field != "evictionHard")) {
-			continue
+	var needFlags kubelet.Set
+	for _, setting := range config {
+		if m.mustFollowFlags(setting, flagged) {
+			needFlags = append(needFlags, setting)
 		}
-		var lost []string
-		for _, entry := range defaults.entries {
-			if effective.Find(kubelet.Key{Field: defaults.field, Entry: entry}) == nil {
-				lost = append(lost, entry)
-			}
-		}
-		if len(lost) == 0 || unknown.In(first.Entry) {
-			continue
-		}
-		severity := diag.Warning
-		if lost[0] == defaults.entries[2] {
-			severity = diag.Note
-		}
-		r.Add(severity, first.At, diag.KubeletDefaultLost, "on %s this replaces the whole of %s, which discards the image's %s",
-			node.Family, defaults.field, strings.Join(lost, " and ")).
-			Hint("set %s.%s too", defaults.field, lost[0])
 	}
+	return needFlags
+}
+
+// mustFollowFlags reports whether a field of the config file must be repeated after the user's flags. It reports one that loses to them.
+func (m *merger) mustFollowFlags(setting *kubelet.Setting, flagged kubelet.Set) bool {
+	if flagged.First(setting.Field) == nil || setting.Value.IsEmpty() {
+		return false
+	}
+
+	flag := flagged.Find(setting.Key)
+	if flag == nil { // a flag for a map discards the file's other entries, except that feature gates merge
+		return setting.Field != kubelet.FeatureGates
+	}
+
+	if flag.Value.Inline() == setting.Value.Inline() {
+		return false
+	}
+
+	if m.settings.Find(setting.Key) == nil { // it is from a document, and weaker than the flag
+		m.Overridden(setting.String(), setting.Given(), flag.Given())
+		return false
+	}
+
+	if setting.Value.Kind != tree.List {
+		return true
+	}
+
+	if !hasHole(flag.Value.Inline(), setting.Value.Inline()) {
+		m.Errorf(flag.At, finding.SettingHidden,
+			"this flag overrides %s, and a second flag would add to its list, not replace it", setting.Field).
+			See(setting.At, "the hidden setting").
+			Hint("remove one of the two")
+	}
+	return false
 }

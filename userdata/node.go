@@ -1,14 +1,8 @@
 package userdata
 
 import (
-	"net/netip"
-	"slices"
-	"strings"
-
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/packing"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/format/unknown"
 )
 
 // Unknown stands, in the values of a [Node], for what is known only at boot.
@@ -73,57 +67,4 @@ type Script struct {
 	// Required and BootstrapContainer are as in [Document].
 	Required           bool `json:"required,omitempty"`
 	BootstrapContainer bool `json:"bootstrapContainer,omitempty"`
-}
-
-// Stale reports where the node's idea of the cluster differs from actual.
-// Details that either side lacks are not compared.
-func (n Node) Stale(actual Cluster) Findings {
-	var r diag.Report
-	n.compare(&r, actual, diag.Error)
-	return findingsOf(&r)
-}
-
-func (n Node) compare(r *diag.Report, actual Cluster, severity diag.Severity) {
-	const remedy = "render the user data again with the cluster's present details"
-	want := givenCluster(actual)
-	differs := func(has, wanted string) bool {
-		return has != "" && wanted != "" && has != wanted && !unknown.In(has)
-	}
-	endpoint := func(s string) string { return strings.ToLower(strings.TrimSuffix(s, "/")) }
-	certificate := func(s string) string {
-		if pem, ok := packing.FromBase64(s); ok {
-			return strings.Join(strings.Fields(pem), "")
-		}
-		return s
-	}
-	network, err := netip.ParsePrefix(want.CIDR.Text)
-	if err == nil {
-		want.CIDR.Text = network.String()
-	}
-	for _, pair := range []struct {
-		what, has string
-		wanted    diag.Value
-		differs   bool
-	}{
-		{"name", n.Cluster.Name, want.Name, differs(n.Cluster.Name, want.Name.Text)},
-		{"endpoint", n.Cluster.Endpoint, want.Endpoint, differs(endpoint(n.Cluster.Endpoint), endpoint(want.Endpoint.Text))},
-		{"service CIDR", n.Cluster.ServiceCIDR, want.CIDR, differs(n.Cluster.ServiceCIDR, want.CIDR.Text)},
-	} {
-		if pair.differs {
-			r.Add(severity, pair.wanted.At, diag.ClusterStale, "the user data has the %s %q, but the cluster's is %q", pair.what, pair.has,
-				pair.wanted.Text).Hint(remedy)
-		}
-	}
-	if differs(certificate(n.Cluster.CertificateAuthority), certificate(want.CA.Text)) {
-		r.Add(severity, want.CA.At, diag.ClusterStale, "the user data has another CA than the cluster").Hint(remedy)
-	}
-	if err != nil || n.Cluster.ServiceCIDR != "" || len(n.Cluster.DNS) == 0 {
-		return
-	}
-	// A node-local cache has a link-local address, or one that the user names.
-	dns, err := netip.ParseAddr(n.Cluster.DNS[0])
-	if err == nil && !network.Contains(dns) && !dns.IsLinkLocalUnicast() && !slices.Contains(actual.DNS, n.Cluster.DNS[0]) {
-		r.Add(severity, want.CIDR.At, diag.ClusterStale,
-			"the user data has the DNS address %s, which is outside the cluster's service CIDR %s", dns, network).Hint(remedy)
-	}
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // watchful fails the test if an encoder changes the plan that it is given.
@@ -20,7 +20,7 @@ type watchful struct {
 
 func (w watchful) NewEncoder() family.Encoder { return watchful{w.Codec, w.Codec.NewEncoder(), w.t} }
 
-func (w watchful) Write(r *diag.Report, plan family.Plan) family.Output {
+func (w watchful) Write(r *finding.Report, plan family.Plan) family.Output {
 	before, _ := json.Marshal(plan)
 	output := w.Encoder.Write(r, plan)
 	if after, err := json.Marshal(plan); err != nil || !bytes.Equal(before, after) {

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 

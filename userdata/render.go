@@ -2,16 +2,15 @@ package userdata
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/codec/losses"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
-	"github.com/udgen/udgen/internal/karpenter"
+	"github.com/udgen/udgen/internal/format/unknown"
 	"github.com/udgen/udgen/internal/secret"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
 // Result is rendered user data. After an error only Findings is set.
@@ -42,10 +41,10 @@ type Part struct {
 // Render writes the user data. If the node would not get all that config asks
 // for, or would not start, the error wraps the [Findings] that say so.
 func Render(config Config) (Result, error) {
-	m := &merger{Config: config}
-	result := m.render()
-	secret.HideInErrors(&m.Report, m.mayHoldSecrets)
-	result.Findings = findingsOf(&m.Report)
+	var r finding.Report
+	result := core{}.Render(&r, config)
+
+	result.Findings = findingsOf(&r)
 	if err := result.Findings.Err(); err != nil {
 		return Result{Findings: result.Findings}, err
 	}
@@ -60,131 +59,117 @@ func Validate(config Config) Findings {
 
 // merger joins a Config with what its documents declare, into a plan for the family's encoder.
 type merger struct {
-	diag.Report
+	*finding.Report
 	Config
-	settings kubelet.Set // from Kubelet and Cluster.DNS
+	// settings are the kubelet fields of Kubelet and Cluster.DNS.
+	settings kubelet.Set
+	// declared is what the user's documents and flags say.
 	declared family.Declared
 
-	plan         family.Plan
-	placeholders bool
+	plan             family.Plan
+	usesPlaceholders bool
 	// mayHoldSecrets are the values whose secrets no error may quote.
 	mayHoldSecrets []secret.Value
 }
 
+func newMerger(r *finding.Report, config Config) *merger { return &merger{Report: r, Config: config} }
+
 func (m *merger) render() Result {
-	if !m.checkChoices() {
+	if !m.readChoices() {
 		return Result{}
 	}
 
+	m.noteHoles()
 	m.checkDocumentOptions()
-	m.warnOfSecretArguments()
-	settingTaints := m.readKubelet()
-	if m.plan.Family.PassesThrough() {
-		m.declared.Taints = settingTaints
-		return m.pack(family.Output{Text: m.custom()})
-	}
+	m.warnOfSecrets(finding.Setting("kubeletFlags"), secret.Arguments(m.KubeletFlags))
+	m.warnOfSecrets(finding.Setting("bootstrapArgs"), secret.Arguments(m.BootstrapArgs))
 
+	kubeletTaints := m.readKubeletSettings()
+	m.readKubeletFlags()
+
+	if m.plan.Family.PassesThrough() {
+		return m.pack(family.Output{Text: m.passThrough(kubeletTaints)})
+	}
+	return m.pack(m.generate(kubeletTaints))
+}
+
+// generate writes the user data of a family whose bootstrap is udgen's. kubeletTaints are those of registerWithTaints.
+func (m *merger) generate(kubeletTaints []kubelet.Taint) family.Output {
 	encoder := codecOf(m.plan.Family).NewEncoder()
-	documents := m.documents("userData", m.UserData)
-	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
-	m.declared = encoder.Read(&m.Report, family.Input{
-		Node: m.plan.Node, Documents: documents, Settings: m.settings, HasPostBootstrap: len(m.PostBootstrap) > 0,
-	})
-	m.declared.Taints = slices.Concat(settingTaints, m.declared.Taints)
+	m.readUserData(encoder)
+	m.declared.Taints = slices.Concat(kubeletTaints, m.declared.Taints)
 
 	m.mergeCluster()
 	m.mergeKubelet()
 	m.mergeLabels()
 	m.mergeTaints()
 	m.mergeSetup()
-	m.checkLaterRegistration()
-	m.refuseUnknown()
+	m.checkDropInRegistration()
+	m.requireKnownValues()
 
-	m.plan.BootstrapArgs, m.plan.InstanceStore = m.BootstrapArgs, string(m.InstanceStore)
-	m.plan.PostBootstrap = m.documents("postBootstrap", m.PostBootstrap)
-	output := encoder.Write(&m.Report, m.plan)
+	m.plan.BootstrapArgs = m.BootstrapArgs
+	m.plan.InstanceStore = string(m.InstanceStore)
+	m.plan.PostBootstrap = m.readDocuments("postBootstrap", m.PostBootstrap)
+	output := m.write(encoder)
+
 	if m.Target == Karpenter {
-		karpenter.CheckSettings(&m.Report, m.plan.Family, m.settings, m.declared.Config, m.plan.Cluster.CIDR)
+		m.warnOfKarpenterLosses()
 	}
-	return m.pack(output)
+	return output
 }
 
-func (m *merger) unsupported(at diag.Place, setting string) *diag.Finding {
-	return m.plan.Family.Unsupported(&m.Report, at, setting)
+func (m *merger) readUserData(encoder family.Encoder) {
+	documents := m.readDocuments("userData", m.UserData)
+	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
+
+	m.declared = encoder.Read(m.Report, family.Input{
+		Node:             m.plan.Node,
+		Documents:        documents,
+		Settings:         m.settings,
+		HasPostBootstrap: len(m.PostBootstrap) > 0,
+
+		HasUnknownDocument: m.hasUnknownDocument(),
+	})
 }
 
-// refuseUnknown is needed because the checks, which Inspect shares, skip
-// a value that holds the marker Unknown.
-func (m *merger) refuseUnknown() {
-	for _, d := range []diag.Value{m.plan.Cluster.Name, m.plan.Cluster.Endpoint, m.plan.Cluster.CA, m.plan.Cluster.CIDR} {
-		m.refuseUnknownIn(d.At, d.Text)
+func (m *merger) warnOfKarpenterLosses() {
+	cidr := m.plan.Cluster.CIDR
+	cidr.Text = withoutHole(cidr.Text)
+	losses.CheckSettings(m.Report, m.plan.Family, m.settings.Without(hasUnknownName), m.declared.Config, cidr)
+}
+
+func (m *merger) unsupported(at finding.Place, setting string) *finding.Finding {
+	return m.plan.Family.Unsupported(m.Report, at, setting)
+}
+
+// requireKnownValues is needed because the rules, which Inspect shares, pass over a value that is not known.
+func (m *merger) requireKnownValues() {
+	for _, detail := range m.plan.Cluster.Details() {
+		m.requireKnown(detail.At, detail.Text)
 	}
 	for _, label := range m.plan.Labels {
-		m.refuseUnknownIn(label.At, label.Key, label.Value)
+		m.requireKnown(label.At, label.Key, label.Value)
 	}
 	for _, taint := range m.plan.Taints {
-		m.refuseUnknownIn(taint.At, taint.Key, taint.Value, taint.Effect)
+		m.requireKnown(taint.At, taint.Key, taint.Value, taint.Effect)
 	}
 	for _, flag := range m.allFlags() {
-		m.refuseUnknownIn(flag.At, flag.Raw)
+		m.requireKnown(flag.At, flag.Raw)
 	}
 	for _, setting := range m.plan.Effective {
-		m.refuseUnknownIn(setting.At, setting.Entry, setting.Value.Inline())
+		m.requireKnown(setting.At, setting.Entry, setting.Value.Inline())
 	}
 }
 
-func (m *merger) refuseUnknownIn(at diag.Place, values ...string) {
-	if slices.ContainsFunc(values, unknown.In) {
-		m.Errorf(at, diag.KnownAtBoot, "this holds %s, which stands for what only a booting node knows", Unknown).
-			Hint("write the value in its place")
-	}
-}
-
-// checkChoices settles the enumerations. Nothing else can be checked without a family.
-func (m *merger) checkChoices() bool {
-	m.Target = choose(&m.Report, "target", m.Target, SelfManaged, Karpenter, EKSManaged, EKSFragment)
-	m.Compression = choose(&m.Report, "compress", m.Compression, CompressAuto, CompressAlways, CompressNever)
-	m.InstanceStore = choose(&m.Report, "instanceStore", m.InstanceStore, "", RAID0, RAID10, Mount)
-	name, err := ParseFamily(string(m.Family))
-	if m.Family == "" {
-		m.Errorf(diag.Setting("family"), diag.FamilyInvalid, "no family is given").
-			Hint("set family (--family AL2023), or name the image by an alias such as al2023@latest")
-		return false
-	} else if err != nil {
-		m.Errorf(diag.Setting("family"), diag.FamilyInvalid, "%v", err).Hint("name the family of the node's image")
-		return false
-	}
-	m.Family = name
-	m.plan.Node = family.Node{Family: family.Of(name), Target: family.Target(m.Target), Release: m.ImageRelease}
-	m.checkVersion()
-	if m.InstanceStore != "" && !slices.Contains(m.plan.Family.InstanceStores, string(m.InstanceStore)) {
-		m.unsupported(diag.Setting("instanceStore"), "instanceStore: "+string(m.InstanceStore)).
-			Hint("remove it, and set the disks up in your own user data")
-	}
-	if len(m.BootstrapArgs) > 0 && !m.plan.Family.BootstrapArgs {
-		m.unsupported(diag.Item("bootstrapArgs", 0), "bootstrapArgs").
-			Hint("it has no bootstrap script: use kubelet, or its own format in userData")
-	}
-	if len(m.PostBootstrap) > 0 && !m.plan.Family.PostBootstrap {
-		m.unsupported(diag.Item("postBootstrap", 0), "postBootstrap").Hint("do the work in a DaemonSet, or in your own user data")
-	}
-	return true
-}
-
-// choose matches a value in any case. Empty, or invalid, means the first option.
-func choose[T ~string](r *diag.Report, setting string, value T, options ...T) T {
-	for _, option := range options {
-		if value == "" || strings.EqualFold(string(value), string(option)) {
-			return option
+// requireKnown notes a hole in a document, and refuses the marker that Inspect shows for a value known only at boot.
+func (m *merger) requireKnown(at finding.Place, values ...string) {
+	switch {
+	case hasHole(values...):
+		if at.Source != nil { // those in settings are noted already
+			m.Unchecked(at, values...)
 		}
+	case slices.ContainsFunc(values, unknown.AtBoot):
+		m.Errorf(at, finding.KnownAtBoot, "this contains %s, which udgen inspect prints for a value that is known only at boot", Unknown).
+			Hint("replace it with the real value")
 	}
-	var names []string
-	for _, option := range options {
-		if option != "" {
-			names = append(names, string(option))
-		}
-	}
-	r.Errorf(diag.Setting(setting), diag.ValueInvalid, "unknown %s %q", setting, diag.Short(string(value))).
-		Hint("use one of %s", strings.Join(names, ", "))
-	return options[0]
 }

@@ -7,19 +7,19 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/samber/lo"
-
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 
 func requiredScript(name userdata.Family, content string) userdata.Document {
-	shebang := lo.Ternary(name.IsWindows(), "", "#!/bin/sh\n")
-	return userdata.Document{Content: shebang + content, Required: true, BootstrapContainer: name == userdata.Bottlerocket}
+	if !name.IsWindows() {
+		content = "#!/bin/sh\n" + content
+	}
+	return userdata.Document{Content: content, Required: true, BootstrapContainer: name == userdata.Bottlerocket}
 }
 
 // withSetup gives a group every such setting that its family and target support.

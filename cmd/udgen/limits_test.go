@@ -11,7 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/cli"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/format/packing"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
 

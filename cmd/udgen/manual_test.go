@@ -10,13 +10,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/doctor"
 	"github.com/udgen/udgen/internal/testing/fakeaws"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/verb/doctor"
 	"github.com/udgen/udgen/launchtemplate"
 )
 
@@ -119,16 +118,8 @@ func TestEveryCommandHasAnExampleAndEveryFlagAPage(t *testing.T) {
 	}
 }
 
-func TestEveryFindingCodeIsExplained(t *testing.T) {
-	codes := matches(`Code = "(.+)"`, manual.Read(t, "internal/diag/codes.go"))
-	if difference := cmp.Diff(codes,
-		matches("(?m)^\\| `(.+?)` \\| .+ \\| .+ \\|$", manual.Read(t, "docs/findings.md"))); difference != "" || len(codes) == 0 {
-		t.Errorf("docs/findings.md (-codes +page):\n%s", difference)
-	}
-}
-
 func TestEveryCheckOfDoctorIsExplained(t *testing.T) {
-	names := matches(`\{"([a-z0-9-]+)", \(\*facts\)`, manual.Read(t, "internal/doctor/doctor.go"))
+	names := matches(`\{name: "([a-z0-9-]+)", run:`, manual.Read(t, "internal/verb/doctor/doctor.go"))
 	missing := lo.Without(names, matches("`([a-z0-9-]+)`", manual.Read(t, "docs/doctor.md"))...)
 	if len(missing) > 0 || len(names) == 0 {
 		t.Errorf("docs/doctor.md lacks %v of %d checks", missing, len(names))

@@ -64,6 +64,8 @@ type Result struct {
 	Joined bool
 	// Failure names the unit that kept it from joining, and Log is the end of that unit's output.
 	Failure, Log string
+	// TimedOut says that nothing failed, and no Node became Ready in time. A busy host can cause that.
+	TimedOut bool
 	// Reboots counts those that the request asked for, and those of the node's own scripts.
 	Reboots int
 

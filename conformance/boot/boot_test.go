@@ -22,14 +22,18 @@ import (
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/manual"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/testing/sweep"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
-var newest = slices.Max(boot.Minors)
+var (
+	oldest = slices.Min(boot.Minors)
+	newest = slices.Max(boot.Minors)
+)
 
 // bootGroup boots a group on the version that it names, and checks validate and inspect against the node.
-func bootGroup(t *testing.T, config userdata.Config, containerd int, excepted exception, files ...string) boot.Result {
+func bootGroup(t *testing.T, config userdata.Config, containerd int, excepted sweep.Exception, files ...string) boot.Result {
 	t.Helper()
 	minor, _ := kubelet.Minor(config.Cluster.KubernetesVersion)
 	minor = cmp.Or(minor, newest)
@@ -148,7 +152,7 @@ func TestGoldenFilesAndExamples(t *testing.T) {
 				t.Parallel()
 				if config.Target == userdata.EKSFragment {
 					bootFragment(t, config)
-				} else if node := bootGroup(t, config, 2, exception{}); !node.Joined {
+				} else if node := bootGroup(t, config, 2, sweep.Exception{}); !node.Joined {
 					t.Errorf("%s failed:\n%s", node.Failure, node.Log)
 				}
 			})
@@ -170,7 +174,7 @@ func bootFragment(t *testing.T, config userdata.Config) {
 	expect.Equal(t, "differences", nil, append(lostInput(config, node), misstatements(expect.Inspected(t, data), node)...))
 }
 
-var caseExceptions = map[string]exception{
+var caseExceptions = map[string]sweep.Exception{
 	"containerd with a missing snapshotter": {Warning: "depends-on-node", Reason: "An image may have the snapshotter."},
 	"containerd in the new schema": {Warning: "depends-on-node",
 		Reason: "The images for 1.33 and earlier have had both versions of containerd."},
@@ -215,7 +219,7 @@ func TestRandomGroups(t *testing.T) {
 				}
 			}
 			before, after := random.Scripts(&config)
-			node := bootGroup(t, config, 2, exception{})
+			node := bootGroup(t, config, 2, sweep.Exception{})
 			if !node.Joined {
 				t.Fatalf("%s failed:\n%s", node.Failure, node.Log)
 			}
@@ -235,7 +239,7 @@ func TestEditsSurvivePostBootstrap(t *testing.T) {
 		UserData:      sample.Documents("#!/bin/sh\nsed -i s/cluster.local/edited.example/ " + edited + "\n"),
 		PostBootstrap: sample.Documents("#!/bin/sh\necho after the bootstrap\n"),
 	}
-	node := bootGroup(t, config, 2, exception{}, edited)
+	node := bootGroup(t, config, 2, sweep.Exception{}, edited)
 	if node.Config["clusterDomain"] != "edited.example" || !strings.Contains(node.Files[edited], "edited.example") ||
 		!strings.Contains(node.Output, "after the bootstrap") {
 		t.Errorf("the domain is %v, after the output:\n%s", node.Config["clusterDomain"], node.Output)

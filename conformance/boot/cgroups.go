@@ -84,6 +84,7 @@ func removeCgroup(folder string) error {
 	if os.IsNotExist(err) {
 		return nil
 	}
+
 	for _, entry := range entries {
 		if entry.IsDir() {
 			if err := removeCgroup(filepath.Join(folder, entry.Name())); err != nil {
@@ -91,6 +92,7 @@ func removeCgroup(folder string) error {
 			}
 		}
 	}
+
 	// The kernel may take a moment to release a process that has just ended.
 	for range 500 {
 		err = os.Remove(folder)

@@ -17,17 +17,23 @@ func checkHost() error {
 	if os.Geteuid() != 0 {
 		return errors.New("booting a node needs root, to make namespaces and cgroups")
 	}
+
 	release, _ := os.ReadFile("/etc/os-release")
-	if !strings.Contains(string(release), "VERSION_CODENAME=bookworm") || runtime.GOARCH != "amd64" {
+	isDebian12 := strings.Contains(string(release), "VERSION_CODENAME=bookworm")
+	if !isDebian12 || runtime.GOARCH != "amd64" {
 		return errors.New("booting a node needs Debian 12 on amd64, as the node's programs use the host's /usr")
 	}
-	var cgroups unix.Statfs_t
-	if err := unix.Statfs(cgroupRoot, &cgroups); err != nil || cgroups.Type != unix.TMPFS_MAGIC {
+
+	var cgroupFS unix.Statfs_t
+	if err := unix.Statfs(cgroupRoot, &cgroupFS); err != nil || cgroupFS.Type != unix.TMPFS_MAGIC {
 		return errors.New("booting a node needs cgroup v1 or hybrid: the sandbox was not written for cgroup v2 alone")
 	}
-	if swaps, _ := os.ReadFile("/proc/swaps"); strings.Count(string(swaps), "\n") > 1 {
+
+	swaps, _ := os.ReadFile("/proc/swaps")
+	if hasSwap := strings.Count(string(swaps), "\n") > 1; hasSwap { // the first line is a heading
 		return errors.New("booting a node needs a host without swap, with which kubelet does not start")
 	}
+
 	needed := []string{
 		tool("bin", "etcd"), tool("bin", "kube-apiserver"), tool("nodeadm", "bin", "nodeadm"),
 		tool("containerd-2", "bin", "containerd"), tool("debian", "root", "usr", "lib", "systemd", "systemd"),
@@ -35,6 +41,7 @@ func checkHost() error {
 	for _, minor := range Minors {
 		needed = append(needed, kubeletPath(minor))
 	}
+
 	for _, path := range needed {
 		if _, err := os.Stat(path); err != nil {
 			return fmt.Errorf("%w: run make boot, which installs the node's programs", err)

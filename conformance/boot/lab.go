@@ -93,41 +93,52 @@ const tokens = "admin,admin,1,system:masters\n" +
 	"by-dns-name,system:node:" + privateDNSName + ",2,system:nodes\n" +
 	"by-instance-id,system:node:" + instanceID + ",3,system:nodes\n"
 
+// controlPlane has the command line of each of its programs.
+var controlPlane = []string{
+	"etcd --data-dir etcd --unsafe-no-fsync --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379",
+	`kube-apiserver --etcd-servers http://127.0.0.1:2379 --bind-address 127.0.0.1 --advertise-address 127.0.0.1
+		--endpoint-reconciler-type none --service-cluster-ip-range 10.100.0.0/16 --token-auth-file tokens
+		--tls-cert-file certificate.pem --tls-private-key-file key.pem --service-account-issuer boot
+		--service-account-key-file key.pem --service-account-signing-key-file key.pem
+		--authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction`,
+}
+
 func (l *lab) startControlPlane(ctx context.Context) error {
 	err := writeFiles(labFolder, map[string]string{
-		"certificate.pem": string(l.Credentials.Certificate), "key.pem": string(l.Credentials.Key), "tokens": tokens,
+		"certificate.pem": string(l.Credentials.Certificate),
+		"key.pem":         string(l.Credentials.Key),
+		"tokens":          tokens,
 	})
 	if err != nil {
 		return err
 	}
+
 	log, err := os.Create(filepath.Join(labFolder, "control-plane.log"))
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	for _, line := range []string{
-		"etcd --data-dir etcd --unsafe-no-fsync --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379",
-		`kube-apiserver --etcd-servers http://127.0.0.1:2379 --bind-address 127.0.0.1 --advertise-address 127.0.0.1
-			--endpoint-reconciler-type none --service-cluster-ip-range 10.100.0.0/16 --token-auth-file tokens
-			--tls-cert-file certificate.pem --tls-private-key-file key.pem --service-account-issuer boot
-			--service-account-key-file key.pem --service-account-signing-key-file key.pem
-			--authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction`,
-	} {
+
+	for _, line := range controlPlane {
 		words := strings.Fields(line)
 		command := exec.Command(tool("bin", words[0]), words[1:]...)
-		command.Dir, command.Stdout, command.Stderr = labFolder, log, log
+		command.Dir = labFolder
+		command.Stdout = log
+		command.Stderr = log
 		if err := command.Start(); err != nil {
 			return err
 		}
 	}
+
 	// A case may give kubelet any certificate, and nothing else is on this network.
 	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 	l.client = &http.Client{Transport: transport, Timeout: 20 * time.Second}
-	ready := waitFor(ctx, 3*time.Minute, func() bool {
+
+	isReady := waitFor(ctx, 3*time.Minute, func() bool {
 		_, err := l.call(ctx, http.MethodGet, apiServer+"/readyz")
 		return err == nil
 	})
-	if !ready {
+	if !isReady {
 		return fmt.Errorf("the API server did not start:\n%s", lastLines(readText(log.Name())))
 	}
 	return nil

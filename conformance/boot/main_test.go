@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/udgen/udgen/conformance/boot"
+	"github.com/udgen/udgen/internal/testing/sweep"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -62,23 +62,10 @@ func on(minor int, config userdata.Config) userdata.Config {
 	return config
 }
 
-// exception is a case in which the node's verdict cannot be known before launch.
-type exception struct {
-	// Warning is the code of the warning or note that udgen gives in place of an error.
-	Warning string
-	// Refused is set if udgen gives an error although the node joins, because the input is then not in effect.
-	Refused bool
-	Reason  string
-}
-
 // agree checks that udgen gives an error exactly if the node does not join.
-func agree(t *testing.T, findings userdata.Findings, node boot.Result, excepted exception) {
+func agree(t *testing.T, findings userdata.Findings, node boot.Result, excepted sweep.Exception) {
 	t.Helper()
-	warned := slices.ContainsFunc(findings, func(f userdata.Finding) bool { return f.Code == excepted.Warning })
-	switch refused := findings.Err() != nil; {
-	case refused && node.Joined && !excepted.Refused:
-		t.Errorf("FALSE ERROR: the node joined, and udgen says: %v", findings.Err())
-	case !refused && !node.Joined && !warned:
-		t.Errorf("MISS: %s failed, and udgen says: %v\n%s", node.Failure, findings, node.Log)
+	if err := sweep.Disagreement(findings, node.Joined, excepted); err != nil {
+		t.Errorf("%v\n%s\n%s", err, node.Failure, node.Log)
 	}
 }

@@ -111,21 +111,25 @@ func (n nodeSetup) mountPrograms() error {
 	var m mounter
 	m.do(func() error { return unix.Mount(nodeRoot, nodeRoot, "", unix.MS_BIND, "") }) // pivot_root takes only a mount of the node's own
 	m.folders("/.overlay/upper /.overlay/work /etc/systemd/system /run /tmp /root /home /mnt /opt/cni/bin /var/lib /var/tmp /var/log/boot")
-	layers := fmt.Sprintf("lowerdir=%s:/usr,upperdir=%s/.overlay/upper,workdir=%[2]s/.overlay/work", tool("debian", "root", "usr"),
-		nodeRoot)
+
+	debian := tool("debian", "root", "usr")
+	layers := fmt.Sprintf("lowerdir=%s:/usr,upperdir=%s/.overlay/upper,workdir=%[2]s/.overlay/work", debian, nodeRoot)
 	m.mount("overlay", "/usr", 0, layers)
 	for _, name := range []string{"/bin", "/sbin", "/lib", "/lib64"} {
 		m.link("usr"+name, name)
 	}
 	m.link("/run", "/var/run")
-	for _, debians := range []string{"system", "system-generators", "system-environment-generators", "system.conf.d"} {
-		m.mount("tmpfs", unitFolder+debians, 0, "")
+
+	for _, hidden := range []string{"system", "system-generators", "system-environment-generators", "system.conf.d"} {
+		m.mount("tmpfs", unitFolder+hidden, 0, "")
 	}
+
 	m.bind(kubeletPath(n.Minor), "/usr/bin/kubelet")
 	m.bind(tool("nodeadm", "bin", "nodeadm"), "/usr/bin/nodeadm")
 	if n.Containerd == 2 {
 		m.bind(tool("containerd-2", "bin", "containerd"), "/usr/bin/containerd")
 	}
+
 	m.do(func() error { return unix.Mount(logFolder, nodeRoot+"/var/log/boot", "", unix.MS_BIND, "") })
 	m.folders("/etc/alternatives")
 	m.link("/usr/bin/mawk", "/etc/alternatives/awk")
@@ -146,6 +150,7 @@ func (n nodeSetup) writeImage() error {
 	if n.SkipCloudInit {
 		files["etc/cloud/cloud-init.disabled"] = ""
 	}
+
 	err := fs.WalkDir(image, "image", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -154,6 +159,7 @@ func (n nodeSetup) writeImage() error {
 		files[strings.TrimPrefix(name, "image/")] = string(content)
 		return err
 	})
+
 	if n.IsReboot {
 		maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix("/"+name, unitFolder) })
 	}
@@ -185,6 +191,7 @@ func (n nodeSetup) mountKernel() error {
 	if _, err := os.Stat("/proc/sysrq-trigger"); err == nil {
 		m.bind("/dev/null", "/proc/sysrq-trigger")
 	}
+
 	m.mount("sysfs", "/sys", unix.MS_RDONLY, "")
 	// A program that saw a cloud's name in these would ask the real metadata address.
 	for _, folder := range []string{"/sys/class/dmi", "/sys/devices/virtual/dmi", "/sys/hypervisor", "/sys/firmware"} {
@@ -192,6 +199,7 @@ func (n nodeSetup) mountKernel() error {
 			m.mount("tmpfs", folder, unix.MS_RDONLY, "")
 		}
 	}
+
 	m.mount("tmpfs", cgroupRoot, 0, "mode=755")
 	for _, h := range n.Cgroups.Hierarchies {
 		switch {
@@ -202,6 +210,7 @@ func (n nodeSetup) mountKernel() error {
 		default:
 			m.mount("cgroup", h.Mount, 0, h.Controllers)
 		}
+
 		if controllers := strings.Split(h.Controllers, ","); len(controllers) > 1 {
 			for _, controller := range controllers {
 				m.link(h.Controllers, cgroupRoot+"/"+controller)
@@ -241,22 +250,31 @@ func leaveHost() error {
 func runProbes(probes []Probe) error {
 	var outputs []string
 	for _, probe := range probes {
-		args := probe.Args
-		if probe.Config != "" {
-			args = append([]string{"--config=/run/probe.json"}, args...)
-			if err := os.WriteFile("/run/probe.json", []byte(probe.Config), 0o600); err != nil {
-				return err
-			}
+		output, err := runProbe(probe)
+		if err != nil {
+			return err
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), joinLimit)
-		// most probes are meant to fail
-		output, _ := exec.CommandContext(ctx, "/usr/bin/"+cmp.Or(probe.Program, "kubelet"), args...).CombinedOutput()
-		late := ctx.Err()
-		cancel()
-		if late != nil {
-			return fmt.Errorf("the probe %v did not end", args)
-		}
-		outputs = append(outputs, string(output))
+		outputs = append(outputs, output)
 	}
 	return json.NewEncoder(os.Stdout).Encode(outputs)
+}
+
+func runProbe(probe Probe) (string, error) {
+	args := probe.Args
+	if probe.Config != "" {
+		args = append([]string{"--config=/run/probe.json"}, args...)
+		if err := os.WriteFile("/run/probe.json", []byte(probe.Config), 0o600); err != nil {
+			return "", err
+		}
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), joinLimit)
+	defer cancel()
+
+	program := "/usr/bin/" + cmp.Or(probe.Program, "kubelet")
+	output, _ := exec.CommandContext(ctx, program, args...).CombinedOutput() // most probes are meant to fail
+	if ctx.Err() != nil {
+		return "", fmt.Errorf("the probe %v did not end", args)
+	}
+	return string(output), nil
 }

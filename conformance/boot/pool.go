@@ -46,15 +46,19 @@ func Start(labs int) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	pool := &Pool{idle: make(chan *labProcess, labs)}
 	if pool.credentials, err = newCredentials(); err != nil {
 		return nil, err
 	}
+
 	for i := range labs {
-		lab, err := startLab(labSetup{pool.credentials, cgroups{hierarchies, fmt.Sprintf("udgen-boot-%d-%d", os.Getpid(), i)}})
+		own := cgroups{Hierarchies: hierarchies, Name: fmt.Sprintf("udgen-boot-%d-%d", os.Getpid(), i)}
+		lab, err := startLab(labSetup{Credentials: pool.credentials, Cgroups: own})
 		if err != nil {
 			return nil, errors.Join(err, pool.Close())
 		}
+
 		pool.all = append(pool.all, lab)
 		pool.idle <- lab
 	}

@@ -13,10 +13,11 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/conformance/boot"
-	"github.com/udgen/udgen/internal/convert"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/testing/sweep"
+	"github.com/udgen/udgen/internal/verb/convert"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -25,7 +26,12 @@ const kubeletLog = "/var/log/boot/kubelet.service.log"
 
 func bootSetup(t *testing.T, config userdata.Config, request boot.Request) boot.Result {
 	t.Helper()
-	config = on(lo.Ternary(request.Containerd == 1, 32, newest), config)
+	if request.Containerd == 1 {
+		config = on(32, config)
+	} else {
+		config = on(newest, config)
+	}
+
 	minor, _ := kubelet.Minor(config.Cluster.KubernetesVersion)
 	request.Image = boot.Image{Minor: minor, Containerd: cmp.Or(request.Containerd, 2)}
 	request.UserData, request.Files = []byte(expect.Rendered(t, config).Data), append(request.Files, kubeletLog)
@@ -123,7 +129,7 @@ func TestAClassThatIsConvertedBootsWithTheSameSettings(t *testing.T) {
 			}
 			after, _ := load(map[string]string{edits[0].Path: edits[0].After})
 			pool := before.Groups[0].Config
-			old, node := expect.Inspected(t, expect.Rendered(t, pool).Text), bootGroup(t, after.Groups[0].Config, 2, exception{})
+			old, node := expect.Inspected(t, expect.Rendered(t, pool).Text), bootGroup(t, after.Groups[0].Config, 2, sweep.Exception{})
 			labels := lo.Assign(old.Labels, pool.Labels)
 			expect.Equal(t, "labels", labels, lo.PickByKeys(node.Labels, lo.Keys(labels)))
 			expect.Equal(t, "taints", lo.Union(old.Taints, pool.Taints), node.Taints)

@@ -99,6 +99,7 @@ func (l *lab) watch(ctx context.Context, setup nodeSetup, root string) (result R
 		return result.Failure != "" || node != nil
 	})
 	if !decided {
+		result.TimedOut = true
 		result.Failure, result.Log = "kubelet", "no Node became Ready in time\n"+lastLines(unitLog("kubelet"))
 	}
 

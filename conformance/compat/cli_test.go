@@ -104,7 +104,13 @@ func TestJSONKeysAndExitCodes(t *testing.T) {
 }
 
 func codesOf(t *testing.T, c checkout) (codes []string) {
-	for _, match := range regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(readFile(t, c.path("internal/diag/codes.go")), -1) {
+	// The file's folder has changed since the first releases.
+	files, _ := filepath.Glob(c.path("internal/*/codes.go"))
+	if len(files) != 1 {
+		t.Fatalf("the codes are in %v", files)
+	}
+
+	for _, match := range regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(readFile(t, files[0]), -1) {
 		codes = append(codes, match[1])
 	}
 	return codes

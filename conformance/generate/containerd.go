@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/udgen/udgen/conformance/boot"
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/containerd"
 	"github.com/udgen/udgen/internal/format/tree"
 )
@@ -25,7 +25,8 @@ func Containerd(pool *boot.Pool) (Table, error) {
 		if err != nil {
 			return Table{}, err
 		}
-		root := tree.ParseTOML(new(diag.Report), diag.Place{}, result.Probes[0])
+
+		root := tree.ParseTOML(new(finding.Report), finding.Place{}, result.Probes[0])
 		if root.Get("plugins") == nil {
 			return Table{}, fmt.Errorf("containerd %d prints no configuration: %s", major, result.Probes[0])
 		}
@@ -33,12 +34,13 @@ func Containerd(pool *boot.Pool) (Table, error) {
 			kinds[key] = node.Kind
 		}
 	}
+
 	content := "# Written by make generate from containerd config default, of containerd 1.6 and 2.1. Do not edit.\n" +
 		"# cri stands for any of the CRI plugins, and * for the name of a runtime.\n"
 	for _, key := range slices.Sorted(maps.Keys(kinds)) {
 		content += key + " " + kinds[key].String() + "\n"
 	}
-	return Table{"internal/format/containerd/data/keys.txt", content}, nil
+	return Table{Path: "internal/format/containerd/data/keys.txt", Content: content}, nil
 }
 
 // All writes every table.

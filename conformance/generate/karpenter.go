@@ -28,6 +28,16 @@ func CRDFiles() (files []string, version string, err error) {
 	return []string{folder + "karpenter.sh_nodepools.yaml", folder + "karpenter.k8s.aws_ec2nodeclasses.yaml"}, version, err
 }
 
+// definition is what is read of a CRD.
+type definition struct {
+	Spec struct {
+		Names    struct{ Kind string }
+		Versions []struct {
+			Schema struct{ OpenAPIV3Schema jsonSchema }
+		}
+	}
+}
+
 // Karpenter reduces the CRDs to the schemas of their specs. Of the CEL rules, which udgen has as
 // code, it keeps the labels that they list, and a digest that shows when they change.
 func Karpenter() (Table, error) {
@@ -35,30 +45,27 @@ func Karpenter() (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
+
 	properties := map[string]*schema.Schema{}
 	var rules []string
 	for _, file := range files {
-		var crd struct {
-			Spec struct {
-				Names    struct{ Kind string }
-				Versions []struct {
-					Schema struct{ OpenAPIV3Schema jsonSchema }
-				}
-			}
-		}
+		var crd definition
 		content, err := os.ReadFile(file)
 		if err = errors.Join(err, yaml.Unmarshal(content, &crd)); err != nil {
 			return Table{}, err
 		}
+
 		spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
 		rules = append(rules, spec.asKubernetesReadsIt()...)
 		properties[crd.Spec.Names.Kind] = spec.reduce(spec)
 	}
-	allRules := strings.Join(rules, "\n")
+
 	keyRule, _ := lo.Find(rules, func(rule string) bool { return strings.HasPrefix(rule, `self in ["karpenter.k8s.aws/`) })
 	properties["labels"] = &schema.Schema{Enum: regexp.MustCompile(`karpenter\.k8s\.aws/[\w-]+`).FindAllString(keyRule, -1)}
-	source := fmt.Sprintf("the CRDs of Karpenter %s, whose CEL rules have the digest %.6x", version, sha256.Sum256([]byte(allRules)))
-	return schemaTable("internal/karpenter/data/crds.json", source, properties)
+
+	digest := sha256.Sum256([]byte(strings.Join(rules, "\n")))
+	source := fmt.Sprintf("the CRDs of Karpenter %s, whose CEL rules have the digest %.6x", version, digest)
+	return schemaTable("internal/input/karpenter/data/crds.json", source, properties)
 }
 
 // asKubernetesReadsIt spells out what the API server adds to a schema, and returns its CEL rules.

@@ -28,11 +28,14 @@ type Table struct{ Path, Content string }
 // history is the state of each name in each version of kubelet.
 type history map[string]map[int]string
 
-func (h history) set(name string, minor int, state string) {
-	if h[name] == nil {
-		h[name] = map[int]string{}
+// add records the states in one version.
+func (h history) add(minor int, states map[string]string) {
+	for name, state := range states {
+		if h[name] == nil {
+			h[name] = map[int]string{}
+		}
+		h[name][minor] = state
 	}
-	h[name][minor] = state
 }
 
 // table lists for each name the versions in which its state changes.
@@ -73,16 +76,14 @@ func Kubelet(pool *boot.Pool) ([]Table, error) {
 	if err := running.Wait(); err != nil {
 		return nil, err
 	}
+
 	gates, flags, fields := history{}, history{}, history{}
 	for _, s := range surveys {
-		for _, pair := range []lo.Tuple2[history, map[string]string]{
-			{A: gates, B: s.gates}, {A: flags, B: s.flags}, {A: fields, B: s.fields},
-		} {
-			for name, state := range pair.B {
-				pair.A.set(name, s.image.Minor, state)
-			}
-		}
+		gates.add(s.image.Minor, s.gates)
+		flags.add(s.image.Minor, s.flags)
+		fields.add(s.image.Minor, s.fields)
 	}
+
 	return []Table{
 		gates.table("gates.txt", "From each minor version on, a feature gate is off or on by default, locked-off, locked-on, or absent."),
 		flags.table("flags.txt", "From each minor version on, a flag takes a value of this type, or is absent."),
@@ -145,22 +146,37 @@ func (s *survey) surveyGates(help string) error {
 	if err != nil || !node.Joined {
 		return errors.Join(err, fmt.Errorf("a plain node with kubelet 1.%d does not join: %s", s.image.Minor, node.Log))
 	}
+
 	isOn := map[string]bool{}
 	for _, gate := range gateInMetrics.FindAllStringSubmatch(node.Metrics, -1) {
 		isOn[gate[1]] = gate[2] == "1"
 	}
-	inHelp := map[string]bool{}
+	var inHelp []string
 	for _, gate := range gateInHelp.FindAllStringSubmatch(help, -1) {
-		isOn[gate[1]], inHelp[gate[1]] = gate[2] == "true", true // the image turns some on
+		isOn[gate[1]] = gate[2] == "true" // the default, since the image turns some on
+		inHelp = append(inHelp, gate[1])
 	}
-	s.gates = lo.MapValues(isOn, func(on bool, _ string) string { return lo.Ternary(on, "on", "off") })
-	mayBeLocked := lo.Keys(lo.OmitByKeys(isOn, lo.Keys(inHelp)))
-	said, err := s.probe(lo.Map(mayBeLocked, func(gate string, _ int) boot.Probe {
+
+	s.gates = map[string]string{}
+	for gate, on := range isOn {
+		s.gates[gate] = "off"
+		if on {
+			s.gates[gate] = "on"
+		}
+	}
+	return s.markLockedGates(lo.OmitByKeys(isOn, inHelp))
+}
+
+// markLockedGates tries to turn each of some gates the other way.
+func (s *survey) markLockedGates(isOn map[string]bool) error {
+	gates := lo.Keys(isOn)
+	outputs, err := s.probe(lo.Map(gates, func(gate string, _ int) boot.Probe {
 		return boot.Probe{Args: []string{stopAtValidation, fmt.Sprintf("--feature-gates=%s=%t", gate, !isOn[gate])}}
 	})...)
-	for i, output := range said {
+
+	for i, output := range outputs {
 		if strings.Contains(output, "feature is locked to") {
-			s.gates[mayBeLocked[i]] = "locked-" + s.gates[mayBeLocked[i]]
+			s.gates[gates[i]] = "locked-" + s.gates[gates[i]]
 		}
 	}
 	return err
@@ -176,25 +192,26 @@ var samples = map[kubelet.Type]any{
 // surveyFields sets each field alone with all gates off, and reads which gate kubelet then asks for.
 func (s *survey) surveyFields() error {
 	fields := kubelet.Fields()
-	said, err := s.probe(lo.Map(fields, func(field kubelet.Field, _ int) boot.Probe {
-		value := samples[field.Type]
-		path := strings.Split(field.Name, ".")
-		for _, key := range slices.Backward(path[1:]) {
-			value = map[string]any{key: value}
-		}
-		config, _ := json.Marshal(map[string]any{
-			"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", path[0]: value,
-		})
-		return boot.Probe{Config: string(config), Args: []string{stopAtValidation, "--feature-gates=AllAlpha=false,AllBeta=false"}}
-	})...)
+	outputs, err := s.probe(lo.Map(fields, func(field kubelet.Field, _ int) boot.Probe { return probeOf(field) })...)
+
 	s.fields = map[string]string{}
-	for i, output := range said {
-		if unknownField.MatchString(output) {
-			continue
+	for i, output := range outputs {
+		if !unknownField.MatchString(output) {
+			s.fields[fields[i].Name] = cmp.Or(s.gateNamedIn(output), "present")
 		}
-		s.fields[fields[i].Name] = cmp.Or(s.gateNamedIn(output), "present")
 	}
 	return err
+}
+
+func probeOf(field kubelet.Field) boot.Probe {
+	value := samples[field.Type]
+	path := strings.Split(field.Name, ".")
+	for _, key := range slices.Backward(path[1:]) {
+		value = map[string]any{key: value}
+	}
+
+	config, _ := json.Marshal(map[string]any{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", path[0]: value})
+	return boot.Probe{Config: string(config), Args: []string{stopAtValidation, "--feature-gates=AllAlpha=false,AllBeta=false"}}
 }
 
 func (s *survey) gateNamedIn(output string) string {

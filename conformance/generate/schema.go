@@ -43,20 +43,37 @@ func (root *jsonSchema) reduce(s *jsonSchema) *schema.Schema {
 		}
 		return referred
 	}
-	if len(s.AllOf) == 2 && s.AllOf[0].Ref != "" && s.AllOf[1].Ref == "" { // the second says that it is deprecated
+
+	// The second part says only that the first is deprecated.
+	isDeprecatedReference := len(s.AllOf) == 2 && s.AllOf[0].Ref != "" && s.AllOf[1].Ref == ""
+	if isDeprecatedReference {
 		return root.reduce(s.AllOf[0])
 	}
+
 	reduceEach := func(one *jsonSchema, _ string) *schema.Schema { return root.reduce(one) }
 	reduced := &schema.Schema{
-		Enum: lo.Map(s.Enum, func(value any, _ int) string { return fmt.Sprint(value) }), Pattern: s.Pattern, Minimum: s.Minimum,
-		Types: typesOf(s), MinItems: s.MinItems, MinKeys: s.MinProperties, MaxItems: s.MaxItems, Unique: s.UniqueItems ||
-			s.ListType == "set",
-		Maximum: s.Maximum, MinLength: s.MinLength, MaxLength: s.MaxLength, MaxKeys: s.MaxProperties,
+		Types:     typesOf(s),
+		Enum:      lo.Map(s.Enum, func(value any, _ int) string { return fmt.Sprint(value) }),
+		Pattern:   s.Pattern,
+		Minimum:   s.Minimum,
+		Maximum:   s.Maximum,
+		MinLength: s.MinLength,
+		MaxLength: s.MaxLength,
+
+		Items:    root.reduceIfSchema(s.Items),
+		MinItems: s.MinItems,
+		MaxItems: s.MaxItems,
+		Unique:   s.UniqueItems || s.ListType == "set",
+
+		Properties: lo.MapValues(s.Properties, reduceEach),
+		Patterns:   lo.MapValues(s.PatternProperties, reduceEach),
+		Others:     root.reduceIfSchema(s.AdditionalProperties),
+		Closed:     string(s.AdditionalProperties) == "false",
 		Required:   s.Required,
-		Properties: lo.MapValues(s.Properties, reduceEach), Patterns: lo.MapValues(s.PatternProperties, reduceEach),
-		Items: root.reduceIfSchema(s.Items), Others: root.reduceIfSchema(s.AdditionalProperties),
-		Closed: string(s.AdditionalProperties) == "false",
+		MinKeys:    s.MinProperties,
+		MaxKeys:    s.MaxProperties,
 	}
+
 	for _, alternative := range slices.Concat(s.OneOf, s.AnyOf) {
 		reduced.AnyOf = append(reduced.AnyOf, root.reduce(alternative))
 	}

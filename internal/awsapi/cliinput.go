@@ -12,13 +12,16 @@ func CLIInput[Input any](input Input) any {
 	return prune(value)
 }
 
+// prune takes out of a JSON value all that is unset or empty. It returns nil if nothing is left.
 func prune(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, member := range value {
-			// An empty string is an unset enumeration, except as a tag's value.
 			value[key] = prune(member)
-			if value[key] == nil || (member == "" && key != "Value") {
+
+			// An empty string is an unset enumeration, except as a tag's value.
+			isUnset := member == "" && key != "Value"
+			if value[key] == nil || isUnset {
 				delete(value, key)
 			}
 		}

@@ -13,9 +13,13 @@ import (
 // DetailsOf is what a node must know of a cluster that EKS has described.
 func DetailsOf(cluster *ekstypes.Cluster) userdata.Cluster {
 	details := userdata.Cluster{
-		Name: aws.ToString(cluster.Name), Endpoint: aws.ToString(cluster.Endpoint), KubernetesVersion: aws.ToString(cluster.Version),
-		CertificateAuthority: aws.ToString(lo.FromPtr(cluster.CertificateAuthority).Data), Discovered: true,
+		Name:                 aws.ToString(cluster.Name),
+		Endpoint:             aws.ToString(cluster.Endpoint),
+		KubernetesVersion:    aws.ToString(cluster.Version),
+		CertificateAuthority: aws.ToString(lo.FromPtr(cluster.CertificateAuthority).Data),
+		Discovered:           true,
 	}
+
 	if network := cluster.KubernetesNetworkConfig; network != nil {
 		details.ServiceCIDR = aws.ToString(network.ServiceIpv4Cidr)
 		if network.IpFamily == ekstypes.IpFamilyIpv6 || details.ServiceCIDR == "" {
@@ -27,6 +31,14 @@ func DetailsOf(cluster *ekstypes.Cluster) userdata.Cluster {
 
 // IsMissingInEKS reports whether EKS has said that a cluster or an access entry does not exist.
 func IsMissingInEKS(err error) bool { return Code(err) == "ResourceNotFoundException" }
+
+// The types of an access entry. Those for Linux and Windows expect a node that is named by its DNS name, and EC2 by its instance ID.
+const (
+	EntryEC2Linux   = "EC2_LINUX"
+	EntryEC2Windows = "EC2_WINDOWS"
+	EntryEC2        = "EC2"
+	EntryStandard   = "STANDARD"
+)
 
 // CreateAccessEntry is the command that lets a role's nodes join.
 func CreateAccessEntry(cluster, role, entryType string) string {

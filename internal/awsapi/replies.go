@@ -28,22 +28,38 @@ func checkReply(ctx context.Context, input middleware.DeserializeInput, next mid
 	middleware.DeserializeOutput, middleware.Metadata, error,
 ) {
 	output, metadata, err := next.HandleDeserialize(ctx, input)
-	reply, isHTTP := output.RawResponse.(*smithyhttp.Response)
-	if err != nil || !isHTTP || reply.StatusCode != http.StatusOK {
+	if err != nil {
 		return output, metadata, err
 	}
-	body := bufio.NewReader(reply.Body)
+
+	reply, isHTTP := output.RawResponse.(*smithyhttp.Response)
+	if !isHTTP || reply.StatusCode != http.StatusOK {
+		return output, metadata, nil
+	}
+
+	if err := checkBody(reply); err != nil {
+		return output, metadata, errors.Join(err, reply.Body.Close())
+	}
+	return output, metadata, nil
+}
+
+// checkBody looks at the start of the body, and leaves all of it for the SDK to read.
+func checkBody(reply *smithyhttp.Response) error {
+	buffered := bufio.NewReader(reply.Body)
 	reply.Body = struct {
 		io.Reader
 		io.Closer
-	}{body, reply.Body}
-	start, err := body.Peek(256)
+	}{Reader: buffered, Closer: reply.Body}
+
+	start, err := buffered.Peek(256)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return output, metadata, errors.Join(err, reply.Body.Close())
+		return err
 	}
+
 	isXML := bytes.Contains(start, []byte("Response")) && !bytes.Contains(bytes.ToLower(start), []byte("<html"))
-	if !isXML && !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
-		return output, metadata, errors.Join(errUnreadable, reply.Body.Close())
+	isJSON := bytes.HasPrefix(bytes.TrimSpace(start), []byte("{"))
+	if !isXML && !isJSON {
+		return errUnreadable
 	}
-	return output, metadata, nil
+	return nil
 }

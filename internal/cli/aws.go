@@ -41,14 +41,18 @@ func (f *awsFlags) withTimeout(ctx context.Context) (context.Context, context.Ca
 }
 
 func (f *awsFlags) connect(ctx context.Context) (*launchtemplate.Client, error) {
-	if f.client == nil {
-		config, err := awsapi.Load(ctx, f.region, f.profile)
-		if err != nil {
-			return nil, err
-		}
-		f.client, f.config = launchtemplate.NewClient(config), config
-		f.isConnected.Store(true)
+	if f.client != nil {
+		return f.client, nil
 	}
+
+	config, err := awsapi.Load(ctx, f.region, f.profile)
+	if err != nil {
+		return nil, err
+	}
+
+	f.config = config
+	f.client = launchtemplate.NewClient(config)
+	f.isConnected.Store(true)
 	return f.client, nil
 }
 
@@ -86,8 +90,11 @@ func (a *app) prepare(ctx context.Context, f *templateFlags, paths []string) (*p
 	if err != nil {
 		return nil, err
 	}
-	p.Config.Compression, p.TemplateName = userdata.Compression(*f.compress), f.templateName
-	p.Discover, p.TrustIDs = f.discover, f.dryRun
+
+	p.Config.Compression = userdata.Compression(*f.compress)
+	p.TemplateName = f.templateName
+	p.Discover = f.discover
+	p.TrustIDs = f.dryRun
 	return p, nil
 }
 
@@ -96,11 +103,13 @@ func (a *app) prepareGroup(ctx context.Context, input nodegroup.Input) (p *prepa
 	if p.group, err = input.Only(); err != nil {
 		return nil, err
 	}
+
 	p.Request, p.findings = p.group.Request()
 	p.findings = slices.Concat(input.Findings, p.findings)
 	if p.findings.Err() != nil {
 		return nil, p.findings
 	}
+
 	p.client, err = a.aws.connect(ctx)
 	return p, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/awsapi"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/launchtemplate"
 )
@@ -24,11 +24,13 @@ EKS if the input lacks them. A template without udgen's tags is never changed.`,
   udgen create-launch-template -f gpu.yaml --dry-run > request.json`,
 	}
 	flags := a.addTemplateFlags(command)
+
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		p, err := a.prepare(ctx, flags, paths)
 		if err != nil {
 			return err
 		}
+
 		template, err := p.client.Build(ctx, p.Request)
 		if err := a.reportBuild(p, template, err); err != nil {
 			return err
@@ -36,12 +38,14 @@ EKS if the input lacks them. A template without udgen's tags is never changed.`,
 		if flags.dryRun {
 			return writeJSON(a.stdout, awsapi.CLIInput(template.Input))
 		}
+
 		a.finishFirst()
 		version, err := p.client.Ensure(ctx, template)
 		if err != nil {
 			return err
 		}
 		failure := a.settle(ctx, p, flags, &version)
+
 		if *flags.output == "json" {
 			return cmp.Or(failure, writeJSON(a.stdout, version))
 		}
@@ -53,22 +57,26 @@ EKS if the input lacks them. A template without udgen's tags is never changed.`,
 
 // settle follows Ensure: it passes on EC2's warnings, and moves the default if asked to.
 func (a *app) settle(ctx context.Context, p *prepared, f *templateFlags, version *launchtemplate.Version) error {
-	a.stderr.Printf("%s", findings.Text(a.forPeople(version.Findings.Ignore(a.ignored...)), terminal.Colour(a.stderr.Stream)))
+	a.stderr.Printf("%s", present.Text(a.forPeople(version.Findings.Ignore(a.ignored...)), terminal.Colour(a.stderr.Stream)))
 	if !f.setDefault || version.ID == "" {
 		return nil
 	}
+
 	err := p.client.SetDefault(ctx, *version)
 	version.Default = version.Default || err == nil
 	return err
 }
 
 func printVersion(w *terminal.Writer, v launchtemplate.Version) {
-	state, role := "unchanged", "not the default"
+	state := "unchanged"
 	if v.Changed {
 		state = "created"
 	}
+
+	role := "not the default"
 	if v.Default {
 		role = "the default"
 	}
+
 	w.Printf("%s %s (%s) version %d, %s\n", state, v.Name, v.ID, v.Version, role)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/launchtemplate"
 )
@@ -19,53 +19,55 @@ func (a *app) deleteLaunchTemplate() *cobra.Command {
 		Example: "  udgen delete-launch-template udgen/prod/gpu\n  udgen delete-launch-template -f gpu.yaml --yes",
 		Args:    cobra.MaximumNArgs(1),
 	}
+
 	name := command.Flags().String("template-name", "", "the template's `name` (default udgen/<cluster>/<group>)")
 	yes := command.Flags().BoolP("yes", "y", false, "do not ask")
 	flags := a.addGroupFlags(command, allGroupFlags())
-	command.RunE = a.run(func(ctx context.Context, args []string) (err error) {
-		switch {
-		case len(args) == 1 && *name != "":
-			return terminal.Usagef("name the template once")
-		case len(args) == 1:
-			*name = args[0]
-		case *name == "":
-			if *name, err = a.templateOfGroup(flags); err != nil {
-				return err
-			}
+
+	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		template, err := a.templateToDelete(flags, args, *name)
+		if err != nil {
+			return err
 		}
 		client, err := a.aws.connect(ctx)
 		if err != nil {
 			return err
 		}
-		deleted, err := client.Delete(ctx, *name, func(latest launchtemplate.Version) error {
+
+		deleted, err := client.Delete(ctx, template, func(latest launchtemplate.Version) error {
 			return a.confirm(*yes, fmt.Sprintf("delete %s (%s) with all its versions", latest.Name, latest.ID))
 		})
+
 		if deleted {
-			a.stdout.Printf("deleted %s\n", *name)
+			a.stdout.Printf("deleted %s\n", template)
 		} else if err == nil {
-			a.stderr.Printf("there is no launch template %s: nothing to delete\n", *name)
+			a.stderr.Printf("there is no launch template %s: nothing to delete\n", template)
 		}
 		return err
 	})
 	return command
 }
 
-func (a *app) templateOfGroup(f *groupFlags) (string, error) {
-	input, err := a.loadAll(f, a.stdin)
+// templateToDelete takes the name from the argument, the flag, or else the group.
+func (a *app) templateToDelete(f *groupFlags, args []string, flagged string) (string, error) {
+	switch {
+	case len(args) == 1 && flagged != "":
+		return "", terminal.Usagef("name the template once")
+	case len(args) == 1:
+		return args[0], nil
+	case flagged != "":
+		return flagged, nil
+	}
+
+	g, err := a.loadOne(f)
 	if err != nil {
 		return "", err
 	}
-	input = input.Pick(f.name)
-	if input.Findings.Err() != nil {
-		return "", input.Findings
+	if g.Config.Cluster.Name == "" {
+		return "", refuse(finding.ClusterIncomplete, "set cluster.name or --cluster-name",
+			"the cluster's name is missing, and it is part of the template's")
 	}
-	group, err := input.Only()
-	if err != nil {
-		return "", err
-	}
-	if group.Config.Cluster.Name == "" {
-		return "", refuse(diag.ClusterIncomplete, "set cluster.name or --cluster-name", "the template's name needs the cluster's")
-	}
-	request, _ := group.Request()
+
+	request, _ := g.Request()
 	return request.Name(), nil
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/diff"
-	"github.com/udgen/udgen/internal/files"
-	"github.com/udgen/udgen/internal/inspect"
-	"github.com/udgen/udgen/internal/manifest"
+	"github.com/udgen/udgen/internal/input/change"
+	"github.com/udgen/udgen/internal/input/files"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/verb/diff"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -33,39 +35,46 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
   udgen diff --launch-template udgen/prod/gpu nodes/gpu.yaml`,
 		Args: cobra.RangeArgs(1, 2),
 	}
+
 	output := addOutput(command, "text", "json", "markdown")
 	exitZero := command.Flags().Bool("exit-zero", false, "exit 0 for a difference, and 1 only for an error")
 	var live liveFlags
 	live.add(command, "compare with")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
+	flags.readsSource = true
+	flags.placeholders = group.NotePlaceholders
+
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
-		var comparisons []diff.Comparison
-		var all userdata.Findings
-		var err error
-		switch {
-		case live.isSet() && len(args) == 2:
-			return terminal.Usagef("name one input to compare with what is live")
-		case live.isSet():
-			comparisons, all, err = a.diffLive(ctx, flags, live, args[0])
-		case len(args) == 1:
-			comparisons, all, err = a.diffPlan(ctx, flags, args[0])
-		default:
-			comparisons, all, err = a.diffInputs(ctx, flags, args)
-		}
+		comparisons, all, err := a.compare(ctx, flags, live, args)
 		if err != nil {
 			return err
 		}
-		failure := a.report(placeholdersAsNote(all))
+
+		failure := a.report(all)
 		if err := a.printComparisons(*output, comparisons); err != nil {
 			return err
 		}
+
 		if isDifferent(comparisons) && !*exitZero {
 			return errAlreadyPrinted
 		}
 		return failure
 	})
 	return command
+}
+
+func (a *app) compare(ctx context.Context, f *groupFlags, live liveFlags, args []string) ([]diff.Comparison, userdata.Findings, error) {
+	switch {
+	case live.isSet() && len(args) == 2:
+		return nil, nil, terminal.Usagef("name one input to compare with what is live")
+	case live.isSet():
+		return a.diffLive(ctx, f, live, args[0])
+	case len(args) == 1:
+		return a.diffPlan(ctx, f, args[0])
+	default:
+		return a.diffInputs(ctx, f, args)
+	}
 }
 
 func (a *app) diffInputs(ctx context.Context, f *groupFlags, paths []string) ([]diff.Comparison, userdata.Findings, error) {
@@ -77,6 +86,7 @@ func (a *app) diffInputs(ctx context.Context, f *groupFlags, paths []string) ([]
 	if err != nil {
 		return nil, nil, err
 	}
+
 	return diff.Sources(before, after, f.name)
 }
 
@@ -89,17 +99,29 @@ func (a *app) diffPlan(ctx context.Context, f *groupFlags, path string) ([]diff.
 	if err != nil || !manifest.IsPlan(text.Decode(content)) {
 		return nil, nil, cmp.Or(err, notAPlan)
 	}
-	var sides [2]inspect.Source
-	for i := range sides {
-		f.contents, f.beforeApply, sides[i].Name = map[string]string{path: content}, i == 0, files.Name(path)
-		if sides[i].Input, err = a.loadAll(f, a.stdin, path); err != nil {
-			return nil, nil, err
-		}
-		if err := a.discover(ctx, f, &sides[i].Input); err != nil {
-			return nil, nil, err
-		}
+
+	f.contents = map[string]string{path: content} // a pipe can be read only once
+	before, err := a.readPlan(ctx, f, path, true)
+	if err != nil {
+		return nil, nil, err
 	}
-	return diff.Plan(sides[0], sides[1], f.name)
+	after, err := a.readPlan(ctx, f, path, false)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	return diff.Plan(before, after, f.name)
+}
+
+func (a *app) readPlan(ctx context.Context, f *groupFlags, path string, beforeApply bool) (inspect.Source, error) {
+	f.beforeApply = beforeApply
+	input, err := a.loadAll(f, a.stdin, path)
+	if err != nil {
+		return inspect.Source{}, err
+	}
+
+	err = a.discover(ctx, f, &input)
+	return inspect.Source{Name: files.Name(path), Input: input}, err
 }
 
 func (a *app) diffLive(ctx context.Context, f *groupFlags, flags liveFlags, path string) ([]diff.Comparison, userdata.Findings, error) {
@@ -114,17 +136,20 @@ func (a *app) diffLive(ctx context.Context, f *groupFlags, flags liveFlags, path
 	if !live.Ours || input.Node != nil {
 		return live.AgainstUserData(input, f.name)
 	}
+
 	p, err := a.prepareGroup(ctx, input.Input.Pick(f.name))
 	if err != nil {
 		return nil, nil, err
 	}
 	p.Discover = f.discover
+
 	template, err := p.client.Build(ctx, p.Request)
 	if _, inInput := errors.AsType[userdata.Findings](err); inInput {
 		return nil, nil, p.group.Locate(template.Findings)
 	} else if err != nil {
 		return nil, nil, err
 	}
+
 	comparison, all := live.Against(p.group.Name, template)
 	return []diff.Comparison{comparison}, all, nil
 }
@@ -136,12 +161,12 @@ func isDifferent(all []diff.Comparison) bool {
 func (a *app) printComparisons(form string, all []diff.Comparison) error {
 	switch form {
 	case "json":
-		replaces := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Replacement != diff.No })
+		replaces := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Replacement != change.No })
 		return writeJSON(a.stdout, struct {
 			Different     bool              `json:"different"`
 			ReplacesNodes bool              `json:"replacesNodes"`
 			Groups        []diff.Comparison `json:"groups"`
-		}{isDifferent(all), replaces, all})
+		}{Different: isDifferent(all), ReplacesNodes: replaces, Groups: all})
 	case "markdown":
 		a.stdout.Printf("%s", diff.Markdown(diff.Masked(all, a.masker())))
 	default:

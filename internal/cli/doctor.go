@@ -5,10 +5,9 @@ import (
 	"context"
 	"path"
 
-	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/doctor"
+	"github.com/udgen/udgen/internal/verb/doctor"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -23,23 +22,33 @@ that was denied, or cannot be decided, is unknown and does not stop the others.`
 		Example: "  udgen doctor i-0123456789abcdef0\n  udgen doctor i-0123456789abcdef0 --region eu-west-1 -o json",
 		Args:    cobra.ExactArgs(1),
 	}
+
 	output := addOutput(command, "text", "json")
 	a.aws.add(command)
 	a.addShowSecrets(command)
+
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
 		if _, err := a.aws.connect(ctx); err != nil {
 			return err
 		}
-		report, err := doctor.Examine(ctx, doctor.NewClients(a.aws.config), path.Base(args[0]), a.masker()) // a provider ID ends in it
+
+		instanceID := path.Base(args[0]) // a node's provider ID ends in it
+		report, err := doctor.Examine(ctx, doctor.NewClients(a.aws.config), instanceID, a.masker())
 		if err != nil {
 			return err
 		}
+
 		if *output == "json" {
 			err = writeJSON(a.stdout, report)
 		} else {
 			a.stdout.Printf("%s", report.Text())
 		}
-		return cmp.Or(err, ctx.Err(), lo.Ternary[error](report.Failed(), errAlreadyPrinted, nil))
+
+		err = cmp.Or(err, ctx.Err())
+		if err == nil && report.Failed() {
+			return errAlreadyPrinted
+		}
+		return err
 	})
 	return command
 }

@@ -1,129 +1,240 @@
 package cli
 
 import (
-	"github.com/udgen/udgen/internal/diag"
 	"github.com/udgen/udgen/internal/family"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
 func clusterFlags() []groupFlag {
-	type g = *nodegroup.Group
 	return []groupFlag{
 		{
-			"cluster-name", "the cluster's `name`", false, replacing("cluster.name", func(g g, v []string) {
-				g.Config.Cluster.Name = last(v)
+			name:  "cluster-name",
+			usage: "the cluster's `name`",
+			read:  setting("cluster.name", func(g *nodegroup.Group) *string { return &g.Config.Cluster.Name }),
+		},
+		{
+			name:  "cluster-endpoint",
+			usage: "the API server's `URL`",
+			read:  setting("cluster.endpoint", func(g *nodegroup.Group) *string { return &g.Config.Cluster.Endpoint }),
+		},
+		{
+			name:  "cluster-ca",
+			usage: "the cluster's `CA`, as base64 or PEM",
+			read:  readCA,
+		},
+		{
+			name:  "cluster-ca-file",
+			usage: "a `file` with the cluster's CA",
+			read:  readCAFile,
+		},
+		{
+			name:  "service-cidr",
+			usage: "the cluster's service `CIDR`",
+			read:  setting("cluster.serviceCIDR", func(g *nodegroup.Group) *string { return &g.Config.Cluster.ServiceCIDR }),
+		},
+		{
+			name:   "cluster-dns",
+			usage:  "the DNS `address`, if not the service CIDR's tenth (repeatable)",
+			splits: true,
+			read: replacing("cluster.dns", func(g *nodegroup.Group, values []string) {
+				g.Config.Cluster.DNS = values
 			}),
 		},
 		{
-			"cluster-endpoint", "the API server's `URL`", false, replacing("cluster.endpoint", func(g g, v []string) {
-				g.Config.Cluster.Endpoint = last(v)
-			}),
+			name:  "kubernetes-version",
+			usage: "the Kubernetes `version`, such as 1.33",
+			read:  setting("cluster.kubernetesVersion", func(g *nodegroup.Group) *string { return &g.Config.Cluster.KubernetesVersion }),
 		},
-		{"cluster-ca", "the cluster's `CA`, as base64 or PEM", false, replacing("cluster.certificateAuthority", setCA)},
-		{"cluster-ca-file", "a `file` with the cluster's CA", false, readCAFile},
-		{
-			"service-cidr", "the cluster's service `CIDR`", false, replacing("cluster.serviceCIDR", func(g g, v []string) {
-				g.Config.Cluster.ServiceCIDR = last(v)
-			}),
-		},
-		{
-			"cluster-dns", "the DNS `address`, if not the service CIDR's tenth (repeatable)", true,
-			replacing("cluster.dns", func(g g, v []string) {
-				g.Config.Cluster.DNS = v
-			}),
-		},
-		{"kubernetes-version", "the Kubernetes `version`, such as 1.33", false,
-			replacing("cluster.kubernetesVersion", func(g g, v []string) { g.Config.Cluster.KubernetesVersion = last(v) })},
 	}
 }
 
 func userDataFlags() []groupFlag {
-	type (
-		g = *nodegroup.Group
-		c = *userdata.Config
-	)
 	return []groupFlag{
-		{"family", "the image's `family`: " + diag.Alternatives(family.Names()), false,
-			replacing("family", func(g g, v []string) { g.Config.Family = userdata.Family(last(v)) })},
-		{"target", "who will own the nodes, the `target`: " + diag.Alternatives(family.Targets), false,
-			replacing("target", func(g g, v []string) { g.SetTarget(userdata.Target(last(v))) })},
 		{
-			"label", "a node label, as `key=value` (repeatable)", true, pairs("labels", diag.LabelInvalid, func(g g) *map[string]string {
+			name:  "family",
+			usage: "the image's `family`: " + finding.Alternatives(family.Names()),
+			read:  setting("family", func(g *nodegroup.Group) *userdata.Family { return &g.Config.Family }),
+		},
+		{
+			name:  "target",
+			usage: "who will own the nodes, the `target`: " + finding.Alternatives(family.Targets),
+			read: replacing("target", func(g *nodegroup.Group, values []string) {
+				g.SetTarget(userdata.Target(last(values)))
+			}),
+		},
+		{
+			name:   "label",
+			usage:  "a node label, as `key=value` (repeatable)",
+			splits: true,
+			read: pairs("labels", finding.LabelInvalid, func(g *nodegroup.Group) *map[string]string {
 				return &g.Config.Labels
 			}),
 		},
 		{
-			"taint", "a node taint, as `key=value:Effect` (repeatable)", true,
-			adding("taints", func(c c) *[]userdata.Taint { return &c.Taints }, asTaint),
+			name:   "taint",
+			usage:  "a node taint, as `key=value:Effect` (repeatable)",
+			splits: true,
+			read:   adding("taints", asTaint, func(g *nodegroup.Group) *[]userdata.Taint { return &g.Config.Taints }),
 		},
-		{"startup-taint", "a `taint` that an agent removes once it is ready (repeatable)", true,
-			adding("startupTaints", func(c c) *[]userdata.Taint { return &c.StartupTaints }, asTaint)},
-		{"kubelet", "a KubeletConfiguration field, as `FIELD=VALUE`: kubeReserved.cpu=100m (repeatable)", false, readKubelet},
-		{"max-pods", "kubelet's maxPods: a `number`, or auto to ask EC2", false, readMaxPods},
 		{
-			"kubelet-flag", "a `flag` for kubelet's command line (repeatable)", false,
-			adding("kubeletFlags", func(c c) *[]string { return &c.KubeletFlags }, asText),
+			name:   "startup-taint",
+			usage:  "a `taint` that an agent removes once it is ready (repeatable)",
+			splits: true,
+			read:   adding("startupTaints", asTaint, func(g *nodegroup.Group) *[]userdata.Taint { return &g.Config.StartupTaints }),
 		},
-		{"bootstrap-arg", "one more `argument` for the AL2 or Windows bootstrap script (repeatable)", false,
-			adding("bootstrapArgs", func(c c) *[]string { return &c.BootstrapArgs }, asText)},
-		{"instance-store", "the `layout` of the local disks: " + diag.Alternatives(family.InstanceStores), false,
-			replacing("instanceStore", func(g g, v []string) { g.Config.InstanceStore = userdata.InstanceStore(last(v)) })},
 		{
-			"user-data", "a `file` of your own user data (repeatable)", false,
-			adding("userData", func(c c) *[]userdata.Document { return &c.UserData }, asDocument),
+			name:  "kubelet",
+			usage: "a KubeletConfiguration field, as `FIELD=VALUE`: kubeReserved.cpu=100m (repeatable)",
+			read:  readKubelet,
 		},
-		{"post-bootstrap", "a script `file` to run once after the bootstrap (repeatable)", false,
-			adding("postBootstrap", func(c c) *[]userdata.Document { return &c.PostBootstrap }, asDocument)},
+		{
+			name:  "max-pods",
+			usage: "kubelet's maxPods: a `number`, or auto to ask EC2",
+			read:  readMaxPods,
+		},
+		{
+			name:  "kubelet-flag",
+			usage: "a `flag` for kubelet's command line (repeatable)",
+			read:  adding("kubeletFlags", asText, func(g *nodegroup.Group) *[]string { return &g.Config.KubeletFlags }),
+		},
+		{
+			name:  "bootstrap-arg",
+			usage: "one more `argument` for the AL2 or Windows bootstrap script (repeatable)",
+			read:  adding("bootstrapArgs", asText, func(g *nodegroup.Group) *[]string { return &g.Config.BootstrapArgs }),
+		},
+		{
+			name:  "instance-store",
+			usage: "the `layout` of the local disks: " + finding.Alternatives(family.InstanceStores),
+			read:  setting("instanceStore", func(g *nodegroup.Group) *userdata.InstanceStore { return &g.Config.InstanceStore }),
+		},
+		{
+			name:  "user-data",
+			usage: "a `file` of your own user data (repeatable)",
+			read:  adding("userData", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.UserData }),
+		},
+		{
+			name:  "post-bootstrap",
+			usage: "a script `file` to run once after the bootstrap (repeatable)",
+			read:  adding("postBootstrap", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.PostBootstrap }),
+		},
 	}
 }
 
 func setupFlags() []groupFlag {
-	type g = *nodegroup.Group
 	return []groupFlag{
-		{"proxy", "the `URL` of an HTTP proxy", false,
-			replacing("proxy.https", func(g g, v []string) { g.Config.Proxy.HTTPS, g.Config.Proxy.HTTP = last(v), "" })},
-		{"no-proxy", "a `host`, domain or CIDR to reach without the proxy (repeatable)", true,
-			adding("proxy.noProxy", func(c *userdata.Config) *[]string { return &c.Proxy.NoProxy }, asText)},
-		{"trusted-ca", "a `file` of certificates for the node to trust (repeatable)", false,
-			adding("trustedCAs", func(c *userdata.Config) *[]userdata.Document { return &c.TrustedCAs }, asDocument)},
-		{"registry-mirror", "a mirror, as `REGISTRY=URL` (repeatable)", false, readMirrors},
-		{"metadata-label", "a label that the node reads from the metadata service, as `KEY=PATH` (repeatable)", true,
-			pairs("metadataLabels", diag.LabelInvalid, func(g g) *map[string]string { return &g.Config.MetadataLabels })},
+		{
+			name:  "proxy",
+			usage: "the `URL` of an HTTP proxy",
+			read: replacing("proxy.https", func(g *nodegroup.Group, values []string) {
+				g.Config.Proxy.HTTPS = last(values)
+				g.Config.Proxy.HTTP = ""
+			}),
+		},
+		{
+			name:   "no-proxy",
+			usage:  "a `host`, domain or CIDR to reach without the proxy (repeatable)",
+			splits: true,
+			read:   adding("proxy.noProxy", asText, func(g *nodegroup.Group) *[]string { return &g.Config.Proxy.NoProxy }),
+		},
+		{
+			name:  "trusted-ca",
+			usage: "a `file` of certificates for the node to trust (repeatable)",
+			read:  adding("trustedCAs", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.TrustedCAs }),
+		},
+		{
+			name:  "registry-mirror",
+			usage: "a mirror, as `REGISTRY=URL` (repeatable)",
+			read:  readMirrors,
+		},
+		{
+			name:   "metadata-label",
+			usage:  "a label that the node reads from the metadata service, as `KEY=PATH` (repeatable)",
+			splits: true,
+			read: pairs("metadataLabels", finding.LabelInvalid, func(g *nodegroup.Group) *map[string]string {
+				return &g.Config.MetadataLabels
+			}),
+		},
 	}
 }
 
 func launchFlags() []groupFlag {
-	type g = *nodegroup.Group
 	return []groupFlag{
-		{"ami", "the `image`: an alias (al2023@latest), an ID, an SSM parameter or a name (repeatable)", false,
-			replacing("launch.ami", func(g g, v []string) {
+		{
+			name:  "ami",
+			usage: "the `image`: an alias (al2023@latest), an ID, an SSM parameter or a name (repeatable)",
+			read: replacing("launch.ami", func(g *nodegroup.Group, values []string) {
 				g.Launch.AMI = nil
-				for _, value := range v {
+				for _, value := range values {
 					g.Launch.AMI = append(g.Launch.AMI, launchspec.ParseImageSelector(value))
 				}
-			})},
-		{"instance-type", "an instance `type` (repeatable); the types decide the architecture", true,
-			replacing("launch.instanceTypes", func(g g, v []string) { g.Launch.InstanceTypes, g.Launch.Architecture = v, "" })},
-		{"cni", "the CNI `mode` for --max-pods auto: default, prefix-delegation or custom-networking", false,
-			replacing("launch.cni", func(g g, v []string) { g.Launch.CNI = launchspec.CNI(last(v)) })},
-		{"capacity-type", "the `market`: on-demand or spot", false, replacing("launch.capacityType", func(g g, v []string) {
-			g.Launch.CapacityType, g.Launch.FallbackOnDemand = launchspec.CapacityType(last(v)), false
-		})},
-		{"subnet", "a `subnet`: an ID, or tags as key=value,... (repeatable); the subnets decide the zones", false,
-			replacing("launch.subnets", func(g g, v []string) {
-				g.Launch.Subnets, g.Launch.Zones, g.Launch.ExcludedZones = selectors(v), nil, nil
-			})},
-		{"security-group", "a security `group`: an ID, a name, or tags as key=value,... (repeatable)", false,
-			replacing("launch.securityGroups", func(g g, v []string) { g.Launch.SecurityGroups = selectors(v) })},
-		{"instance-profile", "the nodes' instance `profile`", false,
-			replacing("launch.instanceProfile", func(g g, v []string) { g.Launch.InstanceProfile, g.Launch.Role = last(v), "" })},
-		{"role", "the nodes' IAM `role`, whose instance profile is used", false,
-			replacing("launch.role", func(g g, v []string) { g.Launch.InstanceProfile, g.Launch.Role = "", last(v) })},
-		{"key-name", "an EC2 `key` pair", false, replacing("launch.keyName", func(g g, v []string) { g.Launch.KeyName = last(v) })},
+			}),
+		},
 		{
-			"tag", "an EC2 tag, as `key=value` (repeatable)", false, pairs("launch.tags", diag.LaunchInvalid, func(g g) *map[string]string {
+			name:   "instance-type",
+			usage:  "an instance `type` (repeatable); the types decide the architecture",
+			splits: true,
+			read: replacing("launch.instanceTypes", func(g *nodegroup.Group, values []string) {
+				g.Launch.InstanceTypes = values
+				g.Launch.Architecture = ""
+			}),
+		},
+		{
+			name:  "cni",
+			usage: "the CNI `mode` for --max-pods auto: default, prefix-delegation or custom-networking",
+			read:  setting("launch.cni", func(g *nodegroup.Group) *launchspec.CNI { return &g.Launch.CNI }),
+		},
+		{
+			name:  "capacity-type",
+			usage: "the `market`: on-demand or spot",
+			read: replacing("launch.capacityType", func(g *nodegroup.Group, values []string) {
+				g.Launch.CapacityType = launchspec.CapacityType(last(values))
+				g.Launch.FallbackOnDemand = false
+			}),
+		},
+		{
+			name:  "subnet",
+			usage: "a `subnet`: an ID, or tags as key=value,... (repeatable); the subnets decide the zones",
+			read: replacing("launch.subnets", func(g *nodegroup.Group, values []string) {
+				g.Launch.Subnets = selectors(values)
+				g.Launch.Zones = nil
+				g.Launch.ExcludedZones = nil
+			}),
+		},
+		{
+			name:  "security-group",
+			usage: "a security `group`: an ID, a name, or tags as key=value,... (repeatable)",
+			read: replacing("launch.securityGroups", func(g *nodegroup.Group, values []string) {
+				g.Launch.SecurityGroups = selectors(values)
+			}),
+		},
+		{
+			name:  "instance-profile",
+			usage: "the nodes' instance `profile`",
+			read: replacing("launch.instanceProfile", func(g *nodegroup.Group, values []string) {
+				g.Launch.InstanceProfile = last(values)
+				g.Launch.Role = ""
+			}),
+		},
+		{
+			name:  "role",
+			usage: "the nodes' IAM `role`, whose instance profile is used",
+			read: replacing("launch.role", func(g *nodegroup.Group, values []string) {
+				g.Launch.Role = last(values)
+				g.Launch.InstanceProfile = ""
+			}),
+		},
+		{
+			name:  "key-name",
+			usage: "an EC2 `key` pair",
+			read:  setting("launch.keyName", func(g *nodegroup.Group) *string { return &g.Launch.KeyName }),
+		},
+		{
+			name:  "tag",
+			usage: "an EC2 tag, as `key=value` (repeatable)",
+			read: pairs("launch.tags", finding.LaunchInvalid, func(g *nodegroup.Group) *map[string]string {
 				return &g.Launch.Tags
 			}),
 		},

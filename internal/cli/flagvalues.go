@@ -2,17 +2,17 @@ package cli
 
 import (
 	"io"
-	"maps"
 	"strconv"
 	"strings"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/format/packing"
 	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/input/decode"
+	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/launchspec"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -23,161 +23,193 @@ type groupFlag struct {
 	name, usage string
 	// splits says that one value may hold several, between commas.
 	splits bool
-	// read turns the flag's values into a change. It runs once, for all groups.
-	read func(c *flagContext, values []string) change
+	read   flagReader
 }
 
-type change func(*nodegroup.Group)
+// flagReader turns a flag's values into an edit. It runs once, for all groups.
+type flagReader func(c flagContext, values []string) edit
+
+// edit is what a flag does to one group.
+type edit func(*nodegroup.Group)
 
 // flagContext is what a flag needs while it is read.
 type flagContext struct {
-	diag.Report
-	flag  string // with its dashes
-	stdin io.Reader
+	report *finding.Report
+	flag   string // with its dashes
+	stdin  io.Reader
 }
 
-func (c *flagContext) fail(code diag.Code, hint, format string, args ...any) {
-	c.Errorf(diag.Place{}, code, c.flag+": "+format, args...).Remedy = hint
+func (c flagContext) fail(code finding.Code, format string, args ...any) *finding.Finding {
+	return c.report.Errorf(finding.Place{Flag: c.flag}, code, format, args...)
 }
 
-func (c *flagContext) readFile(path string) string {
+func (c flagContext) readFile(path string) (content string, ok bool) {
 	content, err := files.Read(path, c.stdin, packing.MaxUserData)
 	if err != nil {
-		c.fail(diag.FileUnreadable, "give the path of a file, or - for standard input", "cannot read %s: %v", diag.Short(path), err)
+		c.fail(finding.FileUnreadable, "cannot read %s: %v", finding.Short(path), err).
+			Hint("give the path of a file, or - for standard input")
 	}
-	return content
+	return content, err == nil
+}
+
+// attribute records that the flag has set what is at a dotted path, or at a key below it.
+func (c flagContext) attribute(g *nodegroup.Group, path string, below ...string) {
+	g.Attribute(c.flag, append(strings.Split(path, "."), below...)...)
 }
 
 func last(values []string) string { return values[len(values)-1] }
 
 // replacing is a flag whose values replace the setting at path.
-func replacing(path string, set func(g *nodegroup.Group, values []string)) func(*flagContext, []string) change {
-	return func(c *flagContext, values []string) change {
-		flag := c.flag
+func replacing(path string, set func(g *nodegroup.Group, values []string)) flagReader {
+	return func(c flagContext, values []string) edit {
 		return func(g *nodegroup.Group) {
 			set(g, values)
-			g.Attribute(flag, strings.Split(path, ".")...)
+			c.attribute(g, path)
 		}
 	}
 }
 
+// setting is a flag whose last value replaces the string at path.
+func setting[T ~string](path string, field func(g *nodegroup.Group) *T) flagReader {
+	return replacing(path, func(g *nodegroup.Group, values []string) { *field(g) = T(last(values)) })
+}
+
 // adding is a flag whose values are added to the list at path.
-func adding[T any](path string, list func(*userdata.Config) *[]T, parse func(*flagContext, string) T) func(*flagContext, []string) change {
-	return func(c *flagContext, values []string) change {
-		flag, items := c.flag, make([]T, len(values))
-		for i, value := range values {
-			items[i] = parse(c, value)
-		}
+func adding[T any](path string, parse func(flagContext, string) T, field func(*nodegroup.Group) *[]T) flagReader {
+	return func(c flagContext, values []string) edit {
+		items := lo.Map(values, func(value string, _ int) T { return parse(c, value) })
+
 		return func(g *nodegroup.Group) {
-			target := list(&g.Config)
+			list := field(g)
 			for _, item := range items {
-				g.Attribute(flag, append(strings.Split(path, "."), strconv.Itoa(len(*target)))...)
-				*target = append(*target, item)
+				c.attribute(g, path, strconv.Itoa(len(*list)))
+				*list = append(*list, item)
 			}
 		}
 	}
 }
 
 // pairs is a flag whose key=value pairs are added to the map at path.
-func pairs(path string, code diag.Code, into func(*nodegroup.Group) *map[string]string) func(*flagContext, []string) change {
-	return func(c *flagContext, values []string) change {
-		flag, given := c.flag, map[string]string{}
-		for _, pair := range values {
-			key, value, found := strings.Cut(pair, "=")
-			switch earlier, repeated := given[key]; {
-			case !found:
-				c.fail(code, "write key=value, or key= for an empty value", "%q has no value", diag.Short(pair))
-			case repeated && earlier != value:
-				c.fail(code, "remove one of the two", "%s is given as both %q and %q", key, earlier, value)
-			default:
-				given[key] = value
-			}
-		}
+func pairs(path string, code finding.Code, field func(*nodegroup.Group) *map[string]string) flagReader {
+	return func(c flagContext, values []string) edit {
+		given := c.readPairs(code, values)
+
 		return func(g *nodegroup.Group) {
-			merged := map[string]string{}
-			maps.Copy(merged, *into(g))
-			maps.Copy(merged, given)
-			*into(g) = merged
+			*field(g) = lo.Assign(*field(g), given)
 			for key := range given {
-				g.Attribute(flag, append(strings.Split(path, "."), key)...)
+				c.attribute(g, path, key)
 			}
 		}
 	}
 }
 
-func asText(_ *flagContext, value string) string { return value }
+func (c flagContext) readPairs(code finding.Code, values []string) map[string]string {
+	given := map[string]string{}
+	for _, pair := range values {
+		key, value, hasValue := strings.Cut(pair, "=")
+		earlier, isRepeat := given[key]
 
-// asTaint leaves it to Render to say what is wrong, with every other error.
-func asTaint(_ *flagContext, value string) userdata.Taint {
-	taint := kubelet.CutTaint(value)
-	return userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)}
+		switch {
+		case !hasValue:
+			c.fail(code, "%q has no value", finding.Short(pair)).Hint("write key=value, or key= for an empty value")
+		case isRepeat && earlier != value:
+			c.fail(code, "%s is given as both %q and %q", key, earlier, value).Hint("remove one of the two")
+		default:
+			given[key] = value
+		}
+	}
+	return given
 }
 
-func asDocument(c *flagContext, path string) userdata.Document {
-	reported := len(c.Findings)
-	content := c.readFile(path)
-	if len(c.Findings) > reported {
+func asText(_ flagContext, value string) string { return value }
+
+func asTaint(_ flagContext, value string) userdata.Taint { return decode.Taint(value) }
+
+func asDocument(c flagContext, path string) userdata.Document {
+	content, ok := c.readFile(path)
+	if !ok {
 		return userdata.Document{}
 	}
 	return userdata.Document{Name: files.Name(path), Content: content}
 }
 
-func readCAFile(c *flagContext, paths []string) change {
-	return replacing("cluster.certificateAuthority", setCA)(c, []string{c.readFile(last(paths))})
+func readCA(c flagContext, values []string) edit {
+	field := func(g *nodegroup.Group) *string { return &g.Config.Cluster.CertificateAuthority }
+	return setting("cluster.certificateAuthority", field)(c, values)
 }
 
-func setCA(g *nodegroup.Group, values []string) { g.Config.Cluster.CertificateAuthority = last(values) }
+func readCAFile(c flagContext, paths []string) edit {
+	content, _ := c.readFile(last(paths))
+	return readCA(c, []string{content})
+}
 
-// readKubelet takes FIELD=VALUE, where a value in brackets or braces is YAML.
-func readKubelet(c *flagContext, values []string) change {
-	flag, settings := c.flag, tree.NewMap()
+// readKubelet takes FIELD=VALUE.
+func readKubelet(c flagContext, values []string) edit {
+	settings := tree.NewMap()
 	var paths [][]string
 	for _, assignment := range values {
-		name, value, found := strings.Cut(assignment, "=")
-		if !found {
-			c.fail(diag.KubeletInvalid, "write FIELD=VALUE, as in kubeReserved.cpu=100m", "%q has no value", diag.Short(assignment))
+		name, value, hasValue := strings.Cut(assignment, "=")
+		if !hasValue {
+			c.fail(finding.KubeletInvalid, "%q has no value", finding.Short(assignment)).
+				Hint("write FIELD=VALUE, as in kubeReserved.cpu=100m")
 			continue
 		}
-		path, node := kubelet.SplitPath(name), tree.NewString(value)
-		_, isKnown := kubelet.Lookup(name)
-		if isNested := strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{"); isNested || (!isKnown && len(path) == 1) {
-			if documents, ok := tree.ParseYAML(new(diag.Report), diag.Place{}, value, tree.Dialect{}); ok && len(documents) == 1 {
-				node = documents[0]
-			}
-		}
+
+		path := kubelet.SplitPath(name)
 		one := tree.NewMap()
-		one.Table(path[:len(path)-1]...).Set(path[len(path)-1], node)
+		one.Table(path[:len(path)-1]...).Set(last(path), kubeletValue(name, value))
 		settings.Overlay(one, nil)
-		paths = append(paths, append([]string{"kubelet"}, path...))
+		paths = append(paths, path)
 	}
+
 	return func(g *nodegroup.Group) {
 		merged, _ := tree.FromValue(map[string]any(g.Config.Kubelet)) // it was read from a file
 		merged.Overlay(settings, nil)
 		g.Config.Kubelet, _ = merged.Value().(map[string]any)
+
 		for _, path := range paths {
-			g.Attribute(flag, path...)
+			c.attribute(g, "kubelet", path...)
 		}
 	}
 }
 
-func readMaxPods(c *flagContext, values []string) change {
+// kubeletValue is a string, which gets its field's type later. A value in brackets or braces is YAML, and so is one whose
+// field udgen does not know the type of.
+func kubeletValue(name, value string) *tree.Node {
+	_, isKnown := kubelet.Lookup(name)
+	isNested := strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{")
+	hasNoType := !isKnown && len(kubelet.SplitPath(name)) == 1
+	if !isNested && !hasNoType {
+		return tree.NewString(value)
+	}
+
+	documents, ok := tree.ParseYAML(new(finding.Report), finding.Place{}, value, tree.Dialect{})
+	if !ok || len(documents) != 1 {
+		return tree.NewString(value)
+	}
+	return documents[0]
+}
+
+func readMaxPods(c flagContext, values []string) edit {
 	return readKubelet(c, []string{kubelet.MaxPods + "=" + last(values)})
 }
 
-func readMirrors(c *flagContext, values []string) change {
-	flag, given := c.flag, map[string][]string{}
+func readMirrors(c flagContext, values []string) edit {
+	given := map[string][]string{}
 	for _, pair := range values {
-		if registry, address, found := strings.Cut(pair, "="); found {
-			given[registry] = append(given[registry], address)
-		} else {
-			c.fail(diag.ValueInvalid, "write REGISTRY=URL, as in docker.io=https://mirror.example", "%q names no registry",
-				diag.Short(pair))
+		registry, address, hasRegistry := strings.Cut(pair, "=")
+		if !hasRegistry {
+			c.fail(finding.ValueInvalid, "%q names no registry", finding.Short(pair)).
+				Hint("write REGISTRY=URL, as in docker.io=https://mirror.example")
+			continue
 		}
+		given[registry] = append(given[registry], address)
 	}
+
 	return func(g *nodegroup.Group) {
 		g.Config.RegistryMirrors = lo.Assign(g.Config.RegistryMirrors, given)
 		for registry := range given {
-			g.Attribute(flag, "registryMirrors", registry)
+			c.attribute(g, "registryMirrors", registry)
 		}
 	}
 }

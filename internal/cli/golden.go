@@ -7,8 +7,9 @@ import (
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/golden"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/present"
+	"github.com/udgen/udgen/internal/verb/golden"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -21,23 +22,27 @@ A changed, missing or left-over file exits 1. --update rewrites the files, and
 removes only those that udgen wrote.`,
 		Example: "  udgen golden -f nodes/ --dir golden/ --update\n  udgen golden -f nodes/ --dir golden/",
 	}
+
 	dir := command.Flags().String("dir", "", "the `folder` of the golden files")
 	update := command.Flags().Bool("update", false, "rewrite the files")
 	masked := command.Flags().Bool("mask-secrets", false, "keep passwords, tokens and keys out of the files")
 	_ = command.MarkFlagRequired("dir") // the flag exists
 	flags := a.addGroupFlags(command, allGroupFlags())
+	flags.placeholders = group.NotePlaceholders
+
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		input, err := a.loadAll(flags, a.stdin, paths...)
 		if err != nil {
 			return err
 		}
+
 		// The groups that --name leaves out still decide the names of the files.
 		picked := input.Pick(flags.name)
 		if err := a.discover(ctx, flags, &picked); err != nil {
 			return err
 		}
 		groups, all := golden.Render(input.Groups, flags.name)
-		if err := a.report(placeholdersAsNote(slices.Concat(picked.Findings, all))); err != nil {
+		if err := a.report(slices.Concat(picked.Findings, all)); err != nil {
 			return err
 		}
 
@@ -64,7 +69,7 @@ func (a *app) checkGoldens(mismatches []golden.Mismatch, checked int, warnings u
 		a.secrets.Learn(m.Values)
 	}
 	for _, m := range failed {
-		a.stdout.Printf("%s", findings.PrintableLines(string(m.State)+": "+m.Path+"\n"+m.Diff(a.masker())))
+		a.stdout.Printf("%s", present.PrintableLines(string(m.State)+": "+m.Path+"\n"+m.Diff(a.masker())))
 	}
 
 	err := a.report(warnings)
@@ -92,7 +97,7 @@ func (a *app) updateGoldens(ctx context.Context, dir string, mismatches []golden
 		golden.Changed: "updated", golden.StaleMasks: "updated", golden.Missing: "created", golden.LeftOver: "removed",
 	}
 	for _, m := range mismatches {
-		a.stdout.Printf("%s %s\n", verbs[m.State], findings.Printable(m.Path))
+		a.stdout.Printf("%s %s\n", verbs[m.State], present.Printable(m.Path))
 	}
 	return nil
 }

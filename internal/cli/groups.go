@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/inspect"
-	"github.com/udgen/udgen/userdata"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/verb/inspect"
 )
 
 func (a *app) groups() *cobra.Command {
@@ -22,16 +20,20 @@ conftest to judge. Errors exit 1, after the list.`,
 		Example: `  udgen groups .
   udgen groups . -o json | jq -e 'all(.groups[]; .labels.team != null)'`,
 	}
+
 	output := addOutput(command, "text", "json")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
+	flags.readsSource = true
+	flags.placeholders = group.IgnorePlaceholders
+
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		input, err := a.load(ctx, flags, paths...)
 		if err != nil {
 			return err
 		}
+
 		summaries, all := inspect.Summaries(input)
-		all = slices.DeleteFunc(all, func(f userdata.Finding) bool { return f.Code == diag.ClusterPlaceholder }) // no detail is shown
 		if *output == "json" {
 			err = writeJSON(a.stdout, map[string][]inspect.Summary{"groups": summaries})
 		} else {

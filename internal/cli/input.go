@@ -3,16 +3,14 @@ package cli
 import (
 	"context"
 	"io"
-	"path"
 	"slices"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/nodegroup"
-	"github.com/udgen/udgen/userdata"
 )
 
 // loadAll reads the groups in -f and more paths, and applies the flags to them.
@@ -21,24 +19,31 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 	if len(paths) == 0 && !f.describesGroup() {
 		return nodegroup.Input{}, terminal.Usagef("name the input with -f, or describe a group with flags such as --family")
 	}
-	for _, pattern := range f.excluded {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nodegroup.Input{}, terminal.Usagef("--exclude %q: %w", pattern, err)
-		}
+	if err := f.readOnce(a.stdin); err != nil {
+		return nodegroup.Input{}, err
 	}
-	if f.apply == nil {
-		var err error
-		if f.filled, err = f.readVariables(a.stdin); err != nil {
-			return nodegroup.Input{}, err
-		}
-		f.apply, f.reported = f.override(a.stdin)
-	}
+
 	options := f.options(stdin)
 	options.Override = f.apply
-	input, _ := nodegroup.Load(paths, options)
+	input, _ := nodegroup.Load(paths, options) // its errors are among its findings
+	input.Findings = slices.Concat(f.findings, input.Findings)
+
 	a.secrets.Learn(func() []secret.Value { return append(inspect.ValuesOfGroups(input.Groups...), f.namedValues()...) })
-	input.Findings = slices.Concat(f.reported, input.Findings)
 	return input, nil
+}
+
+// loadOne reads the one group in -f, or that the flags describe.
+func (a *app) loadOne(f *groupFlags) (*nodegroup.Group, error) {
+	input, err := a.loadAll(f, a.stdin)
+	if err != nil {
+		return nil, err
+	}
+
+	input = input.Pick(f.name)
+	if input.Findings.Err() != nil {
+		return nil, input.Findings
+	}
+	return input.Only()
 }
 
 // load is loadAll, with --name and --discover applied.
@@ -47,6 +52,7 @@ func (a *app) load(ctx context.Context, f *groupFlags, more ...string) (nodegrou
 	if err != nil {
 		return input, err
 	}
+
 	input = input.Pick(f.name)
 	return input, a.discover(ctx, f, &input)
 }
@@ -56,6 +62,7 @@ func (a *app) discover(ctx context.Context, f *groupFlags, input *nodegroup.Inpu
 	if !f.discover || input.Findings.Err() != nil {
 		return nil
 	}
+
 	client, err := a.aws.connect(ctx)
 	if err != nil {
 		return err
@@ -63,23 +70,6 @@ func (a *app) discover(ctx context.Context, f *groupFlags, input *nodegroup.Inpu
 	return inspect.Discover(ctx, client, input)
 }
 
-// placeholdersAsNote is for the commands whose output no node gets. One note
-// speaks for all groups.
-func placeholdersAsNote(all userdata.Findings) userdata.Findings {
-	noted := false
-	kept := all[:0]
-	for _, f := range all {
-		if f.Code == diag.ClusterPlaceholder {
-			if noted {
-				continue
-			}
-			f.Severity, f.Message, f.Excerpt, noted = userdata.Note, "placeholder cluster details are used", "", true
-		}
-		kept = append(kept, f)
-	}
-	return kept
-}
-
-func refuse(code diag.Code, hint, format string, args ...any) error {
-	return findings.Refuse(diag.Place{}, code, hint, format, args...)
+func refuse(code finding.Code, hint, format string, args ...any) error {
+	return present.Refuse(finding.Place{}, code, hint, format, args...)
 }

@@ -3,14 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/launchtemplate"
 )
@@ -24,14 +22,17 @@ An instance is marked outdated if its template has a later version.`,
 		Example: "  udgen list\n  udgen list --cluster-name prod -o json",
 		Args:    cobra.NoArgs,
 	}
+
 	output := addOutput(command, "text", "json")
 	cluster := command.Flags().String("cluster-name", "", "list only the cluster of this `name`")
 	a.aws.add(command)
+
 	command.RunE = a.run(func(ctx context.Context, _ []string) error {
 		client, err := a.aws.connect(ctx)
 		if err != nil {
 			return err
 		}
+
 		groups, err := client.List(ctx, *cluster)
 		switch {
 		case err != nil:
@@ -49,20 +50,29 @@ An instance is marked outdated if its template has a later version.`,
 }
 
 func printGroups(w *terminal.Writer, groups []launchtemplate.Group) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) {
-		_, _ = io.WriteString(table, findings.Printable(strings.Join(cells, "\t"))+"\n")
-	}
-	row("CLUSTER", "GROUP", "ID", "VERSION", "DETAILS")
+	rows := [][]string{{"CLUSTER", "GROUP", "ID", "VERSION", "DETAILS"}}
 	for _, g := range groups {
 		for _, t := range g.Templates {
-			row(g.Cluster, g.Name, t.ID, fmt.Sprint(t.Latest), fmt.Sprintf("%s, default version %d", t.Name, t.Default))
+			details := fmt.Sprintf("%s, default version %d", t.Name, t.Default)
+			rows = append(rows, []string{g.Cluster, g.Name, t.ID, fmt.Sprint(t.Latest), details})
 		}
-		for _, i := range g.Instances {
-			version := lo.Ternary(i.Version == 0, "unknown", fmt.Sprint(i.Version)) + lo.Ternary(i.Outdated, " (outdated)", "")
-			details := []string{i.State, i.Type, string(i.CapacityType), i.Zone, lo.Ternary(i.Launched, "", "launched by another tool")}
-			row(g.Cluster, g.Name, i.ID, version, strings.Join(lo.Compact(details), ", "))
+
+		for _, instance := range g.Instances {
+			version := "unknown"
+			if instance.Version != 0 {
+				version = fmt.Sprint(instance.Version)
+			}
+			if instance.Outdated {
+				version += " (outdated)"
+			}
+
+			details := []string{instance.State, instance.Type, string(instance.CapacityType), instance.Zone}
+			if !instance.Launched {
+				details = append(details, "launched by another tool")
+			}
+			rows = append(rows, []string{g.Cluster, g.Name, instance.ID, version, strings.Join(lo.Compact(details), ", ")})
 		}
 	}
-	_ = table.Flush() // a failure is in w.Err
+
+	w.Printf("%s", present.Table(rows))
 }

@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/diff"
-	"github.com/udgen/udgen/internal/inspect"
+	"github.com/udgen/udgen/internal/verb/diff"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -28,7 +27,15 @@ func (f liveFlags) name() string { return f.instance + f.template }
 
 func (f liveFlags) templateVersion() (name, version string) {
 	name, version, _ = strings.Cut(f.template, ":")
-	return name, cmp.Or(map[string]string{"": "$Latest", "latest": "$Latest", "default": "$Default"}[strings.ToLower(version)], version)
+
+	switch strings.ToLower(version) {
+	case "", "latest":
+		return name, "$Latest"
+	case "default":
+		return name, "$Default"
+	default:
+		return name, version
+	}
 }
 
 func (a *app) readLive(ctx context.Context, f liveFlags) (live diff.Live, err error) {
@@ -36,7 +43,9 @@ func (a *app) readLive(ctx context.Context, f liveFlags) (live diff.Live, err er
 	if err != nil {
 		return live, err
 	}
-	if name, version := f.templateVersion(); f.instance == "" {
+
+	if f.instance == "" {
+		name, version := f.templateVersion()
 		live.Stored, err = client.StoredVersion(ctx, name, version)
 	} else {
 		live.Stored, err = client.StoredInstance(ctx, f.instance)
@@ -44,6 +53,7 @@ func (a *app) readLive(ctx context.Context, f liveFlags) (live diff.Live, err er
 	if err != nil {
 		return live, err
 	}
+
 	node, err := inspect.Data(f.name(), lo.FromPtr(live.Data.UserData), userdata.Host{})
 	a.learnSecretsOf(&node)
 	live.Source = inspect.Source{Name: f.name(), Node: &node}

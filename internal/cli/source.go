@@ -7,8 +7,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/inspect"
 	"github.com/udgen/udgen/internal/secret"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -22,6 +22,7 @@ func (a *app) readSource(ctx context.Context, f *groupFlags, path string) (inspe
 		}
 		return input, err
 	})
+
 	a.learnSecretsOf(source.Node)
 	return source, err
 }
@@ -31,32 +32,24 @@ func (a *app) learnSecretsOf(node *userdata.Node) {
 }
 
 // givenCluster is what -f, the flags and --discover say of the cluster of some user data.
-func (a *app) givenCluster(ctx context.Context, f *groupFlags, node userdata.Node) (actual userdata.Cluster, err error) {
+func (a *app) givenCluster(ctx context.Context, f *groupFlags, node userdata.Node) (userdata.Cluster, error) {
+	var given userdata.Cluster
 	if len(f.paths) > 0 || f.describesGroup() {
-		input, err := a.loadAll(f, a.stdin)
+		g, err := a.loadOne(f)
 		if err != nil {
-			return actual, err
+			return given, err
 		}
-		input = input.Pick(f.name)
-		if input.Findings.Err() != nil {
-			return actual, input.Findings
-		}
-		group, err := input.Only()
-		if err != nil {
-			return actual, err
-		}
-		actual = group.Config.Cluster
+		given = g.Config.Cluster
 	}
-	if f.discover {
-		client, err := a.aws.connect(ctx)
-		if err != nil {
-			return actual, err
-		}
-		described, err := client.DescribeCluster(ctx, cmp.Or(actual.Name, node.Cluster.Name))
-		if err != nil {
-			return actual, err
-		}
-		actual = actual.Fill(described)
+	if !f.discover {
+		return given, nil
 	}
-	return actual, nil
+
+	client, err := a.aws.connect(ctx)
+	if err != nil {
+		return given, err
+	}
+
+	described, err := client.DescribeCluster(ctx, cmp.Or(given.Name, node.Cluster.Name))
+	return given.Fill(described), err
 }

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/terminal"
-	"github.com/udgen/udgen/internal/tolerations"
+	"github.com/udgen/udgen/internal/verb/tolerations"
 	"github.com/udgen/udgen/nodegroup"
-	"github.com/udgen/udgen/userdata"
 )
 
 func (a *app) tolerations() *cobra.Command {
@@ -28,58 +27,73 @@ and exit 1. Nothing is read from a cluster.`,
   kubectl get ds -A -o yaml | udgen tolerations -f gpu.yaml --check -
   udgen tolerations -f nodes/ --check manifests/ --baseline old-nodes/`,
 	}
+
 	output := addOutput(command, "yaml", "patch", "text", "json", "github")
 	startup := command.Flags().Bool("startup", false, "also cover the startup taints")
 	check := command.Flags().StringArray("check", nil, "a `path` with workloads: a file, a directory or - (repeatable)")
 	baseline := command.Flags().StringArray("baseline", nil,
 		"a `path` with the groups as they were: fail only for workloads that are newly kept off")
 	flags := a.addGroupFlags(command, allGroupFlags())
+	flags.readsSource = true
+
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
-		if len(*check) == 0 && (len(*baseline) > 0 || *output == "json" || *output == "github") {
+		needsCheck := len(*baseline) > 0 || *output == "json" || *output == "github"
+		if needsCheck && len(*check) == 0 {
 			return terminal.Usagef("--baseline, -o json and -o github go with --check")
 		}
+
 		input, err := a.load(ctx, flags, paths...)
 		if err != nil {
 			return err
 		}
+
 		if len(*check) > 0 {
 			return a.checkWorkloads(input, flags.options(a.stdin), *check, *baseline, *startup, *output)
 		}
-		group, err := input.Only()
-		if err != nil {
-			return err
-		}
-		registered, found := tolerations.RegistrationOf(group)
-		if err := a.report(slices.Concat(input.Findings, found)); err != nil {
-			return err
-		}
-		var keys []string
-		if *output == "patch" {
-			keys = []string{"spec", "template", "spec"}
-		}
-		if *startup {
-			registered.Taints = append(registered.Taints, registered.Startup...)
-		}
-		a.stdout.Printf("%s", tolerations.YAML(registered.Taints, keys...))
-		return nil
+		return a.printTolerations(input, *startup, *output)
 	})
 	return command
 }
 
-func (a *app) checkWorkloads(input nodegroup.Input, options nodegroup.Options, paths, baseline []string, startup bool, form string) error {
-	workloads, reported := tolerations.Read(paths, a.stdin)
-	all := slices.Concat(input.Findings, reported)
-	if len(workloads) == 0 && reported.Err() == nil {
-		all = append(all, userdata.Finding{
-			Severity: userdata.Error, Code: diag.NoWorkload, Message: "there is no workload to check",
-			Hint: "give manifests with DaemonSets, or pipe in kubectl get ds -A -o yaml",
-		})
+func (a *app) printTolerations(input nodegroup.Input, withStartup bool, form string) error {
+	g, err := input.Only()
+	if err != nil {
+		return err
 	}
+
+	registered, found := tolerations.RegistrationOf(g)
+	if err := a.report(slices.Concat(input.Findings, found)); err != nil {
+		return err
+	}
+
+	taints := registered.Taints
+	if withStartup {
+		taints = slices.Concat(taints, registered.Startup)
+	}
+
+	var parents []string
+	if form == "patch" {
+		parents = []string{"spec", "template", "spec"}
+	}
+	a.stdout.Printf("%s", tolerations.YAML(taints, parents...))
+	return nil
+}
+
+func (a *app) checkWorkloads(input nodegroup.Input, options nodegroup.Options, paths, baseline []string, startup bool, form string) error {
+	workloads, ofWorkloads := tolerations.Read(paths, a.stdin)
+
+	var r finding.Report
+	if len(workloads) == 0 && ofWorkloads.Err() == nil {
+		r.Errorf(finding.Place{}, finding.NoWorkload, "there is no workload to check").
+			Hint("give manifests with DaemonSets, or pipe in kubectl get ds -A -o yaml")
+	}
+
 	var old nodegroup.Input
 	if len(baseline) > 0 {
-		old, _ = nodegroup.Load(baseline, options)
-		all = append(all, old.Findings...)
+		old, _ = nodegroup.Load(baseline, options) // its errors are among its findings
 	}
-	all = a.applyFindingFlags(append(all, tolerations.Check(input.Groups, old.Groups, workloads, startup)...))
-	return cmp.Or(a.printFindings(form, all, count(len(workloads), "workload")), failIfErrors(all))
+
+	blocked := tolerations.Check(input.Groups, old.Groups, workloads, startup)
+	all := slices.Concat(input.Findings, ofWorkloads, present.Findings(&r), old.Findings, blocked)
+	return a.printResult(form, a.applyFindingFlags(all), count(len(workloads), "workload"))
 }

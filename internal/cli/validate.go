@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/udgen/udgen/internal/findings"
-	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -18,68 +21,111 @@ func (a *app) validate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "validate [PATH...]",
 		Short: "Report what would be lost, or would break the node",
-		Long:  "Check every group, and print the findings that render would give. Errors exit 1.",
+		Long: `Check every group, and print the findings that render would give. Errors exit 1,
+and so does input with no group. The last line says "ok" only if udgen could read
+every file and knew every value that a check needs.`,
 		Example: `  udgen validate .
   terraform show -json plan | udgen validate -
   udgen validate --strict --ignore kubelet-default-lost -o github nodes/
   helm template ./karpenter-pools | udgen validate -f -`,
 	}
+
 	output, compress := addOutput(command, "text", "json", "github"), addCompress(command)
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
+	flags.readsSource = true
+	flags.placeholders = group.NotePlaceholders
+
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		input, err := a.load(ctx, flags, paths...)
 		if err != nil {
 			return err
 		}
-		for _, group := range input.Groups {
-			group.Config.Compression = userdata.Compression(*compress)
+
+		var groups []*group.Group
+		for _, g := range input.Groups {
+			g.Config.Compression = userdata.Compression(*compress)
+			groups = append(groups, (*group.Group)(g))
 		}
-		all := a.applyFindingFlags(placeholdersAsNote(input.Validate()))
-		return cmp.Or(a.printFindings(*output, all, summary(input)), failIfErrors(all))
+		all, unknown := group.Validate(groups, input.Findings)
+
+		// This is the one error that can be ignored, for a pipeline that passes every Terraform plan through udgen.
+		if slices.Contains(a.ignored, finding.NoGroup) {
+			all = lo.Reject(all, func(f userdata.Finding, _ int) bool { return f.Code == finding.NoGroup })
+		}
+		return a.printValidation(*output, a.applyFindingFlags(all), coverageOf(input, unknown))
 	})
 	return command
 }
 
-// summary says what was looked at, and what was not.
-func summary(input nodegroup.Input) string {
-	checked := count(len(input.Groups), "group")
-	if input.Files > 0 {
-		checked += " in " + count(input.Files, "file")
-	}
-	if input.Skipped > 0 {
-		checked += ", and skipped " + count(input.Skipped, "file")
-	}
-	return checked
+// coverage is what a run checked, and what it could not.
+type coverage struct {
+	Checked struct {
+		Groups int `json:"groups"`
+		Files  int `json:"files"`
+	} `json:"checked"`
+	// Skipped has the paths of files, and Unknown the names of the values that kept a check from running.
+	Skipped []string `json:"skipped"`
+	Unknown []string `json:"unknown"`
 }
 
-// printFindings is for the commands whose result is their findings.
-func (a *app) printFindings(form string, all userdata.Findings, checked string) error {
-	switch form {
-	case "json":
-		return writeJSON(a.stdout, map[string]userdata.Findings{"findings": all})
-	case "github":
-		a.stdout.Printf("%s", findings.GitHub(a.forPeople(all)))
-	default:
-		a.stdout.Printf("%s", findings.Text(a.forPeople(all), terminal.Colour(a.stdout.Stream)))
-	}
-	counts := map[userdata.Severity]int{}
-	for _, f := range all {
-		counts[f.Severity]++
-	}
-	var tally []string
-	for _, severity := range []userdata.Severity{userdata.Error, userdata.Warning} {
-		if counts[severity] > 0 {
-			tally = append(tally, count(counts[severity], string(severity)))
+// coverageOf goes by the findings before --ignore, which hides a warning but does not make udgen read the file.
+func coverageOf(input nodegroup.Input, unknownInGroups []string) coverage {
+	c := coverage{Skipped: []string{}, Unknown: lo.Union(input.Unknown, unknownInGroups)}
+	slices.Sort(c.Unknown)
+
+	for _, f := range input.Findings {
+		if f.Code == finding.FileSkipped {
+			c.Skipped = append(c.Skipped, f.File)
 		}
 	}
-	a.stderr.Printf("checked %s: %s\n", checked, cmp.Or(strings.Join(tally, ", "), "ok"))
-	return nil
+	c.Skipped = lo.Uniq(c.Skipped)
+
+	c.Checked.Groups = len(input.Groups)
+	c.Checked.Files = input.Files
+	return c
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+func (a *app) printValidation(form string, all userdata.Findings, c coverage) error {
+	if form == "json" {
+		result := struct {
+			Findings userdata.Findings `json:"findings"`
+			coverage
+		}{Findings: all, coverage: c}
+		return cmp.Or(writeJSON(a.stdout, result), failIfErrors(all))
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+
+	a.printFindings(form, all)
+	a.stderr.Printf("%s\n", present.Printable(c.summary(all)))
+	return failIfErrors(all)
+}
+
+// summary is the last line of a run.
+func (c coverage) summary(all userdata.Findings) string {
+	checked := count(c.Checked.Groups, "group")
+	if c.Checked.Files > 0 {
+		checked += " in " + count(c.Checked.Files, "file")
+	}
+	if len(c.Skipped) > 0 {
+		checked += ", and skipped " + count(len(c.Skipped), "file")
+	}
+
+	clean := "ok"
+	if len(c.Skipped) > 0 || len(c.Unknown) > 0 || c.Checked.Groups == 0 {
+		clean = "no faults found"
+	}
+	verdict := cmp.Or(tally(all), clean)
+
+	if len(c.Unknown) > 0 {
+		verdict += fmt.Sprintf(", %s unknown (%s)", count(len(c.Unknown), "value"), nameSome(c.Unknown))
+	}
+	return "checked " + checked + ": " + verdict
+}
+
+func nameSome(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 )
 
@@ -37,7 +37,7 @@ type Family struct {
 	OS        string // as in the label kubernetes.io/os; empty if it is not known
 
 	Reads []Kind
-	// Takes words Reads for a message.
+	// Takes is Reads in the words of a message.
 	Takes string
 	// Language is that of the scripts that it runs, if it runs any.
 	Language Language
@@ -53,14 +53,16 @@ type Family struct {
 	// OnlyLatest is set where an alias cannot pin a release, and DatedReleases where one is named by its day.
 	OnlyLatest, DatedReleases bool
 
+	// Gzip is set where the node unpacks its user data, and the others where it supports the setting of that name.
 	Gzip, IPv6, BootstrapArgs, PostBootstrap bool
 	// NetworkSetup is set where udgen can set up a proxy, trusted CAs and registry mirrors.
 	NetworkSetup bool
 	// MetadataLabels and BootstrapContainers are set where the settings of those names are supported.
 	MetadataLabels, BootstrapContainers bool
-	// NeedsCIDR is set where the DNS address does not do in place of the service CIDR,
-	// and LacksCIDR where there is no setting for it, so that the DNS address decides the IP family.
-	NeedsCIDR, LacksCIDR bool
+	// NeedsCIDR is set where the node must have the service CIDR, even if it has the DNS address.
+	NeedsCIDR bool
+	// LacksCIDR is set where there is no setting for the service CIDR, so that the DNS address decides the IP family.
+	LacksCIDR bool
 	// DerivesDNS is set where the node works out the DNS address from the service CIDR.
 	DerivesDNS bool
 	// HasBootstrapScript is set where a script among the user's calls /etc/eks/bootstrap.sh.
@@ -85,8 +87,11 @@ type Route uint8
 
 // The routes.
 const (
+	// ByFlags is kubelet's command line alone.
 	ByFlags Route = iota
+	// ByConfigAndFlags is kubelet's config file, and its command line too.
 	ByConfigAndFlags
+	// BySettings is the image's own settings, from which it writes both.
 	BySettings
 )
 
@@ -107,8 +112,8 @@ type Disk struct {
 var RootDevices = []string{"/dev/xvda", "/dev/sda1"}
 
 // WarnOfOtherRoot is for a mapping that has one of those names, where the root of a family or an image has another.
-func WarnOfOtherRoot(r *diag.Report, at diag.Place, owner, root string) {
-	r.Warnf(at, diag.DiskUnused, "the root of %s is %s, so this adds a second disk and leaves the root as it is", owner, root).
+func WarnOfOtherRoot(r *finding.Report, at finding.Place, owner, root string) {
+	r.Warnf(at, finding.DiskUnused, "the root of %s is %s, so this adds a second disk and leaves the root as it is", owner, root).
 		Hint("write deviceName: %s", root)
 }
 
@@ -118,27 +123,75 @@ var InstanceStores = []string{RAID0, RAID10, Mount}
 // All is the table.
 var All = []*Family{
 	{
-		Name: AL2, Codec: "al2", OS: "linux", LastMinor: 32, DatedReleases: true, Language: Shell,
-		Reads: []Kind{KindCloudInit, KindMIME}, Takes: "scripts, cloud-config and MIME archives",
-		Route: ByFlags, Quoting: kubelet.SystemdQuoted, Kubelet: kubelet.Node{ReservedCgroups: true, CgroupV1: true},
-		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
-		Gzip: true, IPv6: true, BootstrapArgs: true, PostBootstrap: true,
-		NetworkSetup: true, MetadataLabels: true, DerivesDNS: true, HasBootstrapScript: true, OldCloudInit: true,
+		Name:     AL2,
+		Codec:    "al2",
+		OS:       "linux",
+		Reads:    []Kind{KindCloudInit, KindMIME},
+		Takes:    "scripts, cloud-config and MIME archives",
+		Language: Shell,
+
+		Route:   ByFlags,
+		Quoting: kubelet.SystemdQuoted,
+		Kubelet: kubelet.Node{ReservedCgroups: true, CgroupV1: true},
+
+		InstanceStores: InstanceStores,
+		Disks:          []Disk{{Device: "/dev/xvda", GiB: 20}},
+		LastMinor:      32,
+		DatedReleases:  true,
+
+		Gzip:               true,
+		IPv6:               true,
+		BootstrapArgs:      true,
+		PostBootstrap:      true,
+		NetworkSetup:       true,
+		MetadataLabels:     true,
+		DerivesDNS:         true,
+		HasBootstrapScript: true,
+		OldCloudInit:       true,
 	},
 	{
-		Name: AL2023, Codec: "al2023", OS: "linux", DatedReleases: true, Language: Shell,
-		Reads: []Kind{KindCloudInit, KindMIME, KindNodeConfig}, Takes: "scripts, cloud-config, NodeConfig and MIME archives",
-		Route: ByConfigAndFlags, Quoting: kubelet.Systemd, Kubelet: kubelet.Node{ReservedCgroups: true, Nodeadm: true},
-		InstanceStores: InstanceStores, Disks: []Disk{{"/dev/xvda", 20}},
-		Gzip: true, IPv6: true, PostBootstrap: true, NeedsCIDR: true, DerivesDNS: true, HasNodeadm: true,
-		NetworkSetup: true, MetadataLabels: true,
+		Name:     AL2023,
+		Codec:    "al2023",
+		OS:       "linux",
+		Reads:    []Kind{KindCloudInit, KindMIME, KindNodeConfig},
+		Takes:    "scripts, cloud-config, NodeConfig and MIME archives",
+		Language: Shell,
+
+		Route:   ByConfigAndFlags,
+		Quoting: kubelet.Systemd,
+		Kubelet: kubelet.Node{ReservedCgroups: true, Nodeadm: true},
+
+		InstanceStores: InstanceStores,
+		Disks:          []Disk{{Device: "/dev/xvda", GiB: 20}},
+		DatedReleases:  true,
+
+		Gzip:           true,
+		IPv6:           true,
+		PostBootstrap:  true,
+		NetworkSetup:   true,
+		MetadataLabels: true,
+		NeedsCIDR:      true,
+		DerivesDNS:     true,
+		HasNodeadm:     true,
 	},
 	{
-		Name: Bottlerocket, Codec: "bottlerocket", OS: "linux",
-		Reads: []Kind{KindTOML}, Takes: "one TOML document with a settings table",
-		Route: BySettings, Kubelet: kubelet.Node{ReservedCgroups: true, OwnGates: true},
-		InstanceStores: []string{RAID0}, Disks: []Disk{{"/dev/xvda", 4}, {"/dev/xvdb", 20}},
-		Gzip: true, IPv6: true, LacksCIDR: true, NetworkSetup: true, BootstrapContainers: true,
+		Name:  Bottlerocket,
+		Codec: "bottlerocket",
+		OS:    "linux",
+		Reads: []Kind{KindTOML},
+		Takes: "one TOML document with a settings table",
+
+		Route:   BySettings,
+		Kubelet: kubelet.Node{ReservedCgroups: true, ImageWritesConfig: true},
+
+		InstanceStores: []string{RAID0},
+		Disks:          []Disk{{Device: "/dev/xvda", GiB: 4}, {Device: "/dev/xvdb", GiB: 20}},
+
+		Gzip:                true,
+		IPv6:                true,
+		NetworkSetup:        true,
+		BootstrapContainers: true,
+		LacksCIDR:           true,
 	},
 	windows(Family{Name: Windows2019, OldLaunchAgent: true}),
 	windows(Family{Name: Windows2022, ShortName: "Windows"}),
@@ -148,22 +201,36 @@ var All = []*Family{
 
 // windows adds what the releases of Windows share.
 func windows(f Family) *Family {
-	f.Codec, f.OS, f.Language, f.Takes = "windows", "windows", PowerShell, "PowerShell"
-	f.Route, f.Quoting = ByFlags, kubelet.Windows
-	f.Disks = []Disk{{"/dev/sda1", 50}}
-	f.BootstrapArgs, f.PostBootstrap, f.MetadataLabels, f.OnlyLatest = true, true, true, true
+	f.Codec = "windows"
+	f.OS = "windows"
+	f.Takes = "PowerShell"
+	f.Language = PowerShell
 	f.Reads = []Kind{KindTagged}
 	if !f.OldLaunchAgent {
 		f.Reads = append(f.Reads, KindLaunchYAML)
 	}
+
+	f.Route = ByFlags
+	f.Quoting = kubelet.Windows
+
+	f.Disks = []Disk{{Device: "/dev/sda1", GiB: 50}}
+	f.OnlyLatest = true
+
+	f.BootstrapArgs = true
+	f.PostBootstrap = true
+	f.MetadataLabels = true
 	return &f
 }
 
 // Of finds a family by its name, in any case. For an unknown name it returns
 // a family with no name and no abilities.
 func Of[Name ~string](name Name) *Family {
+	if name == "" {
+		return &Family{}
+	}
+
 	for _, f := range All {
-		if name != "" && (strings.EqualFold(string(name), f.Name) || strings.EqualFold(string(name), f.ShortName)) {
+		if strings.EqualFold(string(name), f.Name) || strings.EqualFold(string(name), f.ShortName) {
 			return f
 		}
 	}
@@ -192,13 +259,13 @@ func (f *Family) HasImageFor(minor int) bool {
 }
 
 // Unsupported reports a setting that the family has no way to pass on.
-func (f *Family) Unsupported(r *diag.Report, at diag.Place, setting string) *diag.Finding {
-	return r.Errorf(at, diag.FamilyUnsupported, "%s does not support %s", f, setting)
+func (f *Family) Unsupported(r *finding.Report, at finding.Place, setting string) *finding.Finding {
+	return r.Errorf(at, finding.FamilyUnsupported, "%s does not support %s", f, setting)
 }
 
 // DoesNotRead reports a document of the wrong kind.
-func (f *Family) DoesNotRead(r *diag.Report, at diag.Place, found Kind) *diag.Finding {
-	finding := r.Errorf(at, diag.FormatWrong, "this is %s, which %s does not read: it takes %s", found, f, f.Takes)
-	finding.Hint("check the family; udgen convert --to %s carries over what it can", f)
-	return finding
+func (f *Family) DoesNotRead(r *finding.Report, at finding.Place, found Kind) *finding.Finding {
+	reported := r.Errorf(at, finding.FormatWrong, "this is %s, which %s does not read: it takes %s", found, f, f.Takes)
+	reported.Hint("check the family; udgen convert --to %s carries over what it can", f)
+	return reported
 }

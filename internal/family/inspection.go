@@ -7,16 +7,17 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Source is user data from any tool, unwrapped and decoded.
 type Source struct {
 	Text string
 	Kind Kind
-	At   diag.Place
+	At   finding.Place
 	// Image is the family of the image that will read it. It has no name if that is not known.
 	Image   *Family
 	Minor   int
@@ -72,15 +73,18 @@ func (i *Inspection) Stage() Stage {
 }
 
 // IsFirstCall notes a call of a bootstrap script. Only the first has any effect.
-func (i *Inspection) IsFirstCall(r *diag.Report, at diag.Place, alone bool) bool {
+// isAlone says that the call is a command of its own, and so is sure to run.
+func (i *Inspection) IsFirstCall(r *finding.Report, at finding.Place, isAlone bool) bool {
 	if i.Bootstraps {
-		r.Warnf(at, diag.BootstrapCalled, "if the earlier call of the bootstrap ran, this one does not change kubelet, "+
-			"and its labels and taints are lost").Hint("call it once")
+		r.Warnf(at, finding.BootstrapCalled,
+			"if the earlier call of the bootstrap ran, this one does not change kubelet, and its labels and taints are lost").
+			Hint("call it once")
 		return false
 	}
+
 	i.Bootstraps = true
-	if !alone {
-		r.Notef(at, diag.KnownAtBoot, "this call of the bootstrap is part of a larger command, and udgen assumes that it runs").
+	if !isAlone {
+		r.Notef(at, finding.KnownAtBoot, "this call of the bootstrap is part of a larger command, and udgen assumes that it runs").
 			Hint("nothing to do if it does")
 	}
 	return true
@@ -88,57 +92,76 @@ func (i *Inspection) IsFirstCall(r *diag.Report, at diag.Place, alone bool) bool
 
 // Call is the arguments that both bootstrap scripts take.
 type Call struct {
-	At                                         diag.Place
+	At                                         finding.Place
 	Name, Endpoint, CA, CIDR, DNS, KubeletArgs string
 }
 
 // DeclareCall takes the settings of the call of a bootstrap script.
-func (i *Inspection) DeclareCall(r *diag.Report, call Call) {
-	at := call.At
-	given := func(text string) diag.Value { return diag.Value{Text: text, At: at} }
+func (i *Inspection) DeclareCall(r *finding.Report, call Call) {
+	given := func(value string) finding.Value { return finding.Value{Text: value, At: call.At} }
 	i.Cluster = Cluster{Name: given(call.Name), Endpoint: given(call.Endpoint), CA: given(call.CA), CIDR: given(call.CIDR)}
-	i.Flags = kubelet.ParseFlags(r, i.Family.Quoting.Split(r, at, call.KubeletArgs))
+	i.Flags = kubelet.ParseFlags(r, i.Family.Quoting.Split(r, call.At, call.KubeletArgs))
+
 	if call.DNS != "" {
-		i.Config = kubelet.Set{kubelet.NewSetting(kubelet.ClusterDNS, tree.NewStrings(strings.Split(call.DNS, ",")...), at)}
+		addresses := tree.NewStrings(strings.Split(call.DNS, ",")...)
+		i.Config = kubelet.Set{kubelet.NewSetting(kubelet.ClusterDNS, addresses, call.At)}
 	}
+
+	i.checkCall(r, call)
+}
+
+func (i *Inspection) checkCall(r *finding.Report, call Call) {
+	givesDNS := call.CIDR != "" || call.DNS != "" || strings.Contains(call.KubeletArgs, "--cluster-dns")
+	hasUnknownFlag := slices.ContainsFunc(i.Flags, func(flag kubelet.Flag) bool { return flag.Name == "" && text.HasHole(flag.Raw) })
+	mayGiveDNS := givesDNS || hasUnknownFlag || len(i.BootstrapArgs) > 0
+
 	switch {
 	case call.Name == "":
-		r.Errorf(at, diag.BootstrapArg, "the bootstrap stops without the cluster's name").
+		r.Errorf(call.At, finding.BootstrapArg, "the bootstrap stops without the cluster's name").
 			Hint("give it as the first argument, or as -EKSClusterName")
 	case call.Endpoint == "" || call.CA == "":
-		r.Notef(at, diag.KnownAtBoot, "the node asks EKS for the cluster's endpoint and CA at boot").
+		r.Notef(call.At, finding.KnownAtBoot, "the node asks EKS for the cluster's endpoint and CA at boot").
 			Hint("its role needs eks:DescribeCluster")
-	case call.CIDR+call.DNS == "" && !strings.Contains(call.KubeletArgs, "--cluster-dns") && len(i.BootstrapArgs) == 0:
-		r.Notef(at, diag.KnownAtBoot, "the node guesses the DNS address, 10.100.0.10 or 172.20.0.10").
+	case !mayGiveDNS:
+		r.Notef(call.At, finding.KnownAtBoot, "the node guesses the DNS address, 10.100.0.10 or 172.20.0.10").
 			Hint("with a custom service CIDR, pass the address")
 	}
 }
 
-// RequireCluster reports details that are there only in part.
-func (i *Inspection) RequireCluster(r *diag.Report, at diag.Place) {
+// RequireCluster reports details that are there only in part. With none at all, the user data does not bootstrap the node.
+func (i *Inspection) RequireCluster(r *finding.Report, at finding.Place) {
 	details := map[string]string{"name": i.Cluster.Name.Text, "endpoint": i.Cluster.Endpoint.Text, "CA": i.Cluster.CA.Text}
 	if i.Family.NeedsCIDR {
 		details["service CIDR"] = i.Cluster.CIDR.Text
 	}
-	missing := slices.Sorted(maps.Keys(lo.PickByValues(details, []string{""})))
+
+	var missing []string
+	for _, name := range slices.Sorted(maps.Keys(details)) {
+		if details[name] == "" {
+			missing = append(missing, name)
+		}
+	}
+
 	i.Bootstraps = len(missing) < len(details)
 	if i.Bootstraps && len(missing) > 0 {
-		r.Errorf(at, diag.ClusterIncomplete, "the node cannot join without the cluster's %s", strings.Join(missing, ", ")).
+		r.Errorf(at, finding.ClusterIncomplete, "the node cannot join without the cluster's %s", strings.Join(missing, ", ")).
 			Hint("add it to the user data")
 	}
 }
 
 // ReplaceTaints takes a later list in place of the earlier, as the node does.
-func (i *Inspection) ReplaceTaints(r *diag.Report, list []kubelet.Taint, why string) {
-	kept := map[string]bool{}
-	for _, taint := range list {
-		kept[taint.String()] = true
-	}
+func (i *Inspection) ReplaceTaints(r *finding.Report, list []kubelet.Taint, why string) {
+	kept := lo.Keyify(lo.Map(list, func(taint kubelet.Taint, _ int) string { return taint.String() }))
+	listHasHole := lo.SomeBy(lo.Keys(kept), text.HasHole)
+
 	for _, taint := range i.Taints {
-		if !kept[taint.String()] {
-			r.Warnf(taint.At, diag.SettingHidden, "the node does not get the taint %s: %s", taint, why).
+		_, isKept := kept[taint.String()]
+		mayBeKept := listHasHole || (len(list) > 0 && text.HasHole(taint.String()))
+		if !isKept && !mayBeKept {
+			r.Warnf(taint.At, finding.SettingHidden, "the node does not get the taint %s: %s", taint, why).
 				Hint("give all the taints in one list")
 		}
 	}
+
 	i.Taints = list
 }

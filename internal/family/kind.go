@@ -4,52 +4,17 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/udgen/udgen/internal/format/bottlerocket"
+	"github.com/udgen/udgen/internal/format/brsettings"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/format/nodeconfig"
+	"github.com/udgen/udgen/internal/format/packing"
 	"github.com/udgen/udgen/internal/format/powershell"
-	"github.com/udgen/udgen/internal/packing"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// Kind is what a document says that it is. Its value words it for a message.
+// Kind is what a document says that it is. Its value names it in a message.
 type Kind string
-
-// KindOf goes by markers, never by whether the text happens to parse.
-func KindOf(content string) Kind {
-	start, _ := text.SkipBlank(content)
-	switch first := text.FirstCode(start); {
-	case cloudinit.Intended(start) != "":
-		return KindCloudInit
-	case mime.Is(start):
-		return KindMIME
-	case nodeconfig.Is(start):
-		return KindNodeConfig
-	case bottlerocket.Is(start):
-		return KindTOML
-	case powershell.IsTagged(start):
-		return KindTagged
-	case (strings.HasPrefix(first, "version:") || strings.HasPrefix(first, "tasks:")) && strings.Contains(start, "task:"):
-		return KindLaunchYAML
-	}
-	return KindUnmarked
-}
-
-// FromBase64 decodes content if it is the base64 of user data, and not a word
-// that happens to decode.
-func FromBase64(content string) (string, bool) {
-	content = strings.TrimSpace(content)
-	if first, _, _ := strings.Cut(content, "\n"); strings.ContainsAny(strings.TrimSpace(first), " #[") {
-		return "", false
-	}
-	decoded, ok := packing.FromBase64(content)
-	if !ok || packing.IsGzip(decoded) {
-		return decoded, ok
-	}
-	plain := text.Decode(decoded)
-	return decoded, KindOf(plain) != KindUnmarked || (utf8.ValidString(plain) && len(plain) >= 8)
-}
 
 // The kinds of document.
 const (
@@ -61,3 +26,53 @@ const (
 	KindTagged     Kind = "a tagged Windows script"
 	KindLaunchYAML Kind = "a task list for EC2Launch v2"
 )
+
+// KindOf goes by markers, never by whether the text happens to parse.
+func KindOf(content string) Kind {
+	start, _ := text.SkipBlank(content)
+	switch {
+	case cloudinit.Intended(start) != "":
+		return KindCloudInit
+	case mime.Is(start):
+		return KindMIME
+	case nodeconfig.Is(start):
+		return KindNodeConfig
+	case brsettings.Is(start):
+		return KindTOML
+	case powershell.IsTagged(start):
+		return KindTagged
+	case isLaunchYAML(start):
+		return KindLaunchYAML
+	default:
+		return KindUnmarked
+	}
+}
+
+func isLaunchYAML(content string) bool {
+	first := text.FirstCode(content)
+	startsWithItsKey := strings.HasPrefix(first, "version:") || strings.HasPrefix(first, "tasks:")
+	return startsWithItsKey && strings.Contains(content, "task:")
+}
+
+// shortestUnmarked is the least length at which decoded text with no marker is taken for user data.
+const shortestUnmarked = 8
+
+// FromBase64 decodes content if it is the base64 of user data, and not a word
+// that happens to decode.
+func FromBase64(content string) (string, bool) {
+	content = strings.TrimSpace(content)
+	firstLine, _, _ := strings.Cut(content, "\n")
+	isPlainText := strings.ContainsAny(strings.TrimSpace(firstLine), " #[") || text.HasHole(content)
+	if isPlainText {
+		return "", false
+	}
+
+	decoded, isBase64 := packing.FromBase64(content)
+	if !isBase64 || packing.IsGzip(decoded) {
+		return decoded, isBase64
+	}
+
+	plain := text.Decode(decoded)
+	isText := utf8.ValidString(plain) && len(plain) >= shortestUnmarked
+	return decoded, isText || KindOf(plain) != KindUnmarked
+}

@@ -1,9 +1,10 @@
 package family
 
 import (
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/mime"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Codec is one family's package, as the merge sees it.
@@ -13,13 +14,13 @@ type Codec interface {
 	// Recognizes reports whether some user data from any tool is in this codec's format.
 	Recognizes(source Source) bool
 	// Inspect reads it by the node's own rules, and corrects nothing.
-	Inspect(r *diag.Report, source Source) *Inspection
+	Inspect(r *finding.Report, source Source) *Inspection
 }
 
 // Encoder reads the user's documents, and then writes them out with the merged settings.
 type Encoder interface {
-	Read(r *diag.Report, input Input) Declared
-	Write(r *diag.Report, plan Plan) Output
+	Read(r *finding.Report, input Input) Declared
+	Write(r *finding.Report, plan Plan) Output
 }
 
 // Target says who will own the node.
@@ -48,12 +49,17 @@ type Node struct {
 	Release string
 	// UserData is the text of the user's documents.
 	UserData []string
+	// HasUnknownFields is true if a hole may set kubelet fields that the settings do not show.
+	HasUnknownFields bool
 }
 
 // Kubelet is what kubelet's rules need to know of the node.
 func (n Node) Kubelet() kubelet.Node {
 	node := n.Family.Kubelet
-	node.Minor, node.OS, node.UserData = n.Minor, n.Family.OS, n.UserData
+	node.Minor = n.Minor
+	node.OS = n.Family.OS
+	node.UserData = n.UserData
+	node.HasUnknownFields = n.HasUnknownFields
 	return node
 }
 
@@ -61,7 +67,7 @@ func (n Node) Kubelet() kubelet.Node {
 type Document struct {
 	Raw  string
 	Text string // unpacked, in UTF-8 with LF line ends
-	At   diag.Place
+	At   finding.Place
 	// Index is its position in the user's list.
 	Index                 int
 	Required, InContainer bool
@@ -75,6 +81,8 @@ type Input struct {
 	Settings kubelet.Set
 	// HasPostBootstrap is for the checks of Documents, which run before the plan has those scripts.
 	HasPostBootstrap bool
+	// HasUnknownDocument says that one more document is nothing but a hole, and so is not among Documents.
+	HasUnknownDocument bool
 }
 
 // Declared is what user data says of the things that udgen has settings for.
@@ -84,8 +92,10 @@ type Declared struct {
 	Taints        []kubelet.Taint
 	Config        kubelet.Set
 	Flags         []kubelet.Flag
-	InstanceStore diag.Value
-	// Later is what the user's scripts lay over the whole of the user data at boot, if anything.
+	InstanceStore finding.Value
+	// HasUnknownFields is true if a hole may set kubelet fields that the settings do not show.
+	HasUnknownFields bool
+	// Later is what the user's scripts write into nodeadm's drop-in directory, if anything. It wins over all of the user data.
 	// Its Taints are nil if it leaves them alone.
 	Later *Declared
 }
@@ -121,7 +131,7 @@ type Output struct {
 }
 
 // KubeletArguments are kubelet's extra arguments, labels and taints first.
-func (p Plan) KubeletArguments(r *diag.Report, withTaints bool) []string {
+func (p Plan) KubeletArguments(r *finding.Report, withTaints bool) []string {
 	var arguments []string
 	if len(p.Labels) > 0 {
 		arguments = append(arguments, kubelet.LabelsArgument(p.Labels))
@@ -129,6 +139,7 @@ func (p Plan) KubeletArguments(r *diag.Report, withTaints bool) []string {
 	if withTaints && len(p.Taints) > 0 {
 		arguments = append(arguments, kubelet.TaintsArgument(p.Taints))
 	}
+
 	for _, flag := range p.Flags {
 		arguments = append(arguments, flag.Raw)
 	}
@@ -144,35 +155,43 @@ func (p Plan) DNSAddresses() []string {
 }
 
 // RefuseInFragment reports what only the bootstrap call could pass on, which for
-// a fragment is EKS's to write.
-func (p Plan) RefuseInFragment(r *diag.Report) {
-	refuse := func(at diag.Place, what, where string) {
-		r.Errorf(at, diag.TargetUnsupported, "EKS writes the bootstrap call of a %s fragment, which does not support %s", p.Family, what).
-			Hint("%s", where)
+// a fragment is EKS's to write. A setting that is only a hole may be empty, and passes.
+func (p Plan) RefuseInFragment(r *finding.Report) {
+	const (
+		setOnGroup  = "set it on the managed node group, or use the target eks-managed"
+		nameAnImage = "use the target eks-managed, which names an image"
+	)
+	refuse := func(at finding.Place, what, hint string) {
+		r.Errorf(at, finding.TargetUnsupported, "EKS writes the bootstrap call of a %s fragment, which does not support %s",
+			p.Family, what).Hint("%s", hint)
 	}
-	const onGroup, withImage = "set it on the managed node group, or use the target eks-managed",
-		"use the target eks-managed, which names an image"
+
 	for _, label := range p.Labels {
-		refuse(label.At, "the label "+label.Key, onGroup)
+		refuse(label.At, "the label "+label.Key, setOnGroup)
 	}
 	for _, taint := range p.Taints {
-		refuse(taint.At, "the taint "+taint.String(), onGroup)
+		refuse(taint.At, "the taint "+taint.String(), setOnGroup)
 	}
 	for _, setting := range p.Config {
-		refuse(setting.At, "the kubelet field "+setting.String(), withImage)
+		refuse(setting.At, "the kubelet field "+setting.String(), nameAnImage)
 	}
 	for _, flag := range p.Flags {
-		refuse(flag.At, "the kubelet flag --"+flag.Name, withImage)
-	}
-	for _, other := range []struct {
-		name string
-		set  bool
-	}{
-		{"bootstrapArgs", len(p.BootstrapArgs) > 0}, {"instanceStore", p.InstanceStore != ""}, {"postBootstrap", len(p.PostBootstrap) > 0},
-		{"metadataLabels", len(p.Setup.MetadataLabels) > 0},
-	} {
-		if other.set {
-			refuse(diag.Setting(other.name), other.name, withImage)
+		if !text.IsOnlyHoles(flag.Raw) {
+			refuse(flag.At, "the kubelet flag --"+flag.Name, nameAnImage)
 		}
+	}
+
+	refuseSetting := func(name string) { refuse(finding.Setting(name), name, nameAnImage) }
+	if len(p.BootstrapArgs) > 0 {
+		refuseSetting("bootstrapArgs")
+	}
+	if text.WithoutHoles(p.InstanceStore) != "" {
+		refuseSetting("instanceStore")
+	}
+	if len(p.PostBootstrap) > 0 {
+		refuseSetting("postBootstrap")
+	}
+	if len(p.Setup.MetadataLabels) > 0 {
+		refuseSetting("metadataLabels")
 	}
 }

@@ -30,7 +30,7 @@ type Mirror struct {
 // AnyRegistry stands for every registry that has no mirrors of its own.
 const AnyRegistry = "*"
 
-// MetadataLabel is a label whose value stands at a path below the metadata service's meta-data/.
+// MetadataLabel is a label whose value is at a path below the metadata service's meta-data/.
 type MetadataLabel struct{ Key, Path string }
 
 // MetadataAddress is that of the metadata service.

@@ -10,18 +10,26 @@ import (
 // Map returns work's result for each item.
 func Map[In, Out any](items []In, work func(In) Out) []Out {
 	results := make([]Out, len(items))
-	var next atomic.Int64
+
+	var taken atomic.Int64
 	worker := func() {
-		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
+		for {
+			i := int(taken.Add(1)) - 1
+			if i >= len(items) {
+				return
+			}
 			results[i] = work(items[i])
 		}
 	}
-	var helpers sync.WaitGroup
-	// Waking a thread costs more than an item or two.
-	for range min(runtime.GOMAXPROCS(0), len(items)/2) - 1 {
-		helpers.Go(worker)
+
+	// Waking a thread costs more than an item or two. The caller is one of the workers.
+	workers := min(runtime.GOMAXPROCS(0), len(items)/2)
+	var others sync.WaitGroup
+	for range workers - 1 {
+		others.Go(worker)
 	}
 	worker()
-	helpers.Wait()
+
+	others.Wait()
 	return results
 }

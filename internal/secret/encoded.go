@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/udgen/udgen/internal/format/literal"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/format/packing"
 )
 
 // encoded is text in base64, as a MIME part or a Bottlerocket container's user data is.

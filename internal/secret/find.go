@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/udgen/udgen/internal/format/literal"
+	"github.com/udgen/udgen/internal/format/scriptholes"
 )
 
 // Match is a secret, or one line of a secret, in a text.
@@ -68,7 +69,9 @@ func search(source string, read func(f *finder, whole literal.Text)) []Match {
 	}
 
 	f := &finder{source: source}
-	whole := withPlaceholdersAsHoles(withoutCarriageReturns(literal.Of(source)))
+	whole := withoutCarriageReturns(literal.Of(source))
+	whole = withUnknownValuesAsHoles(whole)
+	whole = withPlaceholdersAsHoles(whole)
 
 	read(f, whole)
 	f.followVariables()
@@ -83,6 +86,20 @@ func withoutCarriageReturns(t literal.Text) literal.Text {
 	for piece := range t.Split("\r") {
 		b.Add(piece)
 	}
+	return b.Text()
+}
+
+// withUnknownValuesAsHoles keeps the word that stands for a ${NAME} with no value from being taken for a random secret.
+func withUnknownValuesAsHoles(t literal.Text) literal.Text {
+	var b literal.Builder
+	done := 0
+	for _, hole := range scriptholes.In(t.Value) {
+		b.Add(t.Slice(done, hole.Offset))
+		done = hole.Offset + len(hole.Word)
+		b.AddAs(t.Slice(hole.Offset, done), literal.Hole)
+	}
+
+	b.Add(t.From(done))
 	return b.Text()
 }
 
@@ -134,12 +151,17 @@ func (f *finder) add(value literal.Text, match Match) {
 		line = line.TrimSpace()
 		match.value = line.Value
 		for _, span := range f.joinedOverQuotes(line.Runs()) {
-			for piece := range literal.Of(f.source).Slice(span.Start, span.End).Split("\n") {
-				if piece = piece.TrimSpace(); piece.Value != "" {
-					match.Start, match.End = piece.Span().Start, piece.Span().End
-					f.matches = append(f.matches, match)
-				}
-			}
+			f.addLinesOfSource(span, match)
+		}
+	}
+}
+
+func (f *finder) addLinesOfSource(span literal.Span, match Match) {
+	for line := range literal.Of(f.source).Slice(span.Start, span.End).Split("\n") {
+		line = line.TrimSpace()
+		if line.Value != "" {
+			match.Start, match.End = line.Span().Start, line.Span().End
+			f.matches = append(f.matches, match)
 		}
 	}
 }

@@ -2,15 +2,18 @@ package secret_test
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/secret"
+	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // markedTexts are documents in which each secret stands between « and ». Every value in them is made up.
@@ -87,10 +90,48 @@ func TestWarnLeavesOutWhatMayBeNoSecret(t *testing.T) {
 		"curl -u a:hunter2 x\ncurl -u b:hunter3 x": 2,
 		"PASSWORD='first line\nlater line'":        1,
 	} {
-		var r diag.Report
-		secret.Warn(&r, diag.Start(&diag.Source{}), secret.Value{Text: script})
-		if len(r.Findings) != warnings {
-			t.Errorf("%q gets %d warnings", script, len(r.Findings))
+		expect.Equal(t, script, warnings, len(warn(script)))
+	}
+}
+
+var warn = expect.InText(func(r *finding.Report, at finding.Place, content string) {
+	secret.Warn(r, at, secret.Value{Text: content})
+})
+
+func TestRules(t *testing.T) {
+	hole := text.Hole("${NAME}")
+	expect.Rules(t, warn, []expect.Rule[string]{
+		{
+			Name:  "shortest secret",
+			Wrong: "true\nPASSWORD=hunter",
+			Want:  "warning secret-in-user-data:2",
+			Says:  "the value of PASSWORD",
+			Right: "true\nPASSWORD=hunte",
+		},
+		{
+			Name:  "beside a hole",
+			Wrong: "curl https://" + hole + ":hunter2@" + hole + "/a",
+			Want:  "warning secret-in-user-data:1",
+			Says:  "a password in a URL",
+			Right: "curl https://me:" + hole + "@" + hole + "/a",
+		},
+	})
+}
+
+func TestHoleIsNeverASecret(t *testing.T) {
+	hole := text.Hole("${DB_PASSWORD}")
+	markedSecret := regexp.MustCompile(`«[^»]*»`)
+
+	documents := []string{"ghp_" + hole, "git clone https://" + hole + "@example.com/a", "https://hooks.slack.com/services/" + hole}
+	for _, marked := range markedTexts(t) {
+		documents = append(documents, markedSecret.ReplaceAllString(marked, hole))
+	}
+
+	for _, document := range documents {
+		for _, match := range secret.Find(document) {
+			if found := document[match.Start:match.End]; strings.Contains(found, text.HolePrefix) {
+				t.Errorf("%s is taken for a secret in:\n%s", text.ShowHoles(found), text.ShowHoles(document))
+			}
 		}
 	}
 }

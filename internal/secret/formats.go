@@ -3,7 +3,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/literal"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/format/powershell"
@@ -57,7 +57,7 @@ func (f *finder) readByMarker(t literal.Text) bool {
 		f.windowsTags(t)
 	case shell.IsShell(t.Value), strings.HasPrefix(t.Value, "#cloud-boothook"):
 		f.shell(t)
-	case strings.HasPrefix(t.Value, "#!") && strings.Contains(diag.Line(t.Value, 1), "pwsh"):
+	case strings.HasPrefix(t.Value, "#!") && strings.Contains(text.Line(t.Value, 1), "pwsh"):
 		f.powerShell(t)
 	case strings.HasPrefix(t.Value, "#!"):
 		f.otherLanguage(t)
@@ -110,7 +110,7 @@ func (f *finder) commentLines(t literal.Text) {
 
 // readArchive reads each part as a document, and what lies between them as plain text.
 func (f *finder) readArchive(t literal.Text) bool {
-	archive, _ := mime.Read(new(diag.Report), diag.Start(&diag.Source{}), t.Value)
+	archive, _ := mime.Read(new(finding.Report), finding.Start(&finding.Source{}), t.Value)
 	if len(archive.Parts) == 0 {
 		return false
 	}

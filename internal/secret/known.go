@@ -135,7 +135,8 @@ func (n *needles) add(one needle) bool {
 		return false
 	}
 	if n.byText == nil {
-		n.byText, n.lengths = map[string]needle{}, map[string][]int{}
+		n.byText = map[string]needle{}
+		n.lengths = map[string][]int{}
 	}
 
 	n.byText[whole] = one

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/testing/expect"
 )
@@ -42,7 +42,7 @@ func TestAMessageHidesWhatWasLearnt(t *testing.T) {
 	long := strings.Repeat("0123456789", 10)
 	masker := maskerOf(secret.Value{Text: "password = 'a\\b c d'\ntoken = 'abc'\nsecret = '" + long + "'"})
 
-	got := masker.Message(fmt.Sprintf("%q, %q, %q and abc, then %q", `a\b c d`, "abc", diag.Short(long), `a\b c d`))
+	got := masker.Message(fmt.Sprintf("%q, %q, %q and abc, then %q", `a\b c d`, "abc", finding.Short(long), `a\b c d`))
 	expect.Equal(t, "message", `"(secret 1)", "(secret 2)", "(secret 3)..." and abc, then "(secret 1)"`, got)
 }
 

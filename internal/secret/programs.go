@@ -87,7 +87,9 @@ func (f *finder) knownPrograms(words []literal.Text, input literal.Text) {
 				f.passwordOf(name, u, value)
 			}
 		}
-		if found++; found == mostInOneCommand {
+
+		found++
+		if found == mostInOneCommand {
 			return
 		}
 	}

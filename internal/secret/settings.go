@@ -26,7 +26,8 @@ const sqlKeyword = "identified"
 func settingsIn(line literal.Text) iter.Seq[setting] {
 	return func(yield func(setting) bool) {
 		lower := strings.ToLower(line.Value)
-		isSQL, isNetrc := strings.Contains(lower, sqlKeyword), strings.Contains(lower, "login ")
+		isSQL := strings.Contains(lower, sqlKeyword)
+		isNetrc := strings.Contains(lower, "login ")
 
 		done := 0
 		for start, end := range namesIn(line.Value) {
@@ -80,29 +81,38 @@ func (r *settingReader) readSeparator() bool {
 
 	unspaced := strings.TrimLeft(r.rest.Value, " \t")
 	r.isSpaced = unspaced != r.rest.Value
-	switch {
-	case strings.HasPrefix(unspaced, "==") || strings.HasPrefix(unspaced, "=~") || strings.HasPrefix(unspaced, "::"):
-		return false
-	case strings.HasPrefix(unspaced, "=>"):
-		r.separator, unspaced = "=", unspaced[2:]
-	case strings.HasPrefix(unspaced, "="):
-		r.separator, unspaced = "=", unspaced[1:]
-	case strings.HasPrefix(unspaced, ":") && (isQuotedName || r.isHeaderOrKey(unspaced[1:])):
-		r.separator, unspaced = ":", unspaced[1:]
-	case strings.HasPrefix(unspaced, ">") && r.lead == '<':
-		r.separator, unspaced = ">", unspaced[1:]
-	case r.isSpaced && !isQuotedName && !strings.HasPrefix(unspaced, "-"):
-		r.separator = " "
-	default:
+	separator, afterSeparator := r.cutSeparator(unspaced, isQuotedName)
+
+	// NAME= with a space after it empties a shell's variable.
+	isEmptied := separator == "=" && !r.isSpaced && r.lead != 0 && strings.HasPrefix(afterSeparator, " ")
+	if separator == "" || isEmptied {
 		return false
 	}
 
-	// NAME= with a space after it empties a shell's variable.
-	if r.separator == "=" && !r.isSpaced && r.lead != 0 && strings.HasPrefix(unspaced, " ") {
-		return false
-	}
-	r.rest = r.rest.From(len(r.rest.Value) - len(strings.TrimLeft(unspaced, " \t")))
+	r.separator = separator
+	r.rest = r.rest.From(len(r.rest.Value) - len(strings.TrimLeft(afterSeparator, " \t")))
 	return true
+}
+
+// cutSeparator takes what follows the name and any spaces. The separator is "" if there is none.
+func (r *settingReader) cutSeparator(s string, isQuotedName bool) (separator, rest string) {
+	switch {
+	case strings.HasPrefix(s, "=="), strings.HasPrefix(s, "=~"), strings.HasPrefix(s, "::"):
+		return "", s
+	case strings.HasPrefix(s, "=>"):
+		return "=", s[2:]
+	case strings.HasPrefix(s, "="):
+		return "=", s[1:]
+	case strings.HasPrefix(s, ":") && (isQuotedName || r.isHeaderOrKey(s[1:])):
+		return ":", s[1:]
+	case strings.HasPrefix(s, ">") && r.lead == '<':
+		return ">", s[1:]
+	case isQuotedName, strings.HasPrefix(s, "-"):
+		return "", s
+	case r.isSpaced:
+		return " ", s
+	}
+	return "", s
 }
 
 // readQuotesOfName reports whether the name has quotes of its own, as a key of JSON has.
@@ -137,7 +147,8 @@ func isHeaderName(name string) bool { return strings.Contains(name, "-") || isAu
 func (r *settingReader) readValue() {
 	for _, quote := range []string{`\"`, `"`, `'`} {
 		if strings.HasPrefix(r.rest.Value, quote) && quote != r.openQuote {
-			r.rest, r.isQuoted = r.rest.From(len(quote)), true
+			r.rest = r.rest.From(len(quote))
+			r.isQuoted = true
 			r.take(quotedLength(r.rest.Value, quote))
 			return
 		}
@@ -148,7 +159,8 @@ func (r *settingReader) readValue() {
 }
 
 func (r *settingReader) take(length int) {
-	r.value, r.rest = r.rest.Slice(0, length).TrimSpace(), r.rest.From(length)
+	r.value = r.rest.Slice(0, length).TrimSpace()
+	r.rest = r.rest.From(length)
 }
 
 func quotedLength(inner, quote string) int {
@@ -178,9 +190,10 @@ func (r *settingReader) unquotedLength() int {
 	return len(value)
 }
 
-// stops are the characters that end a value, by what stands before its name.
+// stops are the characters that end a value, by what comes before its name.
 func (r *settingReader) stops() string {
 	const endOfWord, endOfLine = " \t;" + quotes, ""
+
 	switch {
 	case r.separator == ">": // <password>x</password>
 		return "<"
@@ -188,6 +201,7 @@ func (r *settingReader) stops() string {
 		return endOfWord
 	case strings.HasSuffix(r.before, "-c "): // ExecStart=/bin/sh -c 'PASSWORD=x run'
 		return endOfWord
+
 	case r.lead == ';': // Server=a;Password=x;
 		return ";"
 	case r.lead == '?' || r.lead == '&': // ?token=x&a=b
@@ -196,6 +210,7 @@ func (r *settingReader) stops() string {
 		return ",}"
 	case r.lead == ',' || r.lead == '(': // -o user=a,password=x,ro
 		return ", )"
+
 	case r.lead == 0 || r.isSpaced || r.openQuote != "": // password = two words
 		return endOfLine
 	}

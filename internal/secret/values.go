@@ -8,8 +8,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/format/literal"
+	"github.com/udgen/udgen/internal/format/unknown"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
 // assignment reads a value that has a name, and all that it holds.
@@ -146,12 +146,19 @@ func looksRandom(value string) bool {
 	changes := 0 // between a letter and a digit
 	for i := range len(value) {
 		c := value[i]
-		hasUpper, hasLower, hasDigit = hasUpper || isUpper(c), hasLower || isLower(c), hasDigit || isDigit(c)
-		if i > 0 && text.IsAlphanumeric(value[i-1]) && text.IsAlphanumeric(c) && isDigit(value[i-1]) != isDigit(c) {
+		hasUpper = hasUpper || isUpper(c)
+		hasLower = hasLower || isLower(c)
+		hasDigit = hasDigit || isDigit(c)
+
+		if i > 0 && isLetterAndDigit(value[i-1], c) {
 			changes++
 		}
 	}
 	return (hasUpper && hasLower && hasDigit) || changes >= fewestChanges
+}
+
+func isLetterAndDigit(a, b byte) bool {
+	return (text.IsLetter(a) && isDigit(b)) || (isDigit(a) && text.IsLetter(b))
 }
 
 // isWordWithDigits knows winter2024, but not 3600 or scram-sha-256.

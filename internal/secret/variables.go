@@ -34,7 +34,7 @@ func (v *variables) assign(assignment literal.Assignment) {
 
 // markAsSecret takes a variable as it is written where it is used.
 func (v *variables) markAsSecret(written, what string) {
-	v.uses = append(v.uses, secretUse{variableKey(written), what})
+	v.uses = append(v.uses, secretUse{variable: variableKey(written), what: what})
 }
 
 func (v *variables) markAsName(written string) { v.names = append(v.names, variableKey(written)) }

@@ -1,9 +1,9 @@
 package secret
 
 import (
-	"github.com/samber/lo"
+	"sync"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -13,7 +13,7 @@ const shortestSecret = 6
 func (m Match) deservesWarning() bool { return !m.isDoubtful && len(m.value) >= shortestSecret }
 
 // Warn reports each secret in a value that will be user data. Of one with several lines it reports the first.
-func Warn(r *diag.Report, at diag.Place, value Value) {
+func Warn(r *finding.Report, at finding.Place, value Value) {
 	cursor := text.Cursor{Text: value.Text}
 	lastLine, lastWhat := 0, ""
 	for _, match := range value.find() {
@@ -22,24 +22,20 @@ func Warn(r *diag.Report, at diag.Place, value Value) {
 		lastLine, lastWhat = line, match.What
 
 		if !goesOn && match.deservesWarning() {
-			r.Warnf(at.At(line, column), diag.SecretInUserData, "this holds a secret (%s), and anything on the node can read user data",
+			r.Warnf(at.At(line, column), finding.SecretInUserData, "this holds a secret (%s), and anything on the node can read user data",
 				match.What).Hint("fetch it at boot from Secrets Manager or Parameter Store")
 		}
 	}
 }
 
 // HideInErrors takes the secrets of some values out of a report's errors, which callers of the library write to their logs.
-func HideInErrors(r *diag.Report, values []Value) {
-	failures := lo.Filter(r.Findings, func(f *diag.Finding, _ int) bool { return f.Severity == diag.Error })
-	if len(failures) == 0 {
-		return
-	}
-
-	var known knownSecrets
-	known.learn(values)
-	for _, f := range failures {
-		f.Message, f.Remedy = known.hideIn(f.Message), known.hideIn(f.Remedy)
-	}
+func HideInErrors(r *finding.Report, values []Value) {
+	known := sync.OnceValue(func() *knownSecrets {
+		known := new(knownSecrets)
+		known.learn(values)
+		return known
+	})
+	r.Redact(func(message string) string { return known().hideIn(message) })
 }
 
 // hideIn uses no numbers, which a Masker may give to other secrets in the same output.

@@ -34,6 +34,7 @@ func endingSignals() []os.Signal {
 // computation. Work calls finishFirst before it changes anything: from then on it is waited for, so that it can
 // clean up and say what it has done.
 func Interruptible(ctx context.Context, work func(finishFirst func()) error) error {
+	// Whichever comes first decides: the call of finishFirst, or the end of ctx.
 	var decision sync.Once
 	isAbandoned := false
 	finishFirst := func() {

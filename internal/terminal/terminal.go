@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,9 @@ func (e *Exit) Error() string { return fmt.Sprint(e.Err) }
 func (e *Exit) Unwrap() error { return e.Err }
 
 // Usagef is an error for a wrong command line.
-func Usagef(format string, args ...any) error { return &Exit{ExitUsage, fmt.Errorf(format, args...)} }
+func Usagef(format string, args ...any) error {
+	return &Exit{Code: ExitUsage, Err: fmt.Errorf(format, args...)}
+}
 
 // Finish prints a command's error and returns the exit code. An error with no
 // code of its own is the parser's, and so wrong usage.
@@ -39,10 +42,12 @@ func Finish(stderr io.Writer, command string, err error) int {
 	if err == nil {
 		return ExitOK
 	}
+
 	exit, hasCode := errors.AsType[*Exit](err)
 	if !hasCode {
-		exit = &Exit{ExitUsage, err}
+		exit = &Exit{Code: ExitUsage, Err: err}
 	}
+
 	if exit.Err != nil {
 		_, _ = fmt.Fprintf(stderr, "error: %v\n", exit.Err)
 	}
@@ -84,12 +89,14 @@ var release string
 
 // Version is the release or, failing that, what the Go tool recorded of the source.
 func Version() string {
-	version := release
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
-		version = info.Main.Version
-	}
-	if version == "" {
-		version = "devel"
-	}
+	version := cmp.Or(release, recordedVersion(), "devel")
 	return fmt.Sprintf("%s (%s, %s/%s)", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func recordedVersion() string {
+	info, isRecorded := debug.ReadBuildInfo()
+	if !isRecorded || info.Main.Version == "(devel)" {
+		return ""
+	}
+	return info.Main.Version
 }

@@ -2,65 +2,59 @@
 package text
 
 import (
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/udgen/udgen/internal/diag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // BOM is the byte order mark in UTF-8.
 const BOM = "\ufeff"
 
 // Decode returns s as UTF-8 with LF line ends and no byte order mark.
-func Decode(s string) string {
-	switch {
-	case strings.HasPrefix(s, "\xff\xfe"):
-		s = fromUTF16(s, binary.LittleEndian)
-	case strings.HasPrefix(s, "\xfe\xff"):
-		s = fromUTF16(s, binary.BigEndian)
+func Decode(s string) string { return withLF(asUTF8(s)) }
+
+func asUTF8(s string) string {
+	// The decoder would only copy such a text, and Render decodes each document several times.
+	if s == "" || s[0] < utf8.RuneSelf {
+		return s
 	}
-	for strings.HasPrefix(s, BOM) {
-		s = s[len(BOM):]
+
+	// With no mark it changes nothing, so that finding.CheckText sees any invalid byte.
+	decoded, _, _ := transform.String(unicode.BOMOverride(transform.Nop), s)
+
+	// The decoder has no errors. For half a character it writes U+FFFD.
+	const replacement = string(utf8.RuneError)
+	isCutShort := strings.HasSuffix(decoded, replacement) && !strings.HasSuffix(s, replacement)
+	if isCutShort {
+		return s // for finding.CheckText to report
 	}
+	return strings.TrimLeft(decoded, BOM) // some tools add a mark to a file that has one
+}
+
+func withLF(s string) string {
 	if strings.IndexByte(s, '\r') < 0 {
 		return s
 	}
 	if strings.IndexByte(s, '\n') < 0 {
 		return strings.ReplaceAll(s, "\r", "\n")
 	}
+
 	// A file that went through two converters ends its lines in CR CR LF.
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\r\n", "\n"), "\r\n", "\n")
+	s = strings.ReplaceAll(s, "\r\r\n", "\n")
+	return strings.ReplaceAll(s, "\r\n", "\n")
 }
 
-func fromUTF16(s string, order binary.ByteOrder) string {
-	if len(s)%2 != 0 {
-		return s // cut short: Check reports it
-	}
-	units := make([]uint16, len(s)/2)
-	for i := range units {
-		units[i] = order.Uint16([]byte{s[2*i], s[2*i+1]})
-	}
-	return string(utf16.Decode(units))
-}
-
-// Check reports the first byte that keeps s from being text.
-func Check(r *diag.Report, at diag.Place, s string) bool {
-	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
-		return true
-	}
-	offset := 0
-	for offset < len(s) {
-		c, size := utf8.DecodeRuneInString(s[offset:])
-		if c == 0 || (c == utf8.RuneError && size == 1) {
-			break
+// Line returns line n of s, counted from 1, or "" if there is none.
+func Line(s string, n int) string {
+	for line := range strings.Lines(s) {
+		n--
+		if n == 0 {
+			return strings.TrimRight(line, "\r\n")
 		}
-		offset += size
 	}
-	r.Errorf(at.At(Position(s, offset)), diag.Encoding, "this is not UTF-8 text: it holds the byte 0x%02x", s[offset]).
-		Hint("save the file as UTF-8")
-	return false
+	return ""
 }
 
 // Position is the line and column of a byte offset, both from 1.
@@ -81,12 +75,14 @@ func (c *Cursor) Position(offset int) (line, column int) {
 	if offset < c.offset {
 		*c = Cursor{Text: c.Text}
 	}
+
 	passed := c.Text[c.offset:offset]
 	if n := strings.Count(passed, "\n"); n > 0 {
 		c.lines += n
 		c.lineStart = c.offset + strings.LastIndexByte(passed, '\n') + 1
 	}
 	c.offset = offset
+
 	return c.lines + 1, offset - c.lineStart + 1
 }
 
@@ -133,13 +129,19 @@ func IsAlphanumeric[C byte | rune](c C) bool { return IsLetter(c) || (c >= '0' &
 
 // IsMadeOf reports whether s is not empty, and holds only ASCII letters, digits and the other characters.
 func IsMadeOf(s, others string) bool {
-	return s != "" && !strings.ContainsFunc(s, func(c rune) bool { return !IsAlphanumeric(c) && !strings.ContainsRune(others, c) })
+	isForeign := func(c rune) bool { return !IsAlphanumeric(c) && !strings.ContainsRune(others, c) }
+	return s != "" && !strings.ContainsFunc(s, isForeign)
 }
 
 // HasControl reports whether s holds a line end or another control character.
 func HasControl(s string) bool {
 	for _, c := range s {
-		if (c < ' ' || c > '~') && (c <= 0x9f || c == '\u2028' || c == '\u2029' || c == utf8.RuneError) {
+		if c >= ' ' && c <= '~' {
+			continue
+		}
+
+		isSeparator := c == '\u2028' || c == '\u2029'
+		if c <= 0x9f || isSeparator || c == utf8.RuneError {
 			return true
 		}
 	}

@@ -1,4 +1,5 @@
 # The cases of the sweep on which the verdict of this node and udgen's may differ, with the finding that udgen gives.
+# A verdict that varies, by host or by run, is not held against the recorded one.
 - reason: A node has the file or the cgroup only if its image does, and this one does not.
   warning: depends-on-node
   cases:
@@ -30,6 +31,7 @@
     - "enforceNodeAllocatable: [system-reserved], systemReservedCgroup: /missing"
 - reason: It depends on the instance's address, memory, CPUs or NUMA nodes.
   warning: depends-on-node
+  varies: true
   cases:
     - "address: 10.9.9.9"
     - "evictionHard: {memory.available: 100Ti}"
@@ -46,9 +48,11 @@
   cases: [--hostname-override=1, --hostname-override=misspelt, "rotateCertificates: true"]
 - reason: Two of kubelet's servers race for the port.
   warning: depends-on-node
+  varies: true
   cases: ["port: 10248", "readOnlyPort: 10248", "healthzPort: 10250"]
 - reason: AL2023 has cgroup v2, where these are valid, and this node has v1. The finding is a note.
   warning: depends-on-node
+  varies: true
   cases:
     - "failCgroupV1: true"
     - "singleProcessOOMKill: false"

@@ -16,8 +16,8 @@ import (
 
 	"github.com/udgen/udgen/conformance/boot"
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/findings"
 	"github.com/udgen/udgen/internal/format/kubelet"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/nodegroup"
 )
 
@@ -53,29 +53,39 @@ func bootGroup(pool *boot.Pool, group *nodegroup.Group, containerd int) error {
 	if !family.Of(group.Config.Family).HasNodeadm {
 		return fmt.Errorf("only AL2023 can be booted, and this is %q", group.Config.Family)
 	}
+
 	group.Config.ImageRelease = boot.Release
+	newest := slices.Max(boot.Minors)
 	cluster := &group.Config.Cluster
 	*cluster = pool.Join(*cluster)
-	cluster.KubernetesVersion = cmp.Or(cluster.KubernetesVersion, fmt.Sprint("1.", slices.Max(boot.Minors)))
+	cluster.KubernetesVersion = cmp.Or(cluster.KubernetesVersion, fmt.Sprint("1.", newest))
+
 	minor, _ := kubelet.Minor(cluster.KubernetesVersion)
 	if !slices.Contains(boot.Minors, minor) {
-		return fmt.Errorf("there is no kubelet %s to boot: use 1.%d to 1.%d", cluster.KubernetesVersion, boot.Minors[0],
-			slices.Max(boot.Minors))
+		return fmt.Errorf("there is no kubelet %s to boot: use 1.%d to 1.%d", cluster.KubernetesVersion, boot.Minors[0], newest)
 	}
-	fmt.Printf("== %s: kubelet 1.%d, containerd %d\n%s", group.ID(), minor, containerd, findings.Text(group.Validate(), false))
+
+	fmt.Printf("== %s: kubelet 1.%d, containerd %d\n%s", group.ID(), minor, containerd, present.Text(group.Validate(), false))
 	data, _ := boot.UserData(group.Config)
 	result, err := pool.Boot(boot.Request{Image: boot.Image{Minor: minor, Containerd: containerd}, UserData: data})
 	if err != nil {
 		return err
 	}
+	return printResult(result)
+}
+
+// printResult fails for a node that did not join.
+func printResult(result boot.Result) error {
 	fmt.Printf("Scripts: %s\n", strings.Join(result.Scripts, ", "))
 	if result.Reboots > 0 {
 		fmt.Printf("Reboots: %d\n", result.Reboots)
 	}
+
 	if !result.Joined {
-		fmt.Printf("Log of %s:\n%s\n", result.Failure, findings.PrintableLines(result.Log))
+		fmt.Printf("Log of %s:\n%s\n", result.Failure, present.PrintableLines(result.Log))
 		return errors.New("the node did not join")
 	}
+
 	config, err := json.MarshalIndent(result.Config, "", "  ")
 	fmt.Printf("Kubelet: %s\nLabels: %v\nTaints: %v\nThe node joined, and takes %s pods.\n", config, result.Labels, result.Taints,
 		result.Pods)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/udgen/udgen/conformance/boot"
 	"github.com/udgen/udgen/conformance/generate"
-	"github.com/udgen/udgen/internal/files"
+	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
 

@@ -54,24 +54,31 @@ type Certificate struct {
 	CommonName string
 }
 
-var commonName = asn1.ObjectIdentifier{2, 5, 4, 3}
+var commonNameID = asn1.ObjectIdentifier{2, 5, 4, 3}
 
 // Parse reads one certificate in DER. It checks the structure, and no signature.
 func Parse(der []byte) (Certificate, error) {
 	var whole signed
-	switch rest, err := asn1.Unmarshal(der, &whole); {
-	case err != nil:
+	rest, err := asn1.Unmarshal(der, &whole)
+	if err != nil {
 		return Certificate{}, errors.New("it is cut short, or is not X.509")
-	case len(rest) > 0:
+	}
+	if len(rest) > 0 {
 		return Certificate{}, errors.New("other data follows it")
 	}
-	parsed := Certificate{DER: der}
-	for _, attributes := range whole.Content.Subject {
+
+	return Certificate{DER: der, CommonName: commonName(whole.Content.Subject)}, nil
+}
+
+// commonName is the last one that can be read, or "". It is only shown, so one that cannot be read is no error.
+func commonName(subject []attributeSET) string {
+	name := ""
+	for _, attributes := range subject {
 		for _, attribute := range attributes {
-			if attribute.Type.Equal(commonName) {
-				_, _ = asn1.Unmarshal(attribute.Value.FullBytes, &parsed.CommonName) // the name is only shown
+			if attribute.Type.Equal(commonNameID) {
+				_, _ = asn1.Unmarshal(attribute.Value.FullBytes, &name)
 			}
 		}
 	}
-	return parsed, nil
+	return name
 }

@@ -2,7 +2,7 @@ package cloudinit
 
 import (
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/udgen/udgen/internal/text"
 )
@@ -13,15 +13,27 @@ func FirstMangled(body string) int {
 	if text.IsASCII(body) {
 		return -1
 	}
+
 	offset := 0
 	for line := range strings.Lines(body) {
-		code, _, _ := strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
+		comment := commentStart(line)
 		for column, c := range line {
-			if c >= utf8.RuneSelf && (c <= 0xff || column < len(code)-1 || strings.ContainsAny(code, `"'`)) {
+			isHarmful := c <= unicode.MaxLatin1 || column < comment
+			if c > unicode.MaxASCII && isHarmful {
 				return offset + column
 			}
 		}
 		offset += len(line)
 	}
 	return -1
+}
+
+// commentStart is the length of the line if it is not sure to have a comment. After a quote, a # may be part of a string.
+func commentStart(line string) int {
+	const before = " " // so that a # at the margin is found too
+	code, _, _ := strings.Cut(before+strings.ReplaceAll(line, "\t", " "), " #")
+	if strings.ContainsAny(code, `"'`) {
+		return len(line)
+	}
+	return len(code) - len(before)
 }

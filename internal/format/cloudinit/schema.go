@@ -25,6 +25,7 @@ var configSchema = sync.OnceValue(func() *schema.Schema {
 			root.Properties[key] = new(schema.Schema)
 		}
 	}
+
 	root.Closed = true
 	return root
 })

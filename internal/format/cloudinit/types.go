@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -31,11 +32,18 @@ const BoothookMarker = "#cloud-boothook"
 // RunCommands is the cloud-config key, and the name of the script made of it.
 const RunCommands = "runcmd"
 
-// Longer markers stand before those that they start with.
+// markers start a document and give its type. Longer ones come before those that they start with.
 var markers = []struct{ prefix, mediaType string }{
-	{"#!", Script}, {"#cloud-config-archive", Archive}, {"#cloud-config-jsonp", JSONPatch}, {"#cloud-config", Config},
-	{BoothookMarker, Boothook}, {"#include-once", IncludeOnce}, {"#include", Include}, {"#part-handler", PartHandler},
-	{"## template: jinja", Jinja}, {"#upstart-job", Upstart},
+	{prefix: "#!", mediaType: Script},
+	{prefix: "#cloud-config-archive", mediaType: Archive},
+	{prefix: "#cloud-config-jsonp", mediaType: JSONPatch},
+	{prefix: "#cloud-config", mediaType: Config},
+	{prefix: BoothookMarker, mediaType: Boothook},
+	{prefix: "#include-once", mediaType: IncludeOnce},
+	{prefix: "#include", mediaType: Include},
+	{prefix: "#part-handler", mediaType: PartHandler},
+	{prefix: "## template: jinja", mediaType: Jinja},
+	{prefix: "#upstart-job", mediaType: Upstart},
 }
 
 // Sniff returns the type that the leading marker gives, or "".
@@ -81,6 +89,7 @@ func ScriptName(filename string, position int) string {
 	if filename == "" {
 		return fmt.Sprintf("part-%03d", position)
 	}
+
 	return strings.Map(func(c rune) rune {
 		switch {
 		case c == '/':
@@ -96,20 +105,32 @@ func ScriptName(filename string, position int) string {
 // that starts with #include for its marker, but only a list of URLs is meant as one.
 func Intended(body string) string {
 	mediaType := Sniff(body)
-	if mediaType != Include && mediaType != IncludeOnce {
+	isInclude := mediaType == Include || mediaType == IncludeOnce
+	if !isInclude {
 		return mediaType
 	}
-	body, _ = text.SkipBlank(body)
-	words := strings.Fields(diag.Line(body, 1))
-	first := text.FirstCode(body)
-	if first == "" && len(words) > 1 {
-		first = words[1]
-	}
-	isLocation := !strings.ContainsAny(first, " \t") && (strings.Contains(first, "://") || strings.HasPrefix(first, "/"))
-	if first != "" && !isLocation {
+
+	if first := firstIncluded(body); first != "" && !mayBeLocation(first) {
 		return ""
 	}
 	return mediaType
+}
+
+// firstIncluded is the first line below the marker, or else the word beside it.
+func firstIncluded(body string) string {
+	if below := text.FirstCode(body); below != "" {
+		return below
+	}
+
+	body, _ = text.SkipBlank(body)
+	return lo.NthOrEmpty(strings.Fields(text.Line(body, 1)), 1)
+}
+
+func mayBeLocation(s string) bool {
+	if strings.ContainsAny(s, " \t") {
+		return false
+	}
+	return strings.Contains(s, "://") || strings.HasPrefix(s, "/") || text.HasHole(s)
 }
 
 // IsUserData tells a document for cloud-init from a manifest whose first comment
@@ -119,15 +140,21 @@ func IsUserData(content string) bool {
 	if Intended(content) == "" {
 		return false
 	}
-	if interpreter, isScript := strings.CutPrefix(content, "#!"); isScript && strings.HasPrefix(strings.TrimLeft(interpreter, " "), "/") {
+
+	interpreter, isScript := strings.CutPrefix(content, "#!")
+	if isScript && strings.HasPrefix(strings.TrimLeft(interpreter, " "), "/") {
 		return true
 	}
+	return !hasAPIVersion(content)
+}
+
+func hasAPIVersion(content string) bool {
 	for line := range strings.Lines(content) {
 		if key, _, _ := strings.Cut(line, ":"); strings.Trim(key, `{"'`) == "apiVersion" {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // RunsAsScript reports whether cloud-init sorts a part among the scripts.

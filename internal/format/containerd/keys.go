@@ -7,9 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/samber/lo"
-
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
@@ -18,8 +16,14 @@ var keysFile string
 
 // knownKinds has the type of each key, as tree.Kind words it.
 var knownKinds = sync.OnceValue(func() map[string]string {
-	// Only containerd 1.7 has the first, and the others have no default to print.
-	kinds := map[string]string{"cri.containerd.runtimes.*.sandbox_mode": "a string", "proxy_plugins": "a map", "stream_processors": "a map"}
+	kinds := map[string]string{
+		// Only containerd 1.7 has this.
+		"cri.containerd.runtimes.*.sandbox_mode": "a string",
+		// These have no default to print.
+		"proxy_plugins":     "a map",
+		"stream_processors": "a map",
+	}
+
 	for line := range strings.Lines(keysFile) {
 		if key, kind, _ := strings.Cut(strings.TrimSpace(line), " "); key != "#" {
 			kinds[key] = kind
@@ -33,7 +37,7 @@ var freeForm = strings.Fields(`proxy_plugins stream_processors timeouts cri.pinn
 	cri.registry.headers cri.registry.mirrors cri.runtime_platforms cri.containerd.runtimes.*.options
 	cri.containerd.default_runtime cri.containerd.untrusted_workload_runtime`)
 
-// Keys walks the general settings and those of CRI, under names that are the same for both schemas.
+// Keys walks the general settings and those of CRI, under names that are the same for both config versions.
 func Keys(root *tree.Node) iter.Seq2[string, *tree.Node] {
 	return func(yield func(string, *tree.Node) bool) {
 		for _, entry := range root.Entries() {
@@ -41,7 +45,8 @@ func Keys(root *tree.Node) iter.Seq2[string, *tree.Node] {
 				return
 			}
 		}
-		for _, plugin := range []string{oldCRI, imagesPlugin, runtimePlugin} {
+
+		for _, plugin := range criPlugins {
 			if table := root.Get("plugins", plugin); table != nil && !walk("cri", table, yield) {
 				return
 			}
@@ -49,6 +54,7 @@ func Keys(root *tree.Node) iter.Seq2[string, *tree.Node] {
 	}
 }
 
+// walk yields a node and all below it. It returns false if yield has asked it to stop.
 func walk(key string, node *tree.Node, yield func(string, *tree.Node) bool) bool {
 	if !yield(key, node) {
 		return false
@@ -56,37 +62,78 @@ func walk(key string, node *tree.Node, yield func(string, *tree.Node) bool) bool
 	if slices.Contains(freeForm, key) {
 		return true
 	}
+
 	for _, entry := range node.Entries() {
-		if !walk(key+"."+lo.Ternary(key == "cri.containerd.runtimes", "*", entry.Key), entry, yield) {
+		name := entry.Key
+		if key == "cri.containerd.runtimes" {
+			name = "*"
+		}
+		if !walk(key+"."+name, entry, yield) {
 			return false
 		}
 	}
 	return true
 }
 
-func checkKeys(r *diag.Report, document Document) {
+func checkKeys(r *finding.Report, document Document) {
 	for key, node := range Keys(document.Root) {
-		parent, _ := strings.CutSuffix(key, "."+node.Key)
-		_, hasParent := knownKinds()[parent]
-		switch kind, known := knownKinds()[key]; {
-		case known && kind != node.Kind.String():
-			r.Errorf(node.In(document.At), diag.ContainerdInvalid, "containerd would not start: %s must be %s, not %s", node.Key, kind,
-				node.Kind).
-				Hint("write %s", kind)
-		case !known && (hasParent || parent == key) && !slices.Contains(freeForm, key):
-			siblings := lo.FilterMap(lo.Keys(knownKinds()), func(other string, _ int) (string, bool) {
-				return strings.CutPrefix(other, strings.TrimSuffix(key, node.Key))
-			})
-			r.Warnf(node.In(document.At), diag.ContainerdUnknown, "unknown key %s: containerd ignores what it does not know",
-				diag.Short(node.Key)).
-				Hint("%s", diag.Suggest(node.Key, siblings, "check its name, and the table that it is in"))
+		if node.IsGap() {
+			continue
+		}
+
+		at := node.In(document.At)
+		if kind, isKnown := knownKinds()[key]; isKnown {
+			checkKind(r, at, node, kind)
+		} else {
+			checkUnknownKey(r, at, node, key)
 		}
 	}
-	for _, plugin := range document.Root.Get("plugins").Entries() {
-		if strings.Count(plugin.Key, ".") < 3 {
-			r.Warnf(plugin.In(document.At), diag.ContainerdUnknown,
-				"%q is not the full name of a plugin: containerd 2 ignores it, and containerd 1 does not start", diag.Short(plugin.Key)).
-				Hint("write it whole and in quotes, as in [plugins.%q]", oldCRI)
+
+	plugins := document.Root.Get("plugins")
+	r.Unchecked(plugins.In(document.At), plugins.String())
+	for _, plugin := range plugins.Entries() {
+		checkPluginName(r, plugin.In(document.At), plugin.Key)
+	}
+}
+
+func checkKind(r *finding.Report, at finding.Place, node *tree.Node, kind string) {
+	if node.HasUnknownKind() {
+		r.Unchecked(at, node.Text)
+		return
+	}
+
+	if kind != node.Kind.String() {
+		r.Errorf(at, finding.ContainerdInvalid, "containerd would not start: %s must be %s, not %s", node.Key, kind, node.Kind).
+			Hint("write %s", kind)
+	}
+}
+
+// checkUnknownKey warns only of the outermost key that is unknown.
+func checkUnknownKey(r *finding.Report, at finding.Place, node *tree.Node, key string) {
+	prefix := strings.TrimSuffix(key, node.Key)
+	_, isParentKnown := knownKinds()[strings.TrimSuffix(prefix, ".")]
+	isOutermost := prefix == "" || isParentKnown
+	if !isOutermost || slices.Contains(freeForm, key) || r.Unchecked(at, node.Key) {
+		return
+	}
+
+	var siblings []string
+	for other := range knownKinds() {
+		if name, isSibling := strings.CutPrefix(other, prefix); isSibling {
+			siblings = append(siblings, name)
 		}
 	}
+
+	r.Warnf(at, finding.ContainerdUnknown, "unknown key %s: containerd ignores what it does not know", finding.Short(node.Key)).
+		Hint("%s", finding.Suggest(node.Key, siblings, "check its name, and the table that it is in"))
+}
+
+func checkPluginName(r *finding.Report, at finding.Place, name string) {
+	if r.Unchecked(at, name) || isFullName(name) {
+		return
+	}
+
+	r.Warnf(at, finding.ContainerdUnknown,
+		"%q is not the full name of a plugin: containerd 2 ignores it, and containerd 1 does not start", finding.Short(name)).
+		Hint("write it whole and in quotes, as in [plugins.%q]", oldCRI)
 }

@@ -6,8 +6,9 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // LabelsArgument is --node-labels for labels that are valid and sorted.
@@ -24,75 +25,115 @@ func TaintsArgument(taints []Taint) string {
 
 // Arguments writes a flag for each field, all of which must have one. A value
 // that would not arrive as it was given is reported.
-func (q Quoting) Arguments(r *diag.Report, settings Set) []string {
+func (q Quoting) Arguments(r *finding.Report, settings Set) []string {
 	var arguments []string
 	for len(settings) > 0 {
-		field, length := settings[0].Of, 1
-		// The flag for the CPU manager's options takes a single pair each time.
-		for length < len(settings) && settings[length].Field == field.Name && field.Name != "cpuManagerPolicyOptions" {
-			length++
-		}
-		var values []string
-		for _, setting := range settings[:length] {
-			values = append(values, q.flagValue(r, setting))
-		}
-		value := strings.Join(values, ",")
-		if field.Type.IsCollection() || strings.Contains(value, " ") {
-			value = `"` + value + `"`
-		}
-		arguments = append(arguments, "--"+field.Flag+"="+value)
-		settings = settings[length:]
+		count := countInFirstFlag(settings)
+		arguments = append(arguments, q.argument(r, settings[:count]))
+		settings = settings[count:]
 	}
 	return arguments
 }
 
-func (q Quoting) flagValue(r *diag.Report, setting *Setting) string {
+// countInFirstFlag is how many of the settings go into one flag: the entries of a map do.
+func countInFirstFlag(settings Set) int {
+	field := settings[0].Field
+	if field == "cpuManagerPolicyOptions" {
+		return 1 // its flag takes a single pair each time
+	}
+
+	count := 1
+	for count < len(settings) && settings[count].Field == field {
+		count++
+	}
+	return count
+}
+
+// argument writes one flag, for settings of one field.
+func (q Quoting) argument(r *finding.Report, settings Set) string {
+	var values []string
+	for _, setting := range settings {
+		values = append(values, q.flagValue(r, setting))
+	}
+
+	field := settings[0].Of
+	value := strings.Join(values, ",")
+	if field.Type.IsCollection() || strings.Contains(value, " ") {
+		value = `"` + value + `"`
+	}
+	return "--" + field.Flag + "=" + value
+}
+
+func (q Quoting) flagValue(r *finding.Report, setting *Setting) string {
 	if setting.Of.Type == Duration && setting.Value.Kind == tree.Int {
 		return durationOf(setting.Value).String()
 	}
 	if setting.Value.Kind != tree.List {
 		return q.flagItem(r, setting, setting.Value.Text)
 	}
-	var items []string
+
+	format := (*tree.Node).String
+	separator := ","
 	if setting.Of.Type == Objects {
-		for _, item := range setting.Value.Items() {
-			items = append(items, q.flagItem(r, setting, formatReservation(item)))
-		}
-		return strings.Join(items, ";")
+		format = formatReservation
+		separator = ";"
 	}
+
+	var items []string
 	for _, item := range setting.Value.Items() {
-		items = append(items, q.flagItem(r, setting, item.Text))
+		items = append(items, q.flagItem(r, setting, format(item)))
 	}
-	return strings.Join(items, ",")
+	return strings.Join(items, separator)
 }
 
-func (q Quoting) flagItem(r *diag.Report, setting *Setting, item string) string {
+// flagItem writes a value, an item of a list or an entry of a map.
+func (q Quoting) flagItem(r *finding.Report, setting *Setting, item string) string {
 	field := setting.Of
-	if field.Type.IsMap() {
+	if field.Type.IsMap() && !setting.isWholeMap() {
 		item = setting.Entry + field.separator() + item
 	}
-	obstacle := q.Obstacle(item)
-	switch {
-	case strings.Contains(item, `"`) || (q == Systemd && strings.Contains(item, "'")):
-		obstacle = "the node would remove the quote"
-	case field.Type.IsCollection() && field.Type != Objects && strings.Contains(item, ","):
-		obstacle = "kubelet would split it at the comma"
-	case strings.Contains(setting.Entry, field.separator()):
-		obstacle = "kubelet would split its key at the " + field.separator()
-	}
-	if obstacle != "" {
-		r.Errorf(setting.At, diag.KubeletFlagInvalid, "cannot pass %q in --%s: %s", diag.Short(item), field.Flag, obstacle).
+
+	if obstacle := q.itemObstacle(setting, item); obstacle != "" {
+		r.Errorf(setting.At, finding.KubeletFlagInvalid, "cannot pass %q in --%s: %s", finding.Short(item), field.Flag, obstacle).
 			Hint("remove that character")
 	}
 	return item
 }
 
+// itemObstacle says why an item would not reach kubelet as it is, or is "".
+func (q Quoting) itemObstacle(setting *Setting, item string) string {
+	field := setting.Of
+	losesQuote := strings.Contains(item, `"`) || (q == Systemd && strings.Contains(item, "'"))
+	splitsAtCommas := field.Type.IsCollection() && field.Type != Objects
+
+	switch {
+	case losesQuote:
+		return "the node would remove the quote"
+	case splitsAtCommas && strings.Contains(item, ","):
+		return "kubelet would split it at the comma"
+	case strings.Contains(setting.Entry, field.separator()):
+		return "kubelet would split its key at the " + field.separator()
+	default:
+		return q.Obstacle(item)
+	}
+}
+
+// formatReservation writes an item of reservedMemory as 0:hugepages-1Gi=2Gi,memory=1Gi.
 func formatReservation(item *tree.Node) string {
+	if item.IsScalar() {
+		return item.Text // only a hole gets this far
+	}
+
 	var limits []string
 	for _, limit := range item.Get("limits").Entries() {
 		limits = append(limits, limit.Key+"="+limit.String())
 	}
 	slices.Sort(limits)
-	numaNode, _ := item.Get("numaNode").Integer()
-	return tree.NewInt(numaNode).Text + ":" + strings.Join(limits, ",")
+
+	numaNode := item.Get("numaNode")
+	if !text.HasHole(numaNode.String()) {
+		number, _ := numaNode.Integer()
+		numaNode = tree.NewInt(number)
+	}
+	return numaNode.Text + ":" + strings.Join(limits, ",")
 }

@@ -1,23 +1,20 @@
 package kubelet
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/samber/lo"
-
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Decoder reads a KubeletConfiguration document.
 type Decoder struct {
-	Report *diag.Report
-	At     diag.Place
+	Report *finding.Report
+	At     finding.Place
 	// Strict is for a document that reaches kubelet as it is. Otherwise udgen
 	// writes the value anew, and 58 is as good as "58".
 	Strict bool
@@ -25,172 +22,113 @@ type Decoder struct {
 
 // Decode returns the fields of config, each checked for its type.
 func (d Decoder) Decode(config *tree.Node) Set {
-	return setOf(d.decode(nil, "", config, d.At))
+	reader := configReader{Decoder: d}
+	if text.HasHole(config.String()) {
+		reader.readUnnamed(config.Text, config.In(d.At))
+	}
+
+	reader.readMap("", config, d.At)
+	return setOf(reader.settings)
 }
 
-func (d Decoder) place(parent diag.Place, node *tree.Node) diag.Place {
-	if d.At.Source != nil {
-		return node.In(d.At)
+// isInText reports whether the document is a text with lines, and not the group's own kubelet setting.
+func (d Decoder) isInText() bool { return d.At.Source != nil }
+
+// place is where an entry of a map is.
+func (d Decoder) place(parent finding.Place, entry *tree.Node) finding.Place {
+	if d.isInText() {
+		return entry.In(d.At)
 	}
-	return parent.Child(node.Key)
+	return parent.Child(entry.Key)
 }
 
-func (d Decoder) decode(settings []Setting, prefix string, parent *tree.Node, parentAt diag.Place) []Setting {
-	add := func(field *Field, entry string, value *tree.Node, at diag.Place) {
-		value = d.checked(field, entry, value, at)
-		if value != nil {
-			settings = append(settings, Setting{Key{field.Name, entry}, value, at, field})
-		}
-	}
+// configReader gathers the settings of one document.
+type configReader struct {
+	Decoder
+	settings []Setting
+}
+
+// readMap reads the document, or a map such as logging that holds fields. prefix starts the names of those.
+func (c *configReader) readMap(prefix string, parent *tree.Node, parentAt finding.Place) {
 	for _, node := range parent.Entries() {
-		name, at := prefix+node.Key, d.place(parentAt, node)
-		field, known := Lookup(name)
-		isParent := !known && index().parents[name]
-		switch {
-		case name == "kind" || name == "apiVersion":
-			d.checkHeader(node, at)
-		case node.IsEmpty():
-			if d.Strict {
-				settings = append(settings, Setting{Key{Field: name}, node, at, field}) // a null takes back an earlier value
-			}
-		case (isParent || field.Type.IsMap()) && node.Kind != tree.Map:
-			d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be a map, not %s", name, node.Kind).
-				Hint("write it as key: value pairs, or as --kubelet %s.KEY=VALUE", name)
-		case isParent:
-			settings = d.decode(settings, name+".", node, at)
-		case field.Type.IsMap():
-			for _, entry := range node.Children {
-				add(field, entry.Key, entry, d.place(at, entry))
-			}
-		case known && (!d.Strict || !strings.Contains(node.Key, ".")):
-			add(field, "", node, at)
-		default:
-			d.Report.Warnf(at, diag.KubeletUnknown, "unknown kubelet field %s: kubelet ignores what it does not know", diag.Short(name)).
-				Hint("%s", diag.Suggest(name, fieldNames(), "check it against the KubeletConfiguration reference"))
-			if !known {
-				settings = append(settings, Setting{Key{Field: name}, node, at, field})
-			}
-		}
+		c.readField(prefix+node.Key, node, c.place(parentAt, node))
 	}
-	return settings
 }
 
-// checked returns a value with its field's type, or reports it and returns nil.
-func (d Decoder) checked(field *Field, entry string, node *tree.Node, at diag.Place) *tree.Node {
-	key := Key{field.Name, entry}
-	if field.Type.IsMap() && entry == "" {
-		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s has an empty key", field.Name).Hint("name the entry or remove it")
-		return nil
-	}
-	if (d.Strict && node.IsEmpty()) || unknown.In(node.Text) {
-		return node
-	}
-	value, want := d.convert(field, node)
+func (c *configReader) readField(name string, node *tree.Node, at finding.Place) {
+	field, isField := Lookup(name)
+	holdsFields := !isField && index().parents[name]
+	// Kubelet does not take the key logging.format for the field format of logging.
+	hasUsableKey := !c.Strict || !strings.Contains(node.Key, ".")
+
 	switch {
-	case value == nil && field.Name == MaxPods && node.Text == "auto" && d.At.Source == nil:
-		d.Report.Errorf(at, diag.MaxPodsAuto, "maxPods: auto needs the instance types' limits from EC2").
-			Hint("pass --discover and name the instance types, or give a number")
-	case value == nil:
-		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be %s, not %q", key, want, diag.Short(node.Inline())).
-			Hint("write %s", want)
-	case d.Strict && value.Kind != node.Kind && (value.Kind != tree.Float || node.Kind != tree.Int) && !takesNumberToo(field):
-		d.Report.Errorf(at, diag.KubeletInvalid, "the kubelet field %s must be %s, not %s: kubelet would not start", key, value.Kind,
-			node.Kind).
-			Hint("quote strings, leave numbers and booleans unquoted, and write a list in [ ]")
+	case name == "kind" || name == "apiVersion":
+		c.checkHeader(node, at)
+	case node.IsEmpty():
+		if c.Strict {
+			c.keep(field, "", node, at) // a null takes back an earlier value
+		}
+	case text.HasHole(name):
+		c.readUnnamed(name, at)
+	case holdsFields && text.HasHole(node.Text):
+		c.readUnnamed(name+"."+node.Text, at)
+	case field.Type.IsMap() && text.HasHole(node.Text):
+		c.keep(field, node.Text, node, at)
+	case (holdsFields || field.Type.IsMap()) && node.Kind != tree.Map:
+		c.Report.Errorf(at, finding.KubeletInvalid, "the kubelet field %s must be a map, not %s", name, node.Kind).
+			Hint("write it as key: value pairs, or as --kubelet %s.KEY=VALUE", name)
+	case holdsFields:
+		c.readMap(name+".", node, at)
+	case field.Type.IsMap():
+		for _, entry := range node.Children {
+			c.readValue(field, entry.Key, entry, c.place(at, entry))
+		}
+	case isField && hasUsableKey:
+		c.readValue(field, "", node, at)
 	default:
-		return value
+		c.Report.Warnf(at, finding.KubeletUnknown, "unknown kubelet field %s: kubelet ignores what it does not know", finding.Short(name)).
+			Hint("%s", finding.Suggest(name, fieldNames(), "check it against the KubeletConfiguration reference"))
+		if !isField {
+			c.keep(field, "", node, at)
+		}
 	}
-	return nil
 }
 
-func takesNumberToo(field *Field) bool { return strings.HasSuffix(field.Name, ".infoBufferSize") }
+// readUnnamed deals with a hole that may become any field. Only a strict
+// document keeps it as a setting, since the settings of another must be ones that the family can write.
+func (c *configReader) readUnnamed(name string, at finding.Place) {
+	if c.Strict {
+		c.settings = append(c.settings, unnamedSetting(name, at))
+		return
+	}
 
-// convert gives a value its field's type, or returns nil and what was wanted.
-func (d Decoder) convert(field *Field, node *tree.Node) (*tree.Node, string) {
-	if field.Type == Strings || field.Type == StringsMap || field.Type == Objects {
-		return d.convertList(field, node)
-	}
-	switch value := node.String(); field.Type {
-	case Bool, BoolMap:
-		if parsed, ok := tree.ParseBool(value); ok {
-			return tree.NewBool(parsed), ""
-		}
-		if parsed, err := strconv.ParseBool(value); err == nil {
-			return tree.NewBool(parsed), ""
-		}
-		return nil, "true or false"
-	case Int32, Int64:
-		parsed, ok := node.Integer()
-		if node.Kind == tree.Float {
-			if whole, err := strconv.ParseFloat(value, 64); !ok && err == nil && whole == math.Trunc(whole) && math.Abs(whole) < 1<<53 {
-				parsed, ok, node.Kind = int64(whole), true, tree.Int
-			}
-		}
-		switch {
-		case !ok || (field.Type == Int32 && int64(int32(parsed)) != parsed):
-			return nil, "an integer"
-		case node.Kind == tree.Int && value[0] != '0' && trimDigits(value) == "":
-			return node, ""
-		}
-		return tree.NewInt(parsed), ""
-	case Float:
-		if parsed, err := strconv.ParseFloat(value, 64); err == nil && !math.IsNaN(parsed) && !math.IsInf(parsed, 0) {
-			return &tree.Node{Kind: tree.Float, Text: strconv.FormatFloat(parsed, 'f', -1, 64)}, ""
-		}
-		return nil, "a number"
-	}
-	return convertString(field, node)
+	c.Report.Unchecked(at, name)
 }
 
-func convertString(field *Field, node *tree.Node) (*tree.Node, string) {
-	if !node.IsScalar() {
-		return nil, "a string"
+func (c *configReader) readValue(field *Field, entry string, node *tree.Node, at finding.Place) {
+	if value := c.typedValue(field, entry, node, at); value != nil {
+		c.keep(field, entry, value, at)
 	}
-	isGracePeriod := field.Name == "evictionSoftGracePeriod"
-	if field.Name == "logging.flushFrequency" && node.Kind == tree.Int {
-		return node, "" // nanoseconds
-	}
-	if field.Type == Duration || isGracePeriod {
-		parsed, err := time.ParseDuration(node.Text)
-		if err != nil {
-			return nil, "a duration such as 90s or 2h"
-		}
-		if isGracePeriod {
-			return tree.NewString(parsed.String()), "" // as Karpenter spells it
-		}
-	}
-	if node.Kind == tree.String {
-		return node, ""
-	}
-	return tree.NewString(node.Text), ""
 }
 
-func (d Decoder) convertList(field *Field, node *tree.Node) (*tree.Node, string) {
-	if field.Type == Objects {
-		if node.Kind != tree.List || slices.ContainsFunc(node.Children, func(item *tree.Node) bool { return item.Kind != tree.Map }) {
-			return nil, "a list of maps"
-		}
-		return node, ""
-	}
-	if node.IsScalar() {
-		return tree.NewStrings(splitList(node.Text)...), ""
-	}
-	notString := func(item *tree.Node) bool { return !item.IsScalar() || (d.Strict && item.Kind != tree.String) }
-	if node.Kind != tree.List || slices.ContainsFunc(node.Children, notString) {
-		return nil, "a list of strings"
-	}
-	return tree.NewStrings(node.Strings()...), ""
+func (c *configReader) keep(field *Field, entry string, value *tree.Node, at finding.Place) {
+	c.settings = append(c.settings, Setting{Key: Key{Field: field.Name, Entry: entry}, Value: value, At: at, Of: field})
 }
 
-func splitList(s string) []string {
-	var items []string
-	for item := range strings.SplitSeq(s, ",") {
-		item = strings.TrimSpace(item)
-		if item != "" {
-			items = append(items, item)
-		}
+// checkHeader checks the kind or the apiVersion.
+func (d Decoder) checkHeader(node *tree.Node, at finding.Place) {
+	wanted := "kubelet.config.k8s.io/v1beta1"
+	if node.Key == "kind" {
+		wanted = "KubeletConfiguration"
 	}
-	return items
+
+	if !d.Strict || d.Report.Unchecked(at, node.Text) {
+		return
+	}
+	if node.Text != wanted {
+		d.Report.Errorf(at, finding.KubeletInvalid, "kubelet would not start: the %s of its configuration must be %s", node.Key, wanted).
+			Hint("remove the line: nodeadm fills it in")
+	}
 }
 
 // TakeTaints removes registerWithTaints from the set and returns it.
@@ -199,35 +137,54 @@ func (d Decoder) TakeTaints(set *Set) (taints []Taint, found bool) {
 	if setting == nil {
 		return nil, false
 	}
-	*set = set.Without(func(s *Setting) bool { return s == setting })
+	*set = set.Without(func(other *Setting) bool { return other == setting })
+
 	for i, item := range setting.Value.Items() {
 		at := setting.At.Child(strconv.Itoa(i))
-		if d.At.Source != nil {
+		if d.isInText() {
 			at = item.In(d.At)
 		}
-		for _, entry := range item.Entries() {
-			switch known := []string{"key", "value", "effect"}; {
-			case entry.IsEmpty():
-			case entry.Key == "timeAdded":
-				d.Report.Errorf(at, diag.TaintInvalid, "kubelet refuses a taint with timeAdded").Hint("remove the field")
-			case !slices.Contains(known, entry.Key):
-				d.Report.Warnf(at, diag.KubeletUnknown, "unknown field %s in a taint: kubelet ignores it", entry.Key).
-					Hint("%s", diag.Suggest(entry.Key, known, "a taint has a key, a value and an effect"))
-			case !entry.IsScalar() || (d.Strict && entry.Kind != tree.String):
-				d.Report.Errorf(d.place(at, entry), diag.TaintInvalid, "a taint's %s must be a string, not %s: kubelet would not start",
-					entry.Key, entry.Kind).
-					Hint("quote it: %q", diag.Short(entry.Inline()))
-			}
-		}
-		taints = append(taints, Taint{item.Get("key").String(), item.Get("value").String(), item.Get("effect").String(), at})
+		taints = append(taints, d.readTaint(item, at))
 	}
 	return taints, true
 }
 
-func (d Decoder) checkHeader(node *tree.Node, at diag.Place) {
-	wanted := lo.Ternary(node.Key == "kind", "KubeletConfiguration", "kubelet.config.k8s.io/v1beta1")
-	if d.Strict && node.Text != wanted {
-		d.Report.Errorf(at, diag.KubeletInvalid, "kubelet would not start: the %s of its configuration must be %s", node.Key, wanted).
-			Hint("remove the line: nodeadm fills it in")
+// readTaint reads an item of registerWithTaints, which is a map or a hole.
+func (d Decoder) readTaint(item *tree.Node, at finding.Place) Taint {
+	if item.IsScalar() {
+		return Taint{Key: item.Text, Effect: item.Text, At: at}
+	}
+
+	// A key that is a hole may become any field that the taint lacks.
+	missing := ""
+	for _, entry := range item.Entries() {
+		if text.HasHole(entry.Key) {
+			missing = entry.Key
+		} else {
+			d.checkTaintField(entry, at)
+		}
+	}
+
+	return Taint{
+		Key:    cmp.Or(item.Get("key").String(), missing),
+		Value:  item.Get("value").String(),
+		Effect: cmp.Or(item.Get("effect").String(), missing),
+		At:     at,
+	}
+}
+
+func (d Decoder) checkTaintField(entry *tree.Node, taintAt finding.Place) {
+	fields := []string{"key", "value", "effect"}
+	switch {
+	case entry.IsEmpty():
+	case entry.Key == "timeAdded":
+		d.Report.Errorf(taintAt, finding.TaintInvalid, "kubelet refuses a taint with timeAdded").Hint("remove the field")
+	case !slices.Contains(fields, entry.Key):
+		d.Report.Warnf(taintAt, finding.KubeletUnknown, "unknown field %s in a taint: kubelet ignores it", entry.Key).
+			Hint("%s", finding.Suggest(entry.Key, fields, "a taint has a key, a value and an effect"))
+	case !d.isString(entry):
+		d.Report.Errorf(d.place(taintAt, entry), finding.TaintInvalid,
+			"a taint's %s must be a string, not %s: kubelet would not start", entry.Key, entry.Kind).
+			Hint("quote it: %q", finding.Short(entry.Inline()))
 	}
 }

@@ -9,6 +9,7 @@ import (
 func DefaultDNS(network netip.Prefix) string {
 	address := network.Addr().AsSlice()
 	address[len(address)-1] += 10
+
 	parsed, _ := netip.AddrFromSlice(address)
 	return parsed.String()
 }

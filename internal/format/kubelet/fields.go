@@ -193,22 +193,29 @@ var table = []struct {
 	{"volumeStatsAggPeriod", Duration, "volume-stats-agg-period"},
 }
 
+// fieldIndex is the table, ready for look-ups.
 type fieldIndex struct {
 	fields         []Field
 	byName, byFlag map[string]*Field
-	parents        map[string]bool
+	// parents are the maps that hold fields, such as logging and logging.options.
+	parents map[string]bool
 }
 
 var index = sync.OnceValue(func() *fieldIndex {
 	built := &fieldIndex{
-		make([]Field, len(table)), make(map[string]*Field, len(table)), make(map[string]*Field, len(table)), map[string]bool{},
+		fields:  make([]Field, len(table)),
+		byName:  make(map[string]*Field, len(table)),
+		byFlag:  make(map[string]*Field, len(table)),
+		parents: map[string]bool{},
 	}
+
 	for i, row := range table {
-		built.fields[i] = Field{row.name, row.kind, row.flag, i}
+		built.fields[i] = Field{Name: row.name, Type: row.kind, Flag: row.flag, rank: i}
 		built.byName[row.name] = &built.fields[i]
 		if row.flag != "" {
 			built.byFlag[row.flag] = &built.fields[i]
 		}
+
 		for end, c := range row.name {
 			if c == '.' {
 				built.parents[row.name[:end]] = true

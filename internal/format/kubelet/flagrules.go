@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -9,101 +10,170 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/unknown"
+	"github.com/udgen/udgen/internal/text"
 )
 
-// flagType is "bool" for a flag that takes no value, and absent for one that no version has.
-func flagType(name string) string {
-	for change := range strings.FieldsSeq(string(flagHistories.of(name))) {
-		_, kind, _ := strings.Cut(change, "=")
-		return kind
-	}
-	return absent
-}
-
-// isCadvisors reports whether a flag comes from cAdvisor, which only the kubelet for Linux holds.
-func isCadvisors(name string) bool {
-	return strings.HasPrefix(name, "storage-driver-") || strings.HasPrefix(name, "event-storage-") || slices.Contains(strings.Fields(
-		`application-metrics-count-limit boot-id-file container-hints containerd containerd-namespace enable-load-reader
-		global-housekeeping-interval housekeeping-interval log-cadvisor-usage machine-id-file`), name)
-}
+// inTreeProviderUntil is the last version whose kubelet has the cloud provider aws.
+const inTreeProviderUntil = 26
 
 // CheckFlags applies the rules for the flags that set no field. Check does the others.
-func (n Node) CheckFlags(r *diag.Report, flags []Flag) {
+func (n Node) CheckFlags(r *finding.Report, flags []Flag) {
 	for _, flag := range flags {
 		_, isField := ForFlag(flag.Name)
-		if isField || flag.Name == "" || flag.Name == LabelsFlag ||
-			!n.checkName(r, named{"the flag --", flag.Name, flagHistories, flag.At}) || unknown.In(flag.Value) {
+		isCheckedElsewhere := isField || flag.Name == LabelsFlag
+		if isCheckedElsewhere || flag.Name == "" {
 			continue
 		}
-		if wanted := n.wanted(flag, flags); wanted != "" {
-			r.Errorf(flag.At, diag.KubeletFlagInvalid, "kubelet would not start: --%s must be %s, not %q", flag.Name, wanted,
-				diag.Short(flag.Value)).
+
+		exists := n.checkName(r, flagNamed(flag.Name, flag.At))
+		if !exists || unknown.AtBoot(flag.Value) {
+			continue
+		}
+
+		if obstacle := n.flagObstacle(flag, flags); obstacle != "" {
+			r.Errorf(flag.At, finding.KubeletFlagInvalid, "kubelet would not start: --%s %s", flag.Name, obstacle).Hint("remove the flag")
+		} else if wanted := n.wantedValue(flag); wanted != "" {
+			r.Errorf(flag.At, finding.KubeletFlagInvalid,
+				"kubelet would not start: --%s must be %s, not %q", flag.Name, wanted, finding.Short(flag.Value)).
 				Hint("correct the flag, or remove it")
 		}
-		switch flag.Name {
-		case "config", "config-dir", "kubeconfig", "bootstrap-kubeconfig", "image-credential-provider-bin-dir",
-			"image-credential-provider-config":
-			if n.mayLack(flag.Value, flag.At) {
-				r.Warnf(flag.At, diag.DependsOnNode, "the node may not join: kubelet does not start unless the node has %s",
-					diag.Short(flag.Value)).
-					Hint("create it in your user data, if the image lacks it")
-			}
-		case "hostname-override":
-			r.Warnf(flag.At, diag.DependsOnNode,
+		n.checkFlagAgainstHost(r, flag)
+	}
+}
+
+// checkFlagAgainstHost warns of the flags that work only with some images or clusters.
+func (n Node) checkFlagAgainstHost(r *finding.Report, flag Flag) {
+	switch flag.Name {
+	case "config", "config-dir", "kubeconfig", "bootstrap-kubeconfig",
+		"image-credential-provider-bin-dir", "image-credential-provider-config":
+		if n.mayLack(flag.Value, flag.At) {
+			r.Warnf(flag.At, finding.DependsOnNode,
+				"the node may not join: kubelet does not start unless the node has %s", finding.Short(flag.Value)).
+				Hint("create it in your user data, if the image lacks it")
+		}
+	case "hostname-override":
+		// A hole may well become the right name.
+		if !text.HasHole(flag.Value) {
+			r.Warnf(flag.At, finding.DependsOnNode,
 				"the node may not join: the cluster lets it register only under the name that its IAM identity maps to").
 				Hint("remove the flag")
 		}
 	}
 }
 
-// wanted says what a flag's value must be, or is "" if it is good.
-func (n Node) wanted(flag Flag, all []Flag) string {
-	value := flag.Value
-	isTrue, boolErr := strconv.ParseBool(value)
-	_, intErr := strconv.ParseInt(value, 0, 64)
-	duration, durationErr := time.ParseDuration(value)
-	switch kind := flagType(flag.Name); {
-	case kind == "bool" && boolErr != nil:
-		return "true or false"
-	case kind == "int" && intErr != nil:
-		return "an integer"
-	case kind == "duration" && durationErr != nil:
-		return "a duration such as 90s"
+// flagObstacle says why the node cannot have a flag at all, or is "".
+func (n Node) flagObstacle(flag Flag, all []Flag) string {
+	isForWindows := flag.Name == "windows-service" || flag.Name == "windows-priorityclass"
+	printsVersion := flag.Name == "version" && flag.Value != "false" && !text.HasHole(flag.Value)
+
+	isOn, _ := strconv.ParseBool(flag.Value)
+	needsLockFile := flag.Name == "exit-on-lock-contention" && isOn
+	mayBeLockFile := func(other Flag) bool { return other.Name == "lock-file" || other.Name == "" }
+
+	switch {
+	case n.OS == windows && isCadvisorFlag(flag.Name):
+		return "does not exist on Windows"
+	case n.OS == "linux" && isForWindows:
+		return "does not exist on Linux"
+	case flag.Name == "help" || printsVersion:
+		return "makes it print a text and exit"
+	case needsLockFile && !slices.ContainsFunc(all, mayBeLockFile):
+		return "needs --lock-file"
+	default:
+		return ""
 	}
-	if n.OS == windows && isCadvisors(flag.Name) {
-		return "left out on Windows"
+}
+
+// wantedValue says what a flag's value must be, or is "" if the value is valid. So do the functions that it calls.
+func (n Node) wantedValue(flag Flag) string {
+	if text.HasHole(flag.Value) {
+		return wantedList(flag)
 	}
-	wanted, ok := "", true
+	return cmp.Or(wantedType(flag), wantedList(flag), n.wantedScalar(flag))
+}
+
+func wantedType(flag Flag) string {
+	switch flagType(flag.Name) {
+	case "bool":
+		_, err := strconv.ParseBool(flag.Value)
+		return unless(err == nil, "true or false")
+	case "int":
+		_, err := strconv.ParseInt(flag.Value, 0, 64)
+		return unless(err == nil, "an integer")
+	case "duration":
+		_, err := time.ParseDuration(flag.Value)
+		return unless(err == nil, "a duration such as 90s")
+	default:
+		return ""
+	}
+}
+
+// wantedList is for the flags that take a list. It passes over the items that have a hole.
+func wantedList(flag Flag) string {
+	items := slices.DeleteFunc(splitList(flag.Value), text.HasHole)
 	switch flag.Name {
-	case "help", "version":
-		wanted, ok = "left out, as it only prints", flag.Name == "version" && value == "false"
-	case "windows-service", "windows-priorityclass":
-		wanted, ok = "left out on Linux", n.OS != "linux"
-	case "cloud-provider":
-		wanted, ok = "external", value == "" || value == "external" || (value == "aws" && n.Minor != 0 && n.Minor < 27)
-	case "global-housekeeping-interval":
-		wanted, ok = "above 0s", duration > 0
-	case "minimum-container-ttl-duration":
-		wanted, ok = "at least 0s", duration >= 0
-	case "root-dir":
-		wanted, ok = "an absolute path", n.OS == windows || path.IsAbs(value)
-	case "image-credential-provider-config":
-		wanted, ok = "a file, as the image names a directory of providers", value != ""
-	case "exit-on-lock-contention":
-		wanted, ok = "given with --lock-file", !isTrue || slices.ContainsFunc(all, func(other Flag) bool {
-			return other.Name == "lock-file" || other.Name == ""
-		})
 	case "vmodule":
-		wanted, ok = "a list of pattern=N", lo.EveryBy(splitList(value), func(item string) bool {
-			pattern, level, _ := strings.Cut(item, "=")
-			return pattern != "" && level != "" && trimDigits(level) == ""
-		})
+		return unless(lo.EveryBy(items, isModuleLevel), "a list of pattern=N")
 	case "node-ip":
-		addresses := lo.Filter(splitList(value), func(address string, _ int) bool { return isAddress(address) })
-		wanted, ok = "one address, or one of each IP family",
-			len(lo.UniqBy(addresses, func(a string) bool { return strings.Contains(a, ":") })) == len(addresses)
+		return unless(hasOneAddressPerFamily(items), "one address, or one of each IP family")
+	default:
+		return ""
 	}
-	return lo.Ternary(ok, "", wanted)
+}
+
+func (n Node) wantedScalar(flag Flag) string {
+	value := flag.Value
+	duration, _ := time.ParseDuration(value)
+
+	switch flag.Name {
+	case "cloud-provider":
+		hasInTreeProvider := n.Minor != 0 && n.Minor <= inTreeProviderUntil
+		isExternal := value == "" || value == "external"
+		return unless(isExternal || (value == "aws" && hasInTreeProvider), "external")
+	case "global-housekeeping-interval":
+		return unless(duration > 0, "above 0s")
+	case "minimum-container-ttl-duration":
+		return unless(duration >= 0, "at least 0s")
+	case "root-dir":
+		return unless(n.OS == windows || path.IsAbs(value), "an absolute path")
+	case "image-credential-provider-config":
+		return unless(value != "", "a path while the image sets --image-credential-provider-bin-dir")
+	default:
+		return ""
+	}
+}
+
+// unless returns wanted, or "" for a value that is valid.
+func unless(isValid bool, wanted string) string {
+	if isValid {
+		return ""
+	}
+	return wanted
+}
+
+var cadvisorFlags = []string{
+	"application-metrics-count-limit", "boot-id-file", "container-hints", "containerd", "containerd-namespace", "enable-load-reader",
+	"global-housekeeping-interval", "housekeeping-interval", "log-cadvisor-usage", "machine-id-file",
+}
+
+// isCadvisorFlag reports whether a flag comes from cAdvisor, which only the kubelet for Linux holds.
+func isCadvisorFlag(name string) bool {
+	isForStorage := strings.HasPrefix(name, "storage-driver-") || strings.HasPrefix(name, "event-storage-")
+	return isForStorage || slices.Contains(cadvisorFlags, name)
+}
+
+// isModuleLevel reports whether an item of --vmodule is pattern=N.
+func isModuleLevel(item string) bool {
+	pattern, level, _ := strings.Cut(item, "=")
+	return pattern != "" && isDigits(level)
+}
+
+// hasOneAddressPerFamily passes over what is no address, as kubelet does.
+func hasOneAddressPerFamily(items []string) bool {
+	addresses := lo.Filter(items, func(item string, _ int) bool { return isAddress(item) })
+	ipv6 := lo.CountBy(addresses, func(address string) bool { return strings.Contains(address, ":") })
+	ipv4 := len(addresses) - ipv6
+	return ipv4 <= 1 && ipv6 <= 1
 }

@@ -1,45 +1,71 @@
 package kubelet
 
 import (
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/unknown"
 )
 
-// dependenciesFrom is the first version whose kubelet refuses a gate that is on while one that it needs is off.
-const dependenciesFrom = 35
+const (
+	// dependenciesFrom is the first version whose kubelet refuses a gate that is on while one that it needs is off.
+	dependenciesFrom = 35
+	// quotaPeriodGateUntil is the last version in which cpuCFSQuotaPeriod is known to need a gate.
+	quotaPeriodGateUntil = 35
+)
 
 // gateDependencies are from the same list as gates-published.txt.
-var gateDependencies = [][2]string{
-	{"ClusterTrustBundleProjection", "ClusterTrustBundle"}, {"DRADeviceBindingConditions", "DRAResourceClaimDeviceStatus"},
-	{"DRADeviceTaintRules", "DRADeviceTaints"}, {"DeclarativeValidationTakeover", "DeclarativeValidation"},
-	{"GangScheduling", "GenericWorkload"}, {"GracefulNodeShutdownBasedOnPodPriority", "GracefulNodeShutdown"},
-	{"ImageVolumeWithDigest", "ImageVolume"}, {"InPlacePodLevelResourcesVerticalScaling", "NodeDeclaredFeatures"},
-	{"InPlacePodLevelResourcesVerticalScaling", "PodLevelResources"},
-	{"MatchLabelKeysInPodTopologySpreadSelectorMerge", "MatchLabelKeysInPodTopologySpread"}, {"ProcMountType", "UserNamespacesSupport"},
-	{"RestartAllContainersOnContainerExits", "ContainerRestartRules"}, {"RestartAllContainersOnContainerExits", "NodeDeclaredFeatures"},
-	{"StorageVersionAPI", "APIServerIdentity"}, {"UnknownVersionInteroperabilityProxy", "APIServerIdentity"},
-	{"UserNamespacesHostNetworkSupport", "UserNamespacesSupport"}, {"WindowsGracefulNodeShutdown", "GracefulNodeShutdown"},
+var gateDependencies = []struct{ gate, needs string }{
+	{gate: "ClusterTrustBundleProjection", needs: "ClusterTrustBundle"},
+	{gate: "DRADeviceBindingConditions", needs: "DRAResourceClaimDeviceStatus"},
+	{gate: "DRADeviceTaintRules", needs: "DRADeviceTaints"},
+	{gate: "DeclarativeValidationTakeover", needs: "DeclarativeValidation"},
+	{gate: "GangScheduling", needs: "GenericWorkload"},
+	{gate: "GracefulNodeShutdownBasedOnPodPriority", needs: "GracefulNodeShutdown"},
+	{gate: "ImageVolumeWithDigest", needs: "ImageVolume"},
+	{gate: "InPlacePodLevelResourcesVerticalScaling", needs: "NodeDeclaredFeatures"},
+	{gate: "InPlacePodLevelResourcesVerticalScaling", needs: "PodLevelResources"},
+	{gate: "MatchLabelKeysInPodTopologySpreadSelectorMerge", needs: "MatchLabelKeysInPodTopologySpread"},
+	{gate: "ProcMountType", needs: "UserNamespacesSupport"},
+	{gate: "RestartAllContainersOnContainerExits", needs: "ContainerRestartRules"},
+	{gate: "RestartAllContainersOnContainerExits", needs: "NodeDeclaredFeatures"},
+	{gate: "StorageVersionAPI", needs: "APIServerIdentity"},
+	{gate: "UnknownVersionInteroperabilityProxy", needs: "APIServerIdentity"},
+	{gate: "UserNamespacesHostNetworkSupport", needs: "UserNamespacesSupport"},
+	{gate: "WindowsGracefulNodeShutdown", needs: "GracefulNodeShutdown"},
 }
 
-func (c checker) gate(name string) *Setting { return c.set.Find(Key{FeatureGates, name}) }
+func (c checker) gate(name string) *Setting { return c.set.Find(Key{Field: FeatureGates, Entry: name}) }
 
 // isOff reports whether a gate is sure to be off in a version.
 func (c checker) isOff(name string, minor int) bool {
 	if setting := c.gate(name); setting != nil {
 		return setting.Value.Text == "false"
 	}
-	// The tables do not say which gates AllAlpha and AllBeta turn on.
-	mayBeOn := c.OwnGates || slices.ContainsFunc([]string{"AllAlpha", "AllBeta", unknown.Marker}, func(name string) bool {
-		return c.gate(name) != nil && c.gate(name).Value.Text != "false"
-	})
-	return !mayBeOn && strings.HasSuffix(gateHistories.of(name).at(minor), "off")
+
+	isOffByDefault := strings.HasSuffix(gateHistories.of(name).at(minor), "off")
+	return isOffByDefault && !c.mayTurnOnOtherGates()
+}
+
+// mayTurnOnOtherGates reports whether something may turn on gates that the settings do not name.
+func (c checker) mayTurnOnOtherGates() bool {
+	if c.ImageWritesConfig || c.holeMaySet(FeatureGates) {
+		return true
+	}
+
+	for _, setting := range c.entries(FeatureGates) {
+		// The tables do not say which gates AllAlpha and AllBeta turn on.
+		isGroup := setting.Entry == "AllAlpha" || setting.Entry == "AllBeta"
+		mayBeAnyGate := isGroup || unknown.In(setting.Entry)
+		if mayBeAnyGate && setting.Value.Text != "false" {
+			return true
+		}
+	}
+	return false
 }
 
 // isOn reports whether a gate is on in a version, as far as can be known.
@@ -47,68 +73,111 @@ func (c checker) isOn(name string, minor int) bool {
 	if setting := c.gate(name); setting != nil {
 		return setting.Value.Text == "true"
 	}
-	return strings.HasSuffix(gateHistories.of(name).at(minor), "on")
+
+	isOnByDefault := strings.HasSuffix(gateHistories.of(name).at(minor), "on")
+	return isOnByDefault && !c.mayHaveOtherKeys(FeatureGates)
 }
 
-func (c checker) featureGate(setting *Setting) {
+// checkGate checks an entry of featureGates.
+func (c checker) checkGate(setting *Setting) {
 	name := setting.Entry
-	if unknown.In(name) || !c.checkName(c.report, named{"the feature gate ", name, gateHistories, setting.At}) {
+	if unknown.In(name) {
 		return
 	}
-	lockedTo := lo.Ternary(setting.Value.Text == "true", "locked-off", "locked-on")
-	if scope, isLocked := c.versions(func(minor int) bool { return gateHistories.of(name).at(minor) == lockedTo }); isLocked {
-		c.report.Add(lo.Ternary(c.isCovered(), diag.Error, diag.Warning), setting.At, diag.KubeletInvalid,
-			"%skubelet would not start: the feature gate %s is %s", scope, name, strings.ReplaceAll(lockedTo, "-", " ")).Hint("remove it")
+
+	exists := c.checkName(c.report, gateNamed(name, setting.At))
+	if !exists || setting.isUnknown() {
+		return
 	}
+
+	c.checkGateLock(setting)
 	if name == "AllBeta" && setting.Value.Text == "false" {
 		c.mayFail(setting, "AllBeta: false also turns off gates that the image's own settings need").Hint("turn gates off one by one")
 	}
-	for _, pair := range gateDependencies {
-		if c.Minor >= dependenciesFrom && (name == pair[0] || name == pair[1]) && c.isOn(pair[0], c.Minor) && c.isOff(pair[1], c.Minor) {
-			c.mayFail(setting, "the feature gate %s needs %s", pair[0], pair[1]).Hint("turn both on, or both off")
+	if c.Minor >= dependenciesFrom {
+		c.checkGateDependencies(setting)
+	}
+}
+
+// checkGateLock reports a gate that is set against the value that it is locked to.
+func (c checker) checkGateLock(setting *Setting) {
+	opposite := "on"
+	if setting.Value.Text == "true" {
+		opposite = "off"
+	}
+
+	row := gateHistories.of(setting.Entry)
+	scope, isLocked := c.versions(func(minor int) bool { return row.at(minor) == "locked-"+opposite })
+	if isLocked {
+		c.report.Add(c.tableSeverity(), setting.At, finding.KubeletInvalid,
+			"%skubelet would not start: the feature gate %s is locked %s", scope, setting.Entry, opposite).
+			Hint("remove it")
+	}
+}
+
+func (c checker) checkGateDependencies(setting *Setting) {
+	for _, dependency := range gateDependencies {
+		if setting.Entry != dependency.gate && setting.Entry != dependency.needs {
+			continue
+		}
+
+		if c.isOn(dependency.gate, c.Minor) && c.isOff(dependency.needs, c.Minor) {
+			c.mayFail(setting, "the feature gate %s needs %s", dependency.gate, dependency.needs).Hint("turn both on, or both off")
 		}
 	}
 }
 
-// needsGate reports a setting whose gate is off.
-func (c checker) needsGate(setting *Setting, gateIn func(minor int) string) {
-	var gate string
-	c.failIn(func(minor int) bool {
-		isOff := c.isOff(gateIn(minor), minor)
-		gate = lo.Ternary(isOff, gateIn(minor), gate)
-		return isOff
-	}, setting, "%s needs a feature gate that is off", setting.Key).Hint("set featureGates.%s to true", gate)
+// requireGate reports a setting whose gate is off. gateIn names the gate that it needs in a version.
+func (c checker) requireGate(setting *Setting, gateIn func(minor int) string) {
+	isOff := func(minor int) bool { return c.isOff(gateIn(minor), minor) }
+
+	// The finding names the gate of the node's version, or else of the newest version in which it is off.
+	minor := c.Minor
+	if minor == 0 {
+		minor = lo.LastOrEmpty(coveredMinors(isOff))
+	}
+
+	gate := gateIn(minor)
+	c.failIn(isOff, setting, "%s needs the feature gate %s, which is off", setting.Key, gate).Hint("set featureGates.%s to true", gate)
 }
 
-// gatedField applies the gate that the table gives for a field.
-func (c checker) gatedField(setting *Setting) {
+// checkFieldGate applies the gate that the table gives for a field.
+func (c checker) checkFieldGate(setting *Setting) {
 	row := fieldHistories.of(setting.Field)
-	switch setting.Field {
-	case "cpuCFSQuotaPeriod":
-		if period, _ := c.duration(setting.Field, 0); period == 100*time.Millisecond || c.Minor > 35 {
-			return
-		}
-	case "crashLoopBackOff.maxContainerRestartPeriod", "tracing.endpoint", "tracing.samplingRatePerMillion":
-	default:
-		if isZero(setting) {
-			return
-		}
-	}
-	if strings.ContainsFunc(string(row), unicode.IsUpper) {
-		c.needsGate(setting, row.at)
+	namesGate := strings.ContainsFunc(string(row), unicode.IsUpper) // the other states are in lower case
+	if namesGate && c.usesFeature(setting) {
+		c.requireGate(setting, row.at)
 	}
 }
 
-// imageGates reports a gate that is turned off, and that one of the image's defaults needs.
-func (c checker) imageGates() {
-	if gate := c.gate("RotateKubeletServerCertificate"); gate != nil && c.OS != windows && c.set.Get("serverTLSBootstrap") == nil {
-		c.failIn(func(minor int) bool { return c.isOff(gate.Entry, minor) }, gate,
-			"the image sets serverTLSBootstrap, which needs this gate").
+// usesFeature reports whether a field that has a gate is sure to have a value that needs it.
+func (c checker) usesFeature(setting *Setting) bool {
+	switch setting.Field {
+	case "crashLoopBackOff.maxContainerRestartPeriod", "tracing.endpoint", "tracing.samplingRatePerMillion":
+		return true // even a zero counts as set
+	case "cpuCFSQuotaPeriod":
+		period, isKnown := c.duration(setting.Field, 0)
+		isCustom := isKnown && period != 100*time.Millisecond
+		return isCustom && c.Minor <= quotaPeriodGateUntil
+	default:
+		return !isZero(setting) && !setting.isUnknown()
+	}
+}
+
+// checkImageGates reports a gate that is turned off, and that one of the image's defaults needs.
+func (c checker) checkImageGates() {
+	rotation := c.gate("RotateKubeletServerCertificate")
+	imageSetsBootstrap := c.OS != windows && c.isUnset("serverTLSBootstrap")
+	if rotation != nil && imageSetsBootstrap {
+		fails := func(minor int) bool { return c.isOff(rotation.Entry, minor) }
+		c.failIn(fails, rotation, "the image sets serverTLSBootstrap, which needs the feature gate %s", rotation.Entry).
 			Hint("remove the gate, or set serverTLSBootstrap to false")
 	}
-	if gate := c.gate("GracefulNodeShutdown"); gate != nil && c.set.Get("shutdownGracePeriod") == nil {
-		c.failIn(func(minor int) bool { return c.hasShutdownDefaults(minor) && c.isOff(gate.Entry, minor) }, gate,
-			"the image sets shutdownGracePeriod, which needs this gate").
+
+	shutdown := c.gate("GracefulNodeShutdown")
+	if shutdown != nil && c.isUnset(totalShutdown) {
+		fails := func(minor int) bool { return c.hasShutdownDefaults(minor) && c.isOff(shutdown.Entry, minor) }
+		c.failIn(fails, shutdown, "the image sets shutdownGracePeriod, which needs the feature gate %s", shutdown.Entry).
 			Hint("remove the gate, or set shutdownGracePeriod and shutdownGracePeriodCriticalPods to 0s")
 	}
 }

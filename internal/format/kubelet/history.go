@@ -13,6 +13,8 @@ import (
 const (
 	FirstMinor = 29
 	LastMinor  = 35
+
+	coveredCount = LastMinor - FirstMinor + 1
 )
 
 // The states that the tables name, beside a flag's type and the gate that a field needs.
@@ -26,16 +28,33 @@ const (
 // history is a row of a table, such as "29=off 31=on 34=absent": the state from each minor version on.
 type history string
 
-// at is the state in a version. The first generated state stands for older versions too.
+// at is the state in a version. The state in FirstMinor stands for older versions too, unless the row has one for them.
 func (h history) at(minor int) string {
 	state := absent
 	for change := range strings.SplitSeq(string(h), " ") {
-		from, next, _ := strings.Cut(change, "=")
-		if number, err := strconv.Atoi(from); err == nil && number <= minor || number == FirstMinor && state == absent && next != absent {
+		written, next, _ := strings.Cut(change, "=")
+		from, err := strconv.Atoi(written)
+		if err != nil {
+			continue
+		}
+
+		standsForOlder := from == FirstMinor && state == absent
+		if from <= minor || standsForOlder {
 			state = next
 		}
 	}
 	return state
+}
+
+// addedIn is the first minor version that the row names.
+func (h history) addedIn() string {
+	minor, _, _ := strings.Cut(string(h), "=")
+	return minor
+}
+
+// isInEveryVersion reports whether the row starts with the tables, and never changes.
+func (h history) isInEveryVersion() bool {
+	return h.addedIn() == strconv.Itoa(FirstMinor) && !strings.Contains(string(h), " ")
 }
 
 // removedIn is the first version that lacks what an earlier one had, or 0.
@@ -44,6 +63,7 @@ func (h history) removedIn() int {
 	if !isRemoved {
 		return 0
 	}
+
 	minor, _ := strconv.Atoi(before[strings.LastIndexByte(before, ' ')+1:])
 	return minor
 }
@@ -51,19 +71,23 @@ func (h history) removedIn() int {
 // histories is a table, with a row for each name. It is read when it is first needed.
 type histories func() map[string]history
 
+// readHistories joins tables. A row in a later file continues the row of that name in an earlier one.
 func readHistories(files ...string) histories {
 	return sync.OnceValue(func() map[string]history {
 		rows := make(map[string]history, strings.Count(files[0], "\n"))
 		for _, file := range files {
 			for line := range strings.Lines(file) {
+				if strings.HasPrefix(line, "#") {
+					continue
+				}
+
 				name, row, _ := strings.Cut(strings.TrimSpace(line), " ")
-				if earlier, goesOn := rows[name]; goesOn && name != "#" {
+				if earlier, continues := rows[name]; continues {
 					row = string(earlier) + " " + row
 				}
 				rows[name] = history(row)
 			}
 		}
-		delete(rows, "#")
 		return rows
 	})
 }
@@ -85,7 +109,7 @@ var (
 	fieldHistories = readHistories(generatedFields)
 )
 
-// of is empty for a name that no version has.
+// of returns a row, which is empty for a name that no version has.
 func (rows histories) of(name string) history { return rows()[name] }
 
 // names lists what a version has.

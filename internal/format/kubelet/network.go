@@ -8,8 +8,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/unknown"
 )
 
 // cipherSuites are those that kubelet --help lists, without TLS_.
@@ -27,59 +27,105 @@ func isAddress(s string) bool {
 	return err == nil && parsed.Zone() == ""
 }
 
-// networkValue applies the rules for what kubelet serves, and what it connects to.
-func (c checker) networkValue(setting *Setting) {
+// emptyTracingEndpointFrom is the first version that takes an empty tracing.endpoint.
+const emptyTracingEndpointFrom = 31
+
+// checkNetworkValue applies the rules for what kubelet serves, and what it connects to.
+func (c checker) checkNetworkValue(setting *Setting) {
 	value := setting.Value.Text
-	scheme, _, hasScheme := strings.Cut(value, "://")
 	switch setting.Field {
 	case ClusterDNS:
-		for _, address := range knownItems(setting) {
-			if !isAddress(address) {
-				c.report.Errorf(setting.At, diag.ClusterInvalid, "the DNS address %q is not an IP address", diag.Short(address)).
-					Hint("give the address of the kube-dns Service, such as 10.100.0.10")
-			}
-		}
+		c.checkClusterDNS(setting)
+
 	case "address", "healthzBindAddress":
-		c.want(setting, isAddress(value) || value == "" || (setting.Field != "address" && !c.isFlag(setting)), "an IP address")
+		// Kubelet checks healthzBindAddress only when it parses the flag.
+		isValidated := setting.Field == "address" || c.isFlag(setting)
+		if isValidated && value != "" {
+			c.require(setting, isAddress(value), "an IP address")
+		}
+
 	case "contentType":
-		c.want(setting, value == "" || strings.HasPrefix(value, "application/"), "application/json or application/vnd.kubernetes.protobuf")
+		isMediaType := strings.HasPrefix(value, "application/")
+		c.require(setting, value == "" || isMediaType, "application/json or application/vnd.kubernetes.protobuf")
+
 	case "containerRuntimeEndpoint", "imageServiceEndpoint":
-		c.want(setting, !hasScheme || scheme == "unix" || c.OS == windows, "a socket, as in unix:///run/containerd/containerd.sock")
+		c.require(setting, c.OS == windows || hasNoSchemeBut(value, "unix"), "a socket, as in unix:///run/containerd/containerd.sock")
+
 	case "tracing.endpoint":
-		c.want(setting, !hasScheme ||
-			slices.Contains([]string{"dns", "unix", "unix-abstract"}, scheme), "a gRPC address such as localhost:4317")
-		c.failIn(func(minor int) bool { return value == "" && minor < 31 }, setting, "%s cannot be empty", setting.Field).Hint("remove it")
+		c.require(setting, hasNoSchemeBut(value, "dns", "unix", "unix-abstract"), "a gRPC address such as localhost:4317")
+		fails := func(minor int) bool { return value == "" && minor < emptyTracingEndpointFrom }
+		c.failIn(fails, setting, "%s cannot be empty", setting.Field).Hint("remove it")
+
 	case "tlsCipherSuites":
-		c.cipherSuites(setting)
+		c.checkCipherSuites(setting)
 	}
 }
 
-func (c checker) cipherSuites(setting *Setting) {
-	known := lo.Map(strings.Fields(cipherSuites), func(name string, _ int) string { return "TLS_" + name })
+// hasNoSchemeBut reports whether an endpoint has one of the schemes, or none.
+func hasNoSchemeBut(endpoint string, schemes ...string) bool {
+	scheme, _, hasScheme := strings.Cut(endpoint, "://")
+	return !hasScheme || slices.Contains(schemes, scheme)
+}
+
+func (c checker) checkClusterDNS(setting *Setting) {
+	for _, address := range knownItems(setting) {
+		if !isAddress(address) {
+			c.report.Errorf(setting.At, finding.ClusterInvalid, "the DNS address %q is not an IP address", finding.Short(address)).
+				Hint("give the address of the kube-dns Service, such as 10.100.0.10")
+		}
+	}
+}
+
+func (c checker) checkCipherSuites(setting *Setting) {
+	valid := lo.Map(strings.Fields(cipherSuites), func(name string, _ int) string { return "TLS_" + name })
+	for _, name := range lo.Without(knownItems(setting), valid...) {
+		c.fail(setting, "there is no cipher suite %q", finding.Short(name)).
+			Hint("%s", finding.Suggest(name, valid, "kubelet --help lists them"))
+	}
+
+	// A suite that is misspelt or not known may be the one for HTTP/2.
 	suites := setting.Value.Strings()
-	for _, name := range lo.Without(knownItems(setting), known...) {
-		c.fail(setting, "there is no cipher suite %q", diag.Short(name)).Hint("%s", diag.Suggest(name, known, "kubelet --help lists them"))
-	}
-	forHTTP2 := []string{"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"}
-	minimum := c.text("tlsMinVersion", "")
-	if len(suites) > 0 && lo.Every(known, suites) && !lo.Some(suites, forHTTP2) && minimum != "VersionTLS13" && !unknown.In(minimum) {
-		c.fail(setting, "HTTP/2 needs a cipher suite that the list lacks").Hint("add %s", forHTTP2[0])
-	}
-}
-
-// ports reports two servers on one port. The one for health checks does not stop kubelet if it comes second.
-func (c checker) ports() {
-	main, readOnly, health := c.known("port"), c.known("readOnlyPort"), c.known("healthzPort")
-	if main == nil && readOnly == nil && health == nil {
+	if len(suites) == 0 || !lo.Every(valid, suites) {
 		return
 	}
-	mainPort, readOnlyPort, healthPort := c.text("port", "10250"), c.text("readOnlyPort", "0"), c.text("healthzPort", "10248")
-	if readOnly != nil && readOnlyPort != "0" && readOnlyPort == mainPort {
+
+	minimum := c.text("tlsMinVersion", "")
+	mayBeTLS13 := minimum == "VersionTLS13" || unknown.In(minimum) // which does not use the list
+	forHTTP2 := []string{"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"}
+	if !mayBeTLS13 && !lo.Some(suites, forHTTP2) {
+		c.fail(setting, "tlsCipherSuites lacks a cipher suite that HTTP/2 needs").Hint("add %s", forHTTP2[0])
+	}
+}
+
+// checkPorts reports two servers on one port. Kubelet carries on if the server that loses the port is the health server.
+func (c checker) checkPorts() {
+	readOnly := c.known("readOnlyPort")
+	blamed := cmp.Or(c.known("healthzPort"), c.known("port"), readOnly)
+	if blamed == nil {
+		return
+	}
+
+	mainPort := c.text("port", "10250")
+	readOnlyPort := c.text("readOnlyPort", "0")
+	healthPort := c.text("healthzPort", "10248")
+
+	if isSamePort(readOnlyPort, mainPort) {
 		c.fail(readOnly, "port and readOnlyPort are both %s", mainPort).Hint("change one of the two")
 	}
-	if healthPort != "0" && !unknown.In(healthPort) && (healthPort == mainPort || healthPort == readOnlyPort) {
-		c.mayFail(cmp.Or(health, main, readOnly), "healthzPort is %s too, and kubelet stops if that server gets the port first",
-			healthPort).
+
+	other, otherPort := "port", mainPort
+	if healthPort != mainPort {
+		other, otherPort = "readOnlyPort", readOnlyPort
+	}
+	if isSamePort(healthPort, otherPort) {
+		c.mayFail(blamed,
+			"healthzPort and %s are both %s, and kubelet stops if its health server gets the port first", other, healthPort).
 			Hint("change one of the two")
 	}
+}
+
+// isSamePort is false for the port 0, which turns a server off, and for one that is not known.
+func isSamePort(a, b string) bool {
+	isInUse := a != "0" && !unknown.In(a)
+	return isInUse && a == b
 }

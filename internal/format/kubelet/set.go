@@ -3,12 +3,14 @@ package kubelet
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Key names a field, or one entry of a map field.
@@ -25,28 +27,31 @@ func (k Key) String() string {
 type Setting struct {
 	Key
 	Value *tree.Node
-	At    diag.Place
+	At    finding.Place
 	// Of is the field's row of the table.
 	Of *Field
 }
 
 // NewSetting sets a field that is not a map.
-func NewSetting(field string, value *tree.Node, at diag.Place) *Setting {
+func NewSetting(field string, value *tree.Node, at finding.Place) *Setting {
 	row, _ := Lookup(field)
-	return &Setting{Key{Field: field}, value, at, row}
+	return &Setting{Key: Key{Field: field}, Value: value, At: at, Of: row}
 }
 
 // Given is the setting's value as text, with its place.
-func (s *Setting) Given() diag.Value { return diag.Value{Text: s.Value.Inline(), At: s.At} }
+func (s *Setting) Given() finding.Value { return finding.Value{Text: s.Value.Inline(), At: s.At} }
 
-func compare(a, b *Setting) int {
-	if order := cmp.Compare(a.Of.rank, b.Of.rank); order != 0 {
+// compare orders settings as a Set holds them.
+func compare(a, b *Setting) int { return a.compareTo(b.Of.rank, b.Key) }
+
+func (s *Setting) compareTo(rank int, key Key) int {
+	if order := cmp.Compare(s.Of.rank, rank); order != 0 {
 		return order
 	}
-	if a.Field != b.Field {
-		return strings.Compare(a.Field, b.Field)
+	if s.Field != key.Field {
+		return strings.Compare(s.Field, key.Field)
 	}
-	return strings.Compare(a.Entry, b.Entry)
+	return strings.Compare(s.Entry, key.Entry)
 }
 
 // Set is one layer of configuration, in the order of Fields with unknown fields
@@ -57,16 +62,10 @@ type Set []*Setting
 // setOf keeps the last of the settings that have one key.
 func setOf(settings []Setting) Set { return Set(nil).With(lo.ToSlicePtr(settings)...) }
 
-// from drops the settings that stand before a key. It may drop all if the field is not set.
+// from drops the settings that come before a key.
 func (s Set) from(key Key) Set {
-	// The rules ask for many fields that a usual set lacks, which a glance along it shows.
-	const usual = 64
-	if len(s) <= usual && !slices.ContainsFunc(s, func(setting *Setting) bool { return setting.Field == key.Field }) {
-		return nil
-	}
 	row, _ := Lookup(key.Field)
-	i, _ := slices.BinarySearchFunc(s, &Setting{Key: key, Of: row}, compare)
-	return s[i:]
+	return s[sort.Search(len(s), func(i int) bool { return s[i].compareTo(row.rank, key) >= 0 }):]
 }
 
 // Find returns the setting with a key, or nil.
@@ -92,9 +91,11 @@ func (s Set) First(field string) *Setting {
 func (s Set) With(later ...*Setting) Set {
 	all := slices.Concat(s, Set(later))
 	slices.SortStableFunc(all, compare)
+
 	kept := all[:0]
 	for i, setting := range all {
-		if i+1 == len(all) || all[i+1].Key != setting.Key {
+		isLastOfKey := i+1 == len(all) || all[i+1].Key != setting.Key
+		if isLastOfKey {
 			kept = append(kept, setting)
 		}
 	}
@@ -108,15 +109,13 @@ func (s Set) Without(drop func(*Setting) bool) Set { return slices.DeleteFunc(sl
 func (s Set) Tree() *tree.Node {
 	root := tree.NewMap()
 	for _, setting := range s {
-		table, key := root, setting.Field
-		if strings.Contains(key, ".") {
-			path := strings.Split(key, ".")
-			table, key = root.Table(path[:len(path)-1]...), path[len(path)-1]
-		}
+		path := strings.Split(setting.Field, ".")
 		if setting.Entry != "" {
-			table, key = table.Table(key), setting.Entry
+			path = append(path, setting.Entry)
 		}
-		table.Set(key, new(*setting.Value))
+
+		last := len(path) - 1
+		root.Table(path[:last]...).Set(path[last], new(*setting.Value))
 	}
 	return root
 }
@@ -124,7 +123,12 @@ func (s Set) Tree() *tree.Node {
 // Effective is what kubelet runs with. A flag replaces the whole of the config
 // file's value, maps included; only feature gates merge.
 func Effective(config, flags Set) Set {
-	return config.Without(func(setting *Setting) bool {
-		return setting.Value.IsEmpty() || (setting.Field != FeatureGates && flags.First(setting.Field) != nil)
-	}).With(flags...)
+	fromConfig := config.Without(func(setting *Setting) bool {
+		isReplaced := setting.Field != FeatureGates && flags.First(setting.Field) != nil
+		return isReplaced || setting.Value.IsEmpty()
+	})
+
+	// A flag with a hole in its name is no field. Node.Check finds it among the flags.
+	fromFlags := flags.Without(func(setting *Setting) bool { return text.HasHole(setting.Field) })
+	return fromConfig.With(fromFlags...)
 }

@@ -1,23 +1,19 @@
 package kubelet
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
 // Signals are the eviction signals that every family takes.
@@ -25,192 +21,155 @@ var Signals = []string{
 	"memory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available", "imagefs.inodesFree", "pid.available",
 }
 
+// allSignals are those that kubelet takes.
+var allSignals = slices.Concat(Signals, []string{"allocatableMemory.available", "containerfs.available", "containerfs.inodesFree"})
+
 // Resources are what can be reserved.
 var Resources = []string{"cpu", "memory", "ephemeral-storage", "pid"}
 
-var (
-	allSignals = append(slices.Clone(Signals), "allocatableMemory.available", "containerfs.available", "containerfs.inodesFree")
-	enums      = map[string][]string{
-		"topologyManagerPolicy": {"none", "best-effort", "restricted", "single-numa-node"},
-		"topologyManagerScope":  {"container", "pod"},
-		"cpuManagerPolicy":      {"none", "static"},
-		"memoryManagerPolicy":   {"None", "Static"},
-		"hairpinMode":           {"promiscuous-bridge", "hairpin-veth", "none"},
-		"authorization.mode":    {"AlwaysAllow", "Webhook"},
-		"logging.format":        {"text", "json"},
-		"tlsMinVersion":         {"VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"},
+const gracePeriods = "evictionSoftGracePeriod"
 
-		"configMapAndSecretChangeDetectionStrategy": {"Get", "Cache", "Watch"},
-		"imagePullCredentialsVerificationPolicy":    {"NeverVerify", "NeverVerifyPreloadedImages", allowlisted, "AlwaysVerify"},
+// checkKey checks the key of an entry of a map, whether its value is known or not.
+func (c checker) checkKey(setting *Setting) {
+	switch setting.Field {
+	case "kubeReserved", "systemReserved":
+		c.requireKey(setting, Resources)
+	case "evictionHard", "evictionSoft", "evictionMinimumReclaim", gracePeriods:
+		c.requireKey(setting, allSignals)
+	case "qosReserved":
+		c.requireKey(setting, []string{"memory"})
+	case FeatureGates:
+		c.checkGate(setting)
 	}
-	atLeastZero, atLeastOne = [2]int64{0, math.MaxInt64}, [2]int64{1, math.MaxInt64}
-
-	ranges = map[string][2]int64{
-		MaxPods: atLeastZero, "podsPerCore": atLeastZero, "registryPullQPS": atLeastZero, "registryBurst": atLeastZero,
-		"eventRecordQPS": atLeastZero, "eventBurst": atLeastZero, "kubeAPIQPS": atLeastZero, "kubeAPIBurst": atLeastZero,
-		"maxOpenFiles": atLeastZero, "logging.verbosity": atLeastZero, "nodeLeaseDurationSeconds": atLeastOne,
-		"imageGCHighThresholdPercent": {0, 100}, "imageGCLowThresholdPercent": {0, 100}, "nodeStatusMaxImages": {-1, math.MaxInt64},
-		"maxParallelImagePulls": atLeastOne, "containerLogMaxFiles": {2, math.MaxInt64}, "containerLogMaxWorkers": atLeastOne,
-		"oomScoreAdj": {-1000, 1000}, "iptablesDropBit": {0, 31}, "iptablesMasqueradeBit": {0, 31},
-		"port": {1, 65535}, "readOnlyPort": {0, 65535}, "healthzPort": {0, 65535},
-		"tracing.samplingRatePerMillion": {0, 1_000_000}, "userNamespaces.idsPerPod": {idsPerPod, math.MaxUint32},
-	}
-	durations = map[string][2]time.Duration{
-		"containerLogMonitorInterval": {3 * time.Second, math.MaxInt64}, "cpuCFSQuotaPeriod": {time.Millisecond, time.Second},
-		"crashLoopBackOff.maxContainerRestartPeriod": {time.Second, 5 * time.Minute}, "syncFrequency": {1, math.MaxInt64},
-		"runtimeRequestTimeout": {1, math.MaxInt64}, "logging.flushFrequency": {1, math.MaxInt64},
-	}
-	// needValues are the fields whose zero kubelet refuses, unless it takes that to mean the default.
-	needValues = strings.Fields(`address authorization.mode configMapAndSecretChangeDetectionStrategy containerLogMaxSize
-		containerRuntimeEndpoint cpuManagerPolicy hairpinMode kubeAPIBurst logging.flushFrequency logging.format maxOpenFiles
-		memoryManagerPolicy nodeLeaseDurationSeconds podLogsDir port runtimeRequestTimeout syncFrequency topologyManagerPolicy
-		topologyManagerScope`)
-)
-
-const (
-	allowlisted = "NeverVerifyAllowlistedImages"
-	// idsPerPod is the default of userNamespaces.idsPerPod, and its unit.
-	idsPerPod = 65536
-	// dropInDefaultsFrom is the first version that fills in defaults after it has merged nodeadm's drop-in.
-	dropInDefaultsFrom = 32
-)
-
-// zeroValue deals with the zeros that may stand for a default, and is true for any other value.
-func (c checker) zeroValue(setting *Setting) (isOther bool) {
-	if !isZero(setting) {
-		return true
-	}
-	staysZero := func(minor int) bool { return c.isFlag(setting) || (c.Nodeadm && minor < dropInDefaultsFrom) }
-	switch {
-	case setting.Field == MaxPods:
-		c.ignored(setting, "maxPods: 0 does not lift the limit: the node takes %s",
-			lo.Ternary(staysZero(cmp.Or(c.Minor, LastMinor)), "no pods", "110 pods")).
-			Hint("give a number, or leave it to the image")
-	case setting.Field == "address" && c.isFlag(setting):
-	case slices.Contains(needValues, setting.Field):
-		c.failIn(func(minor int) bool { return staysZero(minor) && fieldHistories.of(setting.Field).at(minor) != absent }, setting,
-			"%s cannot be %q", setting.Field, setting.Value.Text).
-			Hint("remove it, to get the default")
-	default:
-		return true
-	}
-	return false
 }
 
-// value applies the rules that concern one setting alone.
-func (c checker) value(setting *Setting) {
-	c.bounds(setting)
-	switch value := setting.Value.Text; setting.Field {
+// checkValue applies the rules for a known value that are not in the tables of bounds.go.
+func (c checker) checkValue(setting *Setting) {
+	c.checkResourceValue(setting)
+	c.checkNodeValue(setting)
+	c.checkNetworkValue(setting)
+	c.checkLoggingValue(setting)
+}
+
+// checkResourceValue applies the rules for reservations, limits and eviction.
+func (c checker) checkResourceValue(setting *Setting) {
+	value := setting.Value.Text
+
+	switch setting.Field {
 	case "kubeReserved", "systemReserved":
-		c.knownKey(setting, Resources)
-		sign, ok := QuantitySign(value)
-		c.want(setting, ok && sign >= 0, "a quantity such as 100m or 1Gi")
-	case "evictionHard", "evictionSoft", "evictionMinimumReclaim":
-		c.threshold(setting)
-	case "evictionSoftGracePeriod":
-		c.knownKey(setting, allSignals)
-		c.want(setting, !strings.HasPrefix(value, "-"), "a duration that is not negative")
-	case "containerLogMaxSize":
-		_, ok := QuantitySign(value)
-		c.want(setting, ok, "a quantity such as 10Mi")
+		sign, isQuantity := QuantitySign(value)
+		c.require(setting, isQuantity && sign >= 0, "a quantity such as 100m or 1Gi")
 	case "qosReserved":
-		c.knownKey(setting, []string{"memory"})
-		percent, err := strconv.ParseUint(strings.TrimRight(value, "%"), 10, 8)
-		c.want(setting, err == nil && percent <= 100 && strings.HasSuffix(value, "%"), "0% to 100%")
+		c.require(setting, isWholePercent(value), "0% to 100%")
+	case "reservedSystemCPUs":
+		_, isList := highestCPU(value)
+		c.require(setting, isList, "a list of CPUs such as 0-1,4")
+
+	case "evictionHard":
+		c.checkThreshold(setting)
+	case "evictionSoft":
+		c.checkThreshold(setting)
+		c.checkHasGracePeriod(setting)
+	case "evictionMinimumReclaim":
+		c.checkMinimumReclaim(setting)
+	case gracePeriods:
+		c.require(setting, !strings.HasPrefix(value, "-"), "a duration that is not negative")
+
 	case "memoryThrottlingFactor":
 		factor, _ := strconv.ParseFloat(value, 64)
-		c.want(setting, factor > 0 && factor <= 1, "above 0, and at most 1")
-	case "reservedSystemCPUs":
-		_, ok := highestCPU(value)
-		c.want(setting, ok, "a list of CPUs such as 0-1,4")
-	case "podLogsDir":
-		c.want(setting, c.OS == windows || (path.IsAbs(value) && path.Clean(value) == value && text.FirstNonASCII(value) < 0),
-			"an absolute path in ASCII, with no .. and no / at its end")
-	case "registerNode", "runOnce":
-		if value == strconv.FormatBool(setting.Field == "runOnce") {
-			c.report.Errorf(setting.At, diag.KubeletInvalid, "with %s: %s, the node never joins", setting.Field, value).Hint("remove it")
-		}
-	case "showHiddenMetricsForVersion":
-		c.failIn(func(minor int) bool { return value != "" && value != fmt.Sprint("1.", minor-1) }, setting,
-			"%s must be the version before kubelet's own", setting.Field).
-			Hint("remove it")
+		c.require(setting, factor > 0 && factor <= 1, "above 0, and at most 1")
 	case "memorySwap.swapBehavior":
-		c.failIn(func(minor int) bool {
-			return !slices.Contains([]string{"", "LimitedSwap", lo.Ternary(minor < 30, "UnlimitedSwap", "NoSwap")}, value)
-		}, setting, "%s cannot be %q", setting.Field, diag.Short(value)).
-			Hint("give LimitedSwap, or from Kubernetes 1.30 on NoSwap")
-	case "shutdownGracePeriodByPodPriority":
-		for _, item := range setting.Value.Items() {
-			c.want(setting, lo.EveryBy(item.Entries(), func(entry *tree.Node) bool { return entry.Is(tree.Int) }),
-				"a list of {priority: 0, shutdownGracePeriodSeconds: 60}")
-		}
+		c.checkSwapBehavior(setting)
+	}
+}
+
+// checkNodeValue applies the rules for how the node registers, runs its pods and shuts down.
+func (c checker) checkNodeValue(setting *Setting) {
+	value := setting.Value.Text
+
+	switch setting.Field {
+	case "registerNode":
+		c.checkJoins(setting, value == "true")
+	case "runOnce":
+		c.checkJoins(setting, value == "false")
+
+	case "containerLogMaxSize":
+		_, isQuantity := QuantitySign(value)
+		c.require(setting, isQuantity, "a quantity such as 10Mi")
+	case "podLogsDir":
+		c.require(setting, c.OS == windows || isCleanPath(value), "an absolute path in ASCII, with no .. and no / at its end")
 	case "allowedUnsafeSysctls":
-		c.sysctls(setting)
-	case FeatureGates:
-		c.featureGate(setting)
-	default:
-		c.networkValue(setting)
-		c.loggingValue(setting)
+		c.checkSysctls(setting)
+
+	case "showHiddenMetricsForVersion":
+		c.checkHiddenMetrics(setting)
+	case "shutdownGracePeriodByPodPriority":
+		c.checkPriorityPeriods(setting)
 	}
 }
 
-func (c checker) bounds(setting *Setting) {
-	if allowed := enums[setting.Field]; allowed != nil && setting.Value.Text != "" && !slices.Contains(allowed, setting.Value.Text) {
-		c.want(setting, false, "one of "+strings.Join(allowed, ", "))
+func (c checker) checkThreshold(setting *Setting) {
+	const wanted = "a positive quantity or 0% to 100%"
+	if percent, isPercent := Percent(setting.Value.Text); isPercent {
+		c.require(setting, percent >= 0 && percent <= 100, wanted)
+		return
 	}
-	if bounds, bounded := ranges[setting.Field]; bounded {
-		number, _ := setting.Value.Integer()
-		wantBetween(c, setting, number, bounds)
-	}
-	if bounds, bounded := durations[setting.Field]; bounded {
-		wantBetween(c, setting, durationOf(setting.Value), bounds)
-	}
-}
 
-func wantBetween[T ~int64](c checker, setting *Setting, value T, bounds [2]T) {
-	switch {
-	case value >= bounds[0] && value <= bounds[1]:
-	case bounds[1] == math.MaxInt64:
-		c.want(setting, false, fmt.Sprint("at least ", bounds[0]))
-	default:
-		c.want(setting, false, fmt.Sprint(bounds[0], " to ", bounds[1]))
-	}
-}
-
-// durationOf reads a duration, or the nanoseconds that logging.flushFrequency also takes.
-func durationOf(value *tree.Node) time.Duration {
-	if nanoseconds, isNumber := value.Integer(); isNumber {
-		return time.Duration(nanoseconds)
-	}
-	duration, _ := time.ParseDuration(value.Text)
-	return duration
-}
-
-func (c checker) threshold(setting *Setting) {
-	c.knownKey(setting, allSignals)
-	percent, isPercent := Percent(setting.Value.Text)
 	sign, isQuantity := QuantitySign(setting.Value.Text)
-	if setting.Field == "evictionMinimumReclaim" {
-		c.want(setting, (isPercent && percent > 0) || (isQuantity && sign >= 0), "a quantity, or a percentage above 0%")
+	c.require(setting, isQuantity && sign > 0, wanted)
+}
+
+func (c checker) checkMinimumReclaim(setting *Setting) {
+	const wanted = "a quantity, or a percentage above 0%"
+	if percent, isPercent := Percent(setting.Value.Text); isPercent {
+		c.require(setting, percent > 0, wanted)
 		return
 	}
-	c.want(setting, (isPercent && percent >= 0 && percent <= 100) || (isQuantity && sign > 0), "a positive quantity or 0% to 100%")
-	if setting.Field != "evictionSoft" || setting.Value.Text == "0%" || setting.Value.Text == "100%" {
+
+	sign, isQuantity := QuantitySign(setting.Value.Text)
+	c.require(setting, isQuantity && sign >= 0, wanted)
+}
+
+// checkHasGracePeriod takes an entry of evictionSoft.
+func (c checker) checkHasGracePeriod(threshold *Setting) {
+	isTurnedOff := threshold.Value.Text == "0%" || threshold.Value.Text == "100%"
+	if isTurnedOff || c.mayHaveOtherKeys(gracePeriods) {
 		return
 	}
-	if c.set.Find(Key{"evictionSoftGracePeriod", setting.Entry}) == nil &&
-		c.set.Find(Key{"evictionSoftGracePeriod", unknown.Marker}) == nil {
-		c.fail(setting, "%s has no grace period", setting.Key).Hint("set evictionSoftGracePeriod.%s too, to 1m for example", setting.Entry)
+
+	for _, period := range c.entries(gracePeriods) {
+		if threshold.Entry == period.Entry || mayBecome(threshold.Entry, period.Entry) {
+			return
+		}
 	}
+
+	c.fail(threshold, "%s has no grace period", threshold.Key).
+		Hint("set evictionSoftGracePeriod.%s too, to 1m for example", threshold.Entry)
+}
+
+func isWholePercent(s string) bool {
+	percent, err := strconv.ParseUint(strings.TrimRight(s, "%"), 10, 8)
+	isInRange := err == nil && percent <= 100
+	return isInRange && strings.HasSuffix(s, "%")
+}
+
+func isCleanPath(s string) bool {
+	isASCII := text.FirstNonASCII(s) < 0
+	return isASCII && path.IsAbs(s) && path.Clean(s) == s
 }
 
 // highestCPU reads a list such as 0-1,4.
 func highestCPU(list string) (highest uint64, ok bool) {
 	for _, item := range splitList(list) {
 		low, high, isRange := strings.Cut(item, "-")
+		if !isRange {
+			high = low
+		}
+
 		first, firstErr := strconv.ParseUint(low, 10, 31)
-		last, lastErr := strconv.ParseUint(lo.Ternary(isRange, high, low), 10, 31)
-		if firstErr != nil || lastErr != nil || first > last {
+		last, lastErr := strconv.ParseUint(high, 10, 31)
+		areNumbers := firstErr == nil && lastErr == nil
+		if !areNumbers || first > last {
 			return 0, false
 		}
 		highest = max(highest, last)
@@ -218,41 +177,74 @@ func highestCPU(list string) (highest uint64, ok bool) {
 	return highest, true
 }
 
+// checkJoins reports a setting with which kubelet starts, but never registers a Node.
+func (c checker) checkJoins(setting *Setting, joins bool) {
+	if !joins {
+		c.report.Errorf(setting.At, finding.KubeletInvalid, "with %s: %s, the node never joins", setting.Field, setting.Value.Text).
+			Hint("remove it")
+	}
+}
+
+func (c checker) checkHiddenMetrics(setting *Setting) {
+	version := setting.Value.Text
+	fails := func(minor int) bool { return version != "" && version != fmt.Sprint("1.", minor-1) }
+	c.failIn(fails, setting, "%s must be the minor version before kubelet's own", setting.Field).Hint("remove it")
+}
+
+// noSwapFrom is the version in which NoSwap took the place of UnlimitedSwap.
+const noSwapFrom = 30
+
+func (c checker) checkSwapBehavior(setting *Setting) {
+	behavior := setting.Value.Text
+	fails := func(minor int) bool {
+		switch behavior {
+		case "", "LimitedSwap":
+			return false
+		case "NoSwap":
+			return minor < noSwapFrom
+		case "UnlimitedSwap":
+			return minor >= noSwapFrom
+		default:
+			return true
+		}
+	}
+
+	c.failIn(fails, setting, "%s cannot be %q", setting.Field, finding.Short(behavior)).
+		Hint("give LimitedSwap, or from Kubernetes 1.30 on NoSwap")
+}
+
+func (c checker) checkPriorityPeriods(setting *Setting) {
+	mayBeInteger := func(entry *tree.Node) bool { return entry.Is(tree.Int) || text.HasHole(entry.Text) }
+	for _, item := range setting.Value.Items() {
+		c.require(setting, lo.EveryBy(item.Entries(), mayBeInteger), "a list of {priority: 0, shutdownGracePeriodSeconds: 60}")
+	}
+}
+
 var sysctlPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*([a-z0-9][-_a-z0-9]*)?[a-z0-9*]$`)
 })
 
-func (c checker) sysctls(setting *Setting) {
-	namespaced := strings.Fields(`kernel.sem kernel.shm kernel.shmall kernel.shmmax kernel.shmmni kernel.shm_rmid_forced
-		kernel.msg kernel.msgmax kernel.msgmnb kernel.msgmni`)
+var namespacedKernelSysctls = []string{
+	"kernel.sem",
+	"kernel.shm", "kernel.shmall", "kernel.shmmax", "kernel.shmmni", "kernel.shm_rmid_forced",
+	"kernel.msg", "kernel.msgmax", "kernel.msgmnb", "kernel.msgmni",
+}
+
+func (c checker) checkSysctls(setting *Setting) {
+	if c.OS == windows {
+		return
+	}
+
 	for _, pattern := range knownItems(setting) {
-		name := strings.ReplaceAll(strings.TrimSuffix(pattern, "*"), "/", ".")
-		isNamespaced := slices.Contains(namespaced, name) || strings.HasPrefix(name, "net.") || strings.HasPrefix(name, "fs.mqueue.")
-		if c.OS != windows && (!isNamespaced || !sysctlPattern().MatchString(pattern)) {
-			c.fail(setting, "%q is not a sysctl that a pod can have to itself", diag.Short(pattern)).
+		if !isNamespacedSysctl(pattern) || !sysctlPattern().MatchString(pattern) {
+			c.fail(setting, "%q is not a namespaced sysctl, so pods cannot set it", finding.Short(pattern)).
 				Hint("only net.*, fs.mqueue.*, kernel.shm*, kernel.msg* and kernel.sem can be allowed; set any other on the node")
 		}
 	}
 }
 
-func (c checker) loggingValue(setting *Setting) {
-	switch field := setting.Field; {
-	case field == "logging.format" && setting.Value.Text == "json":
-		c.needsGate(setting, func(int) string { return "LoggingBetaOptions" })
-	case field == "logging.vmodule":
-		for _, item := range setting.Value.Items() {
-			pattern := item.Get("filePattern").String()
-			c.want(setting, pattern != "" && !strings.ContainsAny(pattern, "=,"), "a list of {filePattern: name, verbosity: 3}")
-			c.want(setting, c.text("logging.format", "") != "json", "empty with the format json")
-		}
-	case !strings.HasPrefix(field, "logging.options."):
-	case setting.Of.Type == Bool && !c.isFlag(setting) && !isZero(setting):
-		c.ignored(setting, "kubelet resets %s when it reads its flags", field).Hint("pass --%s in kubeletFlags", setting.Of.Flag)
-	default:
-		sign, isQuantity := QuantitySign(setting.Value.Text)
-		c.want(setting, isQuantity || setting.Of.Type == Bool, "a quantity such as 64Ki")
-		if setting.Value.Text == "true" || (isQuantity && sign != 0) {
-			c.needsGate(setting, func(int) string { return "LoggingAlphaOptions" })
-		}
-	}
+func isNamespacedSysctl(pattern string) bool {
+	name := strings.ReplaceAll(strings.TrimSuffix(pattern, "*"), "/", ".")
+	isInNamespacedGroup := strings.HasPrefix(name, "net.") || strings.HasPrefix(name, "fs.mqueue.")
+	return isInNamespacedGroup || slices.Contains(namespacedKernelSysctls, name)
 }

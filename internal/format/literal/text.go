@@ -29,9 +29,9 @@ func Of(source string) Text { return Text{Value: source} }
 // Span is where the text stands in the source.
 func (t Text) Span() Span {
 	if len(t.origins) == 0 {
-		return Span{t.start, t.start + len(t.Value)}
+		return Span{Start: t.start, End: t.start + len(t.Value)}
 	}
-	return Span{int(t.origins[0].start), int(t.origins[len(t.origins)-1].end)}
+	return Span{Start: int(t.origins[0].start), End: int(t.origins[len(t.origins)-1].end)}
 }
 
 // Runs are the stretches of the source that the text is made of. Quotes or indentation may lie between them.
@@ -42,10 +42,11 @@ func (t Text) Runs() []Span {
 
 	var runs []Span
 	for _, o := range t.origins {
-		span, last := Span{int(o.start), int(o.end)}, len(runs)-1
+		span := Span{Start: int(o.start), End: int(o.end)}
+		last := len(runs) - 1
 		switch {
-		case span.Start == span.End:
-		case last >= 0 && (span.Start == runs[last].End || span.End == runs[last].End):
+		case span.Start == span.End: // a byte that the source does not have
+		case last >= 0 && span.continues(runs[last]):
 			runs[last].End = span.End
 		default:
 			runs = append(runs, span)
@@ -53,6 +54,9 @@ func (t Text) Runs() []Span {
 	}
 	return runs
 }
+
+// continues reports whether a byte's origin follows a run, or is that of the run's last byte too, as for one escape.
+func (s Span) continues(run Span) bool { return s.Start == run.End || s.End == run.End }
 
 // Slice is Value[start:end], as far as that exists.
 func (t Text) Slice(start, end int) Text {
@@ -115,7 +119,7 @@ func (b *Builder) AddAs(piece Text, value string) {
 	span := piece.Span()
 	origins := make([]origin, len(value))
 	for i := range origins {
-		origins[i] = origin{int32(span.Start), int32(span.End)}
+		origins[i] = origin{start: int32(span.Start), end: int32(span.End)}
 	}
 	b.Add(Text{Value: value, origins: origins})
 }
@@ -130,9 +134,13 @@ func (b *Builder) Text() Text {
 	var origins []origin
 	for _, piece := range b.pieces {
 		value.WriteString(piece.Value)
-		origins = append(origins, piece.origins...)
-		for i := len(piece.origins); i < len(piece.Value); i++ {
-			origins = append(origins, origin{int32(piece.start + i), int32(piece.start + i + 1)})
+		if piece.origins != nil {
+			origins = append(origins, piece.origins...)
+			continue
+		}
+
+		for i := range len(piece.Value) {
+			origins = append(origins, origin{start: int32(piece.start + i), end: int32(piece.start + i + 1)})
 		}
 	}
 	return Text{Value: value.String(), origins: origins}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
@@ -21,8 +21,8 @@ func FuzzReadWrite(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, message string) {
-		at := diag.Start(&diag.Source{})
-		archive, ok := mime.Read(new(diag.Report), at, message)
+		at := finding.Start(&finding.Source{})
+		archive, ok := mime.Read(new(finding.Report), at, message)
 		var parts []*mime.Part
 		for _, part := range archive.Parts {
 			if strings.TrimSpace(part.Body) != "" {
@@ -33,7 +33,7 @@ func FuzzReadWrite(f *testing.F) {
 			return
 		}
 		written := mime.Write(parts)
-		again, ok := mime.Read(new(diag.Report), at, written)
+		again, ok := mime.Read(new(finding.Report), at, written)
 		if !ok || len(again.Parts) != len(parts) || countWithStandardLibrary(t, written) != len(parts) {
 			t.Fatalf("%d parts became %d:\n%s", len(parts), len(again.Parts), written)
 		}

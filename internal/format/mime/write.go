@@ -12,24 +12,14 @@ import (
 // Boundary is used unless a part holds it.
 const Boundary = "//"
 
-// NeedsEncoding reports whether cloud-init would mangle body in a plain part.
-func NeedsEncoding(body string) bool { return !text.IsASCII(body) || strings.Contains(body, "\r") }
-
-// HoldsBoundary reports whether a line of body could be taken for the boundary.
-func HoldsBoundary(body, boundary string) bool {
-	return strings.HasPrefix(body, "--"+boundary) || strings.Contains(body, "\n--"+boundary)
-}
-
 // Write makes one flat archive, and sets each part's transfer encoding. With
 // no parts it is empty, since an archive must have one.
 func Write(parts []*Part) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	boundary := Boundary
-	for n := 1; slices.ContainsFunc(parts, func(p *Part) bool { return HoldsBoundary(p.Body, boundary) }); n++ {
-		boundary = "udgen-boundary-" + strconv.Itoa(n) + "."
-	}
+	boundary := unusedBoundary(parts)
+
 	var b strings.Builder
 	b.WriteString("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"" + boundary + "\"\n")
 	for _, part := range parts {
@@ -40,27 +30,60 @@ func Write(parts []*Part) string {
 	return b.String()
 }
 
-func (p *Part) write(b *strings.Builder) {
-	const header = "Content-Transfer-Encoding"
-	declared := strings.ToLower(p.Header(header))
-	encode := declared == "base64" || NeedsEncoding(p.Body)
-	if encode {
-		p.SetHeader(header, "base64")
-	} else if declared == "quoted-printable" {
-		p.SetHeader(header, "")
+// unusedBoundary is one that no line of any part could be taken for.
+func unusedBoundary(parts []*Part) string {
+	boundary := Boundary
+	holdsIt := func(p *Part) bool {
+		return strings.HasPrefix(p.Body, "--"+boundary) || strings.Contains(p.Body, "\n--"+boundary)
 	}
+
+	for n := 1; slices.ContainsFunc(parts, holdsIt); n++ {
+		boundary = "udgen-boundary-" + strconv.Itoa(n) + "."
+	}
+	return boundary
+}
+
+func (p *Part) write(b *strings.Builder) {
+	inBase64 := p.chooseEncoding()
+
 	slices.SortStableFunc(p.Headers, func(a, b Header) int { return strings.Compare(a.Name, b.Name) })
 	for _, header := range p.Headers {
 		b.WriteString(header.Name + ": " + header.Value + "\n")
 	}
 	b.WriteByte('\n')
-	if !encode {
+
+	if inBase64 {
+		writeBase64(b, p.Body)
+	} else {
 		b.WriteString(p.Body)
-		return
 	}
+}
+
+// chooseEncoding sets the part's header, and reports whether the body has to be encoded.
+func (p *Part) chooseEncoding() (inBase64 bool) {
+	if p.stillEncoded {
+		return false
+	}
+
+	declared := strings.ToLower(p.Header(TransferEncoding))
+	wouldBeMangled := !text.IsASCII(p.Body) || strings.Contains(p.Body, "\r") // by cloud-init, in a plain part
+	if declared == "base64" || wouldBeMangled {
+		p.SetHeader(TransferEncoding, "base64")
+		return true
+	}
+
+	if declared == "quoted-printable" {
+		p.SetHeader(TransferEncoding, "")
+	}
+	return false
+}
+
+// writeBase64 puts the holes after the encoded text, where the check of the size can tell them from it.
+func writeBase64(b *strings.Builder, body string) {
 	const bytesPerLine = 57
-	for line := range slices.Chunk([]byte(p.Body), bytesPerLine) {
+	for line := range slices.Chunk([]byte(text.WithoutHoles(body)), bytesPerLine) {
 		b.WriteString(base64.StdEncoding.EncodeToString(line))
 		b.WriteByte('\n')
 	}
+	b.WriteString(onlyHoles(body))
 }

@@ -2,12 +2,10 @@
 package nodeconfig
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/containerd"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
@@ -21,62 +19,10 @@ const (
 	Kind       = "NodeConfig"
 )
 
-// Is reports whether body, which has no cloud-init marker, is meant as a
-// NodeConfig. One that a script holds in a here-document is not.
-func Is(body string) bool {
-	var first string
-	for line := range strings.Lines(body) {
-		first = strings.TrimSpace(strings.TrimPrefix(line, "---"))
-		if first != "" && first[0] != '#' && first[0] != '%' {
-			break
-		}
-	}
-	key, _, _ := strings.Cut(first, ":")
-	key = strings.Trim(key, `"'`)
-	startsAsOne := strings.HasPrefix(first, "{") || slices.Contains([]string{"apiVersion", "kind", "spec", "metadata"}, key)
-	return startsAsOne && (strings.Contains(body, "node.eks.aws") || strings.Contains(body, Kind))
-}
-
-// Chunk is one YAML document's text, and the line on which it starts.
-type Chunk struct {
-	Text string
-	Line int
-}
-
-// Split cuts a stream into documents, since nodeadm reads one from each part.
-// A stream with one document is left as it is.
-func Split(body string) []Chunk {
-	var chunks []Chunk
-	start, startLine, offset, number, skipped := 0, 1, 0, 0, 0
-	cut := func(end int) {
-		if content := body[start:end]; text.FirstCode(content) != "" && !strings.HasPrefix(content, "%") {
-			chunks = append(chunks, Chunk{content, startLine})
-		} else if len(chunks) == 0 {
-			skipped++
-		}
-	}
-	for line := range strings.Lines(body) {
-		number++
-		if marker := strings.TrimSpace(line[:min(len(line), 4)]); (marker == "---" || marker == "...") && line[0] != ' ' {
-			cut(offset)
-			start, startLine = offset+len(line), number+1
-			if text.FirstCode(line[3:]) != "" {
-				start, startLine = offset+4, number
-			}
-		}
-		offset += len(line)
-	}
-	cut(len(body))
-	if len(chunks) == 1 && skipped <= 1 {
-		return []Chunk{{body, 1}}
-	}
-	return chunks
-}
-
 // Config is one NodeConfig document.
 type Config struct {
 	Spec    *tree.Node
-	At      diag.Place
+	At      finding.Place
 	Kubelet kubelet.Set
 	// Taints is registerWithTaints; SetsTaints tells an empty list from none.
 	Taints     []kubelet.Taint
@@ -84,167 +30,162 @@ type Config struct {
 	Flags      []kubelet.Word
 	// Containerd has no Root if there is no configuration, or none that parses.
 	Containerd containerd.Document
+
+	root *tree.Node
+	// unread is the part of spec.kubelet that holes keep from being read, or nil.
+	unread *tree.Node
 }
 
-var shape = sync.OnceValue(func() *tree.Shape {
-	str, boolean := tree.Of(tree.String), tree.Of(tree.Bool)
-	isBase64 := func(s string) bool {
-		_, err := base64.StdEncoding.DecodeString(s)
-		return err == nil
-	}
-	strategy := tree.StringThat("RAID0, RAID10 or Mount", func(s string) bool {
-		return slices.Contains([]string{"raid0", "raid10", "mount", ""}, strings.ToLower(s))
-	})
-	return tree.Object(tree.Fields{
-		"apiVersion": nil, "kind": nil, "metadata": tree.Of(tree.Map),
-		"spec": tree.Object(tree.Fields{
-			"cluster": tree.Object(tree.Fields{
-				"name": str, "apiServerEndpoint": str, "certificateAuthority": tree.StringThat("base64", isBase64),
-				"cidr": str, "enableOutpost": boolean, "id": str,
-			}),
-			"kubelet":    tree.Object(tree.Fields{"config": tree.Of(tree.Map), "flags": tree.ListOf(str), "maxPodsExpression": str}),
-			"containerd": tree.Object(tree.Fields{"config": str, "baseRuntimeSpec": tree.Of(tree.Map)}),
-			"instance": tree.Object(tree.Fields{
-				"localStorage": tree.Object(tree.Fields{
-					"strategy": strategy, "mountPath": str, "disabledMounts": tree.ListOf(str),
-				}),
-				"environment": tree.MapOf(tree.MapOf(str)),
-				"network":     tree.Object(tree.Fields{"nameservers": tree.ListOf(str), "domains": tree.ListOf(str)}),
-			}),
-			"featureGates": tree.MapOf(boolean),
-		}),
-	})
-})
-
 // Read parses and checks one document. It returns nil if nodeadm could not.
-func Read(r *diag.Report, at diag.Place, body string) *Config {
+func Read(r *finding.Report, at finding.Place, body string) *Config {
 	documents, ok := tree.ParseYAML(r, at, body, tree.Dialect{YAML11: true, LastKeyWins: true})
 	if !ok || len(documents) == 0 {
 		return nil
 	}
-	root := documents[0]
 	if len(documents) > 1 {
-		r.Errorf(documents[1].In(at), diag.NodeConfigInvalid, "nodeadm reads one document from a part").
+		r.Errorf(documents[1].In(at), finding.NodeConfigInvalid, "nodeadm reads one document from a part").
 			Hint("put a line with --- between them")
 	}
-	for _, header := range [][2]string{{"apiVersion", APIVersion}, {"kind", Kind}} {
-		if found := root.Get(header[0]); found.String() != header[1] {
-			r.Errorf(found.In(root.In(at)), diag.NodeConfigInvalid, "nodeadm stops at a document whose %s is not %s", header[0], header[1]).
-				Hint("write %s: %s", header[0], header[1])
-			return nil
-		}
-	}
-	checker := tree.Checker{
-		Report: r, Place: func(n *tree.Node) diag.Place { return n.In(at) },
-		Invalid: diag.NodeConfigInvalid, Unknown: diag.NodeConfigUnknown, UnknownEffect: "nodeadm ignores this field",
-	}
-	checker.Check("", root, shape())
 
-	config := &Config{Spec: root.Get("spec"), At: at}
-	decoder := kubelet.Decoder{Report: r, At: at, Strict: true}
-	config.Kubelet = decoder.Decode(config.Spec.Get("kubelet", "config"))
-	config.Taints, config.SetsTaints = decoder.TakeTaints(&config.Kubelet)
-	for _, item := range config.Spec.Get("kubelet", "flags").Items() {
-		config.Flags = append(config.Flags, kubelet.Systemd.Split(r, item.In(at), item.String())...)
+	root := documents[0].AsMap()
+	c := &Config{Spec: root.Get("spec").AsMap(), At: at, root: root}
+	if !c.checkHeader(r, "apiVersion", APIVersion) || !c.checkHeader(r, "kind", Kind) {
+		return nil
 	}
-	config.checkRest(r)
-	return config
+	c.checkShape(r)
+
+	section := c.Spec.Get("kubelet")
+	if text.HasHole(body) {
+		root.ReportGaps(r, at)
+		section = c.setUnreadAside(r, section)
+	}
+
+	c.readKubelet(r, section)
+	c.checkMounts(r)
+	c.checkGates(r)
+	c.checkExpression(r)
+	c.readContainerd(r)
+	return c
 }
 
-func (c *Config) checkRest(r *diag.Report) {
-	mounts := []string{"Containerd", "PodLogs", "SOCI"}
+// Lacks reports whether the spec has no such field, whatever the holes turn out to be.
+func (c *Config) Lacks(keys ...string) bool {
+	return c.root.Lacks(slices.Concat([]string{"spec"}, keys)...)
+}
+
+// checkHeader reports whether the document may have the value that nodeadm needs.
+func (c *Config) checkHeader(r *finding.Report, key, want string) bool {
+	found := c.root.Get(key)
+	at := found.In(c.root.In(c.At))
+	if found.String() == want || r.Unchecked(at, found.String()) {
+		return true
+	}
+	if found == nil && c.root.MayHaveMore() {
+		return true
+	}
+
+	r.Errorf(at, finding.NodeConfigInvalid, "nodeadm stops at a document whose %s is not %s", key, want).Hint("write %s: %s", key, want)
+	return false
+}
+
+func (c *Config) checkShape(r *finding.Report) {
+	checker := tree.Checker{
+		Report:        r,
+		Place:         func(n *tree.Node) finding.Place { return n.In(c.At) },
+		Invalid:       finding.NodeConfigInvalid,
+		Unknown:       finding.NodeConfigUnknown,
+		UnknownEffect: "nodeadm ignores this field",
+	}
+	checker.Check("", c.root, shape())
+}
+
+// setUnreadAside returns spec.kubelet without its gaps, and without the holes that stand for a field's name or a whole section.
+func (c *Config) setUnreadAside(r *finding.Report, section *tree.Node) *tree.Node {
+	if section == nil {
+		return nil
+	}
+
+	unread := map[*tree.Node]bool{}
+	for _, whole := range []*tree.Node{section.Get("config"), section.Get("flags")} {
+		unread[whole] = whole.HasUnknownKind()
+	}
+	for _, field := range section.Get("config").Entries() {
+		unread[field] = r.Unchecked(field.In(c.At), field.Key)
+	}
+
+	section, c.unread = section.Split(func(n *tree.Node) bool { return n.IsGap() || unread[n] })
+	return section
+}
+
+// HasUnknownFields reports whether a hole may set kubelet fields that Kubelet lacks.
+func (c *Config) HasUnknownFields() bool { return c.unread != nil }
+
+func (c *Config) readKubelet(r *finding.Report, section *tree.Node) {
+	decoder := kubelet.Decoder{Report: r, At: c.At, Strict: true}
+	c.Kubelet = decoder.Decode(section.Get("config"))
+	c.Taints, c.SetsTaints = decoder.TakeTaints(&c.Kubelet)
+
+	for _, item := range section.Get("flags").Items() {
+		c.Flags = append(c.Flags, kubelet.Systemd.Split(r, item.In(c.At), item.String())...)
+	}
+}
+
+func (c *Config) checkMounts(r *finding.Report) {
+	known := []string{"Containerd", "PodLogs", "SOCI"}
 	for _, mount := range c.Spec.Get("instance", "localStorage", "disabledMounts").Items() {
-		if !slices.Contains(mounts, mount.String()) {
-			r.Warnf(mount.In(c.At), diag.NodeConfigUnknown, "nodeadm ignores the unknown mount %q", diag.Short(mount.Inline())).
-				Hint("%s", diag.Suggest(mount.String(), mounts, "use Containerd, PodLogs or SOCI"))
+		at := mount.In(c.At)
+		if slices.Contains(known, mount.String()) || r.Unchecked(at, mount.String()) {
+			continue
 		}
+
+		r.Warnf(at, finding.NodeConfigUnknown, "nodeadm ignores the unknown mount %q", finding.Short(mount.Inline())).
+			Hint("%s", finding.Suggest(mount.String(), known, "use Containerd, PodLogs or SOCI"))
 	}
-	gates := []string{"InstanceIdNodeName", "FastImagePull"}
+}
+
+func (c *Config) checkGates(r *finding.Report) {
+	known := []string{"InstanceIdNodeName", "FastImagePull"}
 	for _, gate := range c.Spec.Get("featureGates").Entries() {
-		if !slices.Contains(gates, gate.Key) && gate.Is(tree.Bool) {
-			r.Warnf(gate.In(c.At), diag.NodeConfigUnknown, "nodeadm ignores the unknown gate %s", diag.Short(gate.Key)).
-				Hint("%s", diag.Suggest(gate.Key, gates, "kubelet's own gates go in kubelet.config.featureGates"))
+		at := gate.In(c.At)
+		if slices.Contains(known, gate.Key) || r.Unchecked(at, gate.Key) {
+			continue
 		}
-	}
-	if expression := c.MaxPodsExpression(); expression.Text != "" {
-		if problem := expressionProblem(expression.Text); problem != "" {
-			r.Warnf(expression.At, diag.KubeletIgnored, "nodeadm falls back to its own formula, as this expression %s", problem).
-				Hint("write CEL over the integers %s", strings.Join(expressionVariables, ", "))
+
+		if gate.Is(tree.Bool) || gate.HasUnknownKind() { // any other value has its error already
+			r.Warnf(at, finding.NodeConfigUnknown, "nodeadm ignores the unknown gate %s", finding.Short(gate.Key)).
+				Hint("%s", finding.Suggest(gate.Key, known, "kubelet's own gates go in kubelet.config.featureGates"))
 		}
-	}
-	if source := c.Spec.Get("containerd", "config"); source.Is(tree.String) {
-		at := source.In(c.At).Pin()
-		if source.Style == tree.Literal {
-			at = c.At.At(int(source.ValueLine)+1, 0)
-		}
-		c.Containerd = containerd.Document{Root: tree.ParseTOML(r, at, source.Text), At: at}
 	}
 }
 
 // MaxPodsExpression is empty if the document has none.
-func (c *Config) MaxPodsExpression() diag.Value {
+func (c *Config) MaxPodsExpression() finding.Value {
 	node := c.Spec.Get("kubelet", "maxPodsExpression")
-	return diag.Value{Text: node.String(), At: node.In(c.At)}
+	return finding.Value{Text: node.String(), At: node.In(c.At)}
 }
 
-// Rest is the spec less the cluster's details, kubelet's configuration and
-// flags, and the disk strategy, which udgen has settings for.
-func (c *Config) Rest() *tree.Node {
-	if !c.Spec.Is(tree.Map) {
-		return tree.NewMap()
+func (c *Config) checkExpression(r *finding.Report) {
+	expression := c.MaxPodsExpression()
+	if expression.Text == "" || r.Unchecked(expression.At, expression.Text) {
+		return
 	}
-	rest := c.Spec.Clone()
-	for _, path := range []string{
-		"cluster.name", "cluster.apiServerEndpoint", "cluster.certificateAuthority", "cluster.cidr",
-		"kubelet.config", "kubelet.flags", "instance.localStorage.strategy",
-	} {
-		rest.Delete(strings.Split(path, ".")...)
-	}
-	prune(rest)
-	return rest
-}
 
-// Merge lays one Rest over another as nodeadm does, and tells replaced of each
-// value that takes the place of a different one.
-func Merge(merged, next *tree.Node, replaced func(path string, kept *tree.Node)) {
-	merged.Overlay(next, func(path []string, old, kept *tree.Node) {
-		name := strings.Join(path, ".")
-		if name != "containerd.config" {
-			replaced(name, kept)
-			return
-		}
-		// This string is merged as the TOML that it holds.
-		var ignored diag.Report
-		before, after := tree.ParseTOML(&ignored, diag.Place{}, old.Text), tree.ParseTOML(&ignored, diag.Place{}, kept.Text)
-		if before != nil && after != nil {
-			before.Overlay(after, func(path []string, _, _ *tree.Node) { replaced("containerd setting "+strings.Join(path, "."), kept) })
-			var b strings.Builder
-			before.TOML(&b)
-			kept.Text = b.String()
-		}
-	})
-}
-
-// prune drops empty stanzas, which mean nothing to nodeadm.
-func prune(n *tree.Node) {
-	for _, entry := range slices.Clone(n.Entries()) {
-		prune(entry)
-		if entry.IsEmpty() || (entry.Kind == tree.Map && len(entry.Children) == 0) {
-			n.Delete(entry.Key)
-		}
+	if problem := expressionProblem(expression.Text); problem != "" {
+		r.Warnf(expression.At, finding.KubeletIgnored, "nodeadm falls back to its own formula, as this expression %s", problem).
+			Hint("write CEL over the integers %s", strings.Join(expressionVariables, ", "))
 	}
 }
 
-// Write returns a NodeConfig document with the given spec.
-func Write(comment string, spec *tree.Node) string {
-	root := tree.NewMap()
-	root.Set("apiVersion", tree.NewString(APIVersion))
-	root.Set("kind", tree.NewString(Kind))
-	if len(spec.Children) > 0 {
-		root.Set("spec", spec)
+func (c *Config) readContainerd(r *finding.Report) {
+	source := c.Spec.Get("containerd", "config")
+	if !source.Is(tree.String) {
+		return
 	}
-	var b strings.Builder
-	b.WriteString(comment)
-	root.YAML(&b)
-	return b.String()
+
+	// Only a literal block has the same lines in the file as in its value.
+	at := source.In(c.At).Pin()
+	if source.Style == tree.Literal {
+		at = c.At.At(int(source.ValueLine)+1, 0)
+	}
+	c.Containerd = containerd.Document{Root: tree.ParseTOML(r, at, source.Text), At: at}
 }

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // end is what the grammar sees after the last character.
@@ -19,6 +19,7 @@ const end rune = 0
 func plainRune(c rune) rune {
 	switch {
 	case c >= ' ' && c < utf8.RuneSelf:
+		return c
 	case isSingleQuote(c):
 		return '\''
 	case isDoubleQuote(c):
@@ -51,6 +52,12 @@ func (g *grammar) ahead(n int) rune {
 
 func (g *grammar) peek() rune { return g.ahead(0) }
 
+// next is the characters that come next, as far as there are any.
+func (g *grammar) next(length int) string {
+	rest := g.source[min(g.at, len(g.source)):]
+	return string(rest[:min(length, len(rest))])
+}
+
 func (g *grammar) has(ascii string) bool {
 	for i := range len(ascii) {
 		if g.ahead(i) != rune(ascii[i]) {
@@ -68,16 +75,26 @@ func (g *grammar) take(ascii string) bool {
 	return found
 }
 
+// startsLine reports whether only blanks come between a line end and the next character.
+func (g *grammar) startsLine() bool {
+	before := g.at - 1
+	for before >= 0 && g.source[before] == ' ' {
+		before--
+	}
+	return before >= 0 && g.source[before] == '\n'
+}
+
 // nextToken quotes what comes next, for a message.
 func (g *grammar) nextToken() string {
-	if g.peek() == end || g.peek() == '\n' {
+	if !g.isBefore('\n') {
 		return "the end of the line"
 	}
+
 	length := 1
 	for !endsToken(g.ahead(length)) {
 		length++
 	}
-	return strconv.Quote(diag.Short(string(g.source[g.at : g.at+length])))
+	return strconv.Quote(finding.Short(g.next(length)))
 }
 
 func (g *grammar) word() string {
@@ -90,42 +107,47 @@ func (g *grammar) word() string {
 
 func (g *grammar) isKeyword(keyword string) bool {
 	start := g.at
-	found := strings.EqualFold(g.word(), keyword) && (endsToken(g.peek()) || g.peek() == '[' || g.peek() == '#')
+	word := g.word()
+	isWhole := endsToken(g.peek()) || g.isAnyOf("[#")
+
 	g.at = start
-	return found
+	return isWhole && strings.EqualFold(word, keyword)
 }
 
 // takeKeyword reads a keyword on this line or a later one, if that is what comes next.
 func (g *grammar) takeKeyword(keyword string) bool {
 	start := g.at
 	g.skipLines()
-	found := g.isKeyword(keyword)
-	if found {
-		g.word()
-	} else if g.err == nil {
-		g.at = start
+	if !g.isKeyword(keyword) {
+		g.goBack(start)
+		return false
 	}
-	return found
+
+	g.word()
+	return true
 }
 
 // nextAcrossLines moves to a character on this line or a later one, if that is what comes next.
 func (g *grammar) nextAcrossLines(c rune) bool {
 	start := g.at
 	g.skipLines()
-	if g.peek() != c && g.err == nil {
-		g.at = start
+	if g.peek() != c {
+		g.goBack(start)
 		return false
 	}
-	return g.peek() == c
+	return true
 }
 
+// takeAcrossLines is nextAcrossLines that reads the character too.
+func (g *grammar) takeAcrossLines(c rune) bool { return g.nextAcrossLines(c) && g.take(string(c)) }
+
 func (g *grammar) skipToLineEnd() {
-	for g.peek() != '\n' && g.peek() != end {
+	for g.isBefore('\n') {
 		g.at++
 	}
 }
 
-// skipPast moves behind the closer of what opened at an offset.
+// skipPast moves behind the closer of what opened at a position, or fails there.
 func (g *grammar) skipPast(closer string, opened int, message string) {
 	for !g.take(closer) {
 		if g.peek() == end {
@@ -139,39 +161,43 @@ func (g *grammar) skipPast(closer string, opened int, message string) {
 // skipSpace skips blanks, comments and line continuations.
 func (g *grammar) skipSpace() {
 	for {
-		switch c := g.peek(); {
-		case c == ' ':
+		switch {
+		case g.peek() == ' ':
 			g.at++
-		case c == '`' && g.ahead(1) == '\n' && g.ahead(2) == end:
+		case g.has(lineContinuation) && g.ahead(len(lineContinuation)) == end:
 			g.fail("it ends in a line continuation")
-		case c == '`' && (g.ahead(1) == '\n' || g.ahead(1) == ' '):
+		case g.has(lineContinuation), g.has("` "):
 			g.at += 2
-		case c == '#':
-			g.skipToLineEnd()
-		case c == '<' && g.ahead(1) == '#':
-			g.skipPast("#>", g.at, "a <# comment is never closed")
+		case g.has("#"), g.has("<#"):
+			g.comment()
 		default:
 			return
 		}
 	}
 }
 
+func (g *grammar) comment() {
+	start := g.at
+	if g.has("<#") {
+		g.skipPast("#>", start, "a <# comment is never closed")
+	} else {
+		g.skipToLineEnd()
+	}
+
+	g.comments = append(g.comments, span{start: g.offsetOf(start), end: g.offsetOf(g.at)})
+}
+
 func (g *grammar) skipLines() {
-	for g.skipSpace(); g.take("\n"); {
+	g.skipSpace()
+	for g.take("\n") {
 		g.skipSpace()
 	}
 }
 
 func (g *grammar) skipSeparators() {
-	for g.skipLines(); g.take(";"); {
+	g.skipLines()
+	for g.take(";") {
 		g.skipLines()
-	}
-}
-
-// skipVerbatim skips what follows --%, which PowerShell passes on unread.
-func (g *grammar) skipVerbatim() {
-	for inQuotes := false; g.peek() != '\n' && g.peek() != end && (inQuotes || (g.peek() != '|' && !g.has("&&"))); g.at++ {
-		inQuotes = inQuotes != (g.peek() == '"')
 	}
 }
 
@@ -181,16 +207,22 @@ var number = sync.OnceValue(func() *regexp.Regexp {
 
 // numberLength is that of the number at which the grammar stands, or 0 if a word only starts like one.
 func (g *grammar) numberLength() int {
-	const longest = 64
 	if g.peek() != '.' && !unicode.IsDigit(g.peek()) {
 		return 0
 	}
-	digits := number().FindString(string(g.source[min(g.at, len(g.source)):min(g.at+longest, len(g.source))]))
+
+	const longestNumber = 64
+	digits := number().FindString(g.next(longestNumber))
 	length := len(digits)
-	if strings.HasSuffix(digits, ".") && g.ahead(length) == '.' { // a range
+	next := g.ahead(length)
+
+	if strings.HasSuffix(digits, ".") && next == '.' { // the dot is the first of a range
 		return length - 1
 	}
-	if next := g.ahead(length); endsToken(next) || strings.ContainsRune("]!#%*+-/<=>", next) || (next == '.' && g.ahead(length+1) == '.') {
+
+	startsRange := next == '.' && g.ahead(length+1) == '.'
+	startsOperator := startsRange || strings.ContainsRune("]!#%*+-/<=>", next)
+	if endsToken(next) || startsOperator {
 		return length
 	}
 	return 0
@@ -202,17 +234,26 @@ func (g *grammar) variable() {
 	if !g.take("$") {
 		return
 	}
+
 	switch {
 	case g.peek() == '{':
 		g.skipPast("}", start, "this ${ is never closed")
-	case g.take("$") || g.take("^") || g.take("?"):
-	default:
-		for isVariableRune(g.peek()) || (g.peek() == ':' && g.ahead(1) != ':' && g.at > start+1) {
-			g.at++
-		}
-		if name := string(g.source[start+1 : g.at]); strings.HasSuffix(name, ":") && strings.Count(name, ":") == 1 {
-			g.failAt(start, fmt.Sprintf("$%s reads as the name of a drive; write ${%s}:", name, strings.TrimSuffix(name, ":")))
-		}
+	case g.isAnyOf("$^?"): // the automatic variables $$, $^ and $?
+		g.at++
+	case isVariableRune(g.peek()):
+		g.variableName(start)
+	}
+}
+
+// variableName reads the name after the $ at start. It may have a scope or a drive, as in $env:Path.
+func (g *grammar) variableName(start int) {
+	for isVariableRune(g.peek()) || (g.peek() == ':' && !g.has("::")) {
+		g.at++
+	}
+
+	name, rest, hasColon := strings.Cut(string(g.source[start+1:g.at]), ":")
+	if hasColon && rest == "" {
+		g.failAt(start, fmt.Sprintf("$%s: reads as the name of a drive; write ${%s}:", name, name))
 	}
 }
 
@@ -220,8 +261,7 @@ func (g *grammar) variable() {
 func (g *grammar) expandable() {
 	switch {
 	case g.has("$("):
-		g.at++
-		g.nested(')', func() { g.statements(')') })
+		g.subexpression()
 	case g.peek() == '$':
 		g.variable()
 	case g.peek() == '`' && g.ahead(1) != end:
@@ -234,7 +274,7 @@ func (g *grammar) expandable() {
 // bareWord reads an argument that is not in quotes, though parts of it may be.
 func (g *grammar) bareWord() {
 	for !endsToken(g.peek()) {
-		if g.peek() == '\'' || g.peek() == '"' {
+		if g.atQuote() {
 			g.quoted()
 		} else {
 			g.expandable()
@@ -242,38 +282,52 @@ func (g *grammar) bareWord() {
 	}
 }
 
+func (g *grammar) atQuote() bool { return g.peek() == '\'' || g.peek() == '"' }
+
 func (g *grammar) quoted() {
-	opened, quote := g.at, g.peek()
-	for g.at++; g.peek() != quote || g.ahead(1) == quote; {
+	opened := g.at
+	quote := g.peek()
+	g.at++
+
+	for {
 		switch {
 		case g.peek() == end:
 			g.failAt(opened, "this string is never closed")
 			return
-		case g.peek() == quote:
+		case g.peek() == quote && g.ahead(1) == quote:
 			g.at += 2
+		case g.peek() == quote:
+			g.at++
+			return
 		case quote == '"':
 			g.expandable()
 		default:
 			g.at++
 		}
 	}
-	g.at++
 }
 
+func (g *grammar) atHereString() bool { return g.has("@'") || g.has(`@"`) }
+
 func (g *grammar) hereString() {
-	opened, quote := g.at, string(g.ahead(1))
-	for g.at += 2; g.peek() == ' '; {
+	opened := g.at
+	quote := string(g.ahead(1))
+	g.take("@" + quote)
+
+	for g.peek() == ' ' {
 		g.at++
 	}
 	if g.peek() != '\n' {
 		g.fail("nothing may follow @" + quote + " on its line")
 	}
-	for !g.take("\n" + quote + "@") {
+
+	closer := "\n" + quote + "@"
+	for !g.take(closer) {
 		switch {
 		case g.peek() == end:
 			g.failAt(opened, "this here-string is never closed at the start of a line")
 			return
-		case quote == `"` && !g.has("`\n"):
+		case quote == `"` && !g.has(lineContinuation):
 			g.expandable()
 		default:
 			g.at++

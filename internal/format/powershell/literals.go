@@ -3,24 +3,43 @@ package powershell
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/udgen/udgen/internal/format/literal"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// Literals lists what a script spells out. It follows no variable: each is a hole.
+// Literals lists what a script spells out. It follows no variable: each is a literal.Hole.
 func Literals(source literal.Text) literal.Script {
-	r := literalReader{text: source, scanner: scanner{source: text.EndLine(source.Value)}}
-	r.statements(0, 0, r.statement)
+	script := outline{code: text.EndLine(source.Value)}
+	if hasHashInWord(script.code) {
+		script = outlineOf(script.code)
+	}
 
+	r := literalReader{text: source, code: script.code}
+	script.eachStatement(r.statement)
+
+	for _, comment := range script.comments {
+		r.Comments = append(r.Comments, r.written(comment))
+	}
 	r.Unread = source.From(r.readUpTo)
 	return r.Script
 }
 
+// hasHashInWord reports whether a # touches what is before it. Only then does it take the grammar to find the comments.
+func hasHashInWord(code string) bool {
+	for i := 1; i < len(code); i++ {
+		if code[i] == '#' && !strings.ContainsRune(" \t\n#<", rune(code[i-1])) {
+			return true
+		}
+	}
+	return false
+}
+
 type literalReader struct {
 	literal.Script
-	scanner
 	text     literal.Text
+	code     string // as the scanner sees it
 	readUpTo int
 }
 
@@ -51,17 +70,23 @@ func (r *literalReader) statement(words []word, _ int) {
 func (r *literalReader) withKeySplitOff(words []word) []word {
 	first := words[0]
 	key, _, hasValue := strings.Cut(r.written(first).Value, "=")
-	isQuotedKey := len(key) > 2 && isQuoted(key) && key[len(key)-1] == key[0]
-	if !hasValue || (!isQuotedKey && !text.IsMadeOf(key, "_")) {
+	if !hasValue || !isHashKey(key) {
 		return words
 	}
 
 	equals := first.start + len(key)
-	split := []word{{first.start, equals}, {equals, equals + 1}}
+	split := []word{{start: first.start, end: equals}, {start: equals, end: equals + 1}}
 	if equals+1 < first.end {
-		split = append(split, word{equals + 1, first.end})
+		split = append(split, word{start: equals + 1, end: first.end})
 	}
 	return append(split, words[1:]...)
+}
+
+func isHashKey(written string) bool {
+	if len(written) > len("''") && isQuoted(written) {
+		return written[len(written)-1] == written[0]
+	}
+	return text.IsMadeOf(written, "_")
 }
 
 // nameOf is the variable, property or key that is assigned to: the last name before the = or +=.
@@ -79,15 +104,15 @@ func isConstant(written string) bool {
 	if strings.HasPrefix(written, "[") { // a cast
 		_, written, _ = strings.Cut(written, "]")
 	}
-	for _, first := range strings.TrimPrefix(written, "@") {
-		return isSingleQuote(first) || isDoubleQuote(first) || (first >= '0' && first <= '9')
-	}
-	return false
+
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(written, "@"))
+	isDigit := first >= '0' && first <= '9'
+	return isDigit || isQuote(first)
 }
 
 // methodBefore is the name of the method or type whose arguments start at an offset. It is empty if there is none.
 func (r *literalReader) methodBefore(offset int) literal.Text {
-	before, isInBrackets := strings.CutSuffix(strings.TrimRight(r.source[:offset], " \t\n"), "(")
+	before, isInBrackets := strings.CutSuffix(strings.TrimRight(r.code[:offset], " \t\n"), "(")
 	if !isInBrackets {
 		return literal.Text{}
 	}
@@ -106,12 +131,16 @@ func (r *literalReader) addPipeline(method literal.Text, words []word) {
 	if method.Value != "" {
 		commands[0] = literal.Command{Words: []literal.Text{method}}
 	}
+
 	for i, w := range words {
 		last := &commands[len(commands)-1]
-		switch written := r.written(w); {
+		written := r.written(w)
+		followsRedirection := i > 0 && strings.Trim(r.written(words[i-1]).Value, ">") == ""
+
+		switch {
 		case written.Value == "|":
 			commands = append(commands, literal.Command{})
-		case i > 0 && strings.Trim(r.written(words[i-1]).Value, ">") == "":
+		case followsRedirection:
 			last.Output = valuesIn(written)[0].Value
 		case strings.Trim(written.Value, ">&") != "":
 			last.Words = append(last.Words, valuesIn(written)...)
@@ -124,16 +153,33 @@ func (r *literalReader) addPipeline(method literal.Text, words []word) {
 func LooksLike(source string) bool {
 	for line := range strings.Lines(source) {
 		line = strings.TrimSpace(line)
-		first, rest, _ := strings.Cut(line, " ")
-		verb, noun, _ := strings.Cut(first, "-")
-
-		assigns := strings.HasPrefix(line, "$") && (strings.Contains(first, "=") || strings.HasPrefix(strings.TrimSpace(rest), "= "))
-		hasType := len(line) > 1 && line[0] == '[' && text.IsLetter(line[1]) && strings.ContainsAny(line, "$:")
-		if assigns || hasType || (isCapitalised(verb) && isCapitalised(noun)) || strings.Contains(line, "$env:") {
+		startsLikePowerShell := startsWithAssignment(line) || startsWithCmdlet(line) || startsWithType(line)
+		if startsLikePowerShell || strings.Contains(line, "$env:") {
 			return true
 		}
 	}
 	return false
+}
+
+func startsWithAssignment(line string) bool {
+	first, rest, _ := strings.Cut(line, " ")
+	assigns := strings.Contains(first, "=") || strings.HasPrefix(strings.TrimSpace(rest), "= ")
+	return assigns && strings.HasPrefix(first, "$")
+}
+
+func startsWithCmdlet(line string) bool {
+	first, _, _ := strings.Cut(line, " ")
+	verb, noun, _ := strings.Cut(first, "-")
+	return isCapitalised(verb) && isCapitalised(noun)
+}
+
+// startsWithType tells [string]$a and [IO.File]::Open from the heading of a TOML table.
+func startsWithType(line string) bool {
+	name, hasBracket := strings.CutPrefix(line, "[")
+	if !hasBracket || name == "" {
+		return false
+	}
+	return text.IsLetter(name[0]) && strings.ContainsAny(name, "$:")
 }
 
 func isCapitalised(word string) bool {

@@ -7,21 +7,20 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/scriptholes"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/unknown"
 )
-
-// BootstrapName is the file name of the EKS bootstrap script.
-const BootstrapName = "Start-EKSBootstrap.ps1"
 
 // Script is what udgen needs to know of some PowerShell.
 type Script struct {
 	Source string
 	Calls  []Call // of the bootstrap
-	// Stop is the first top-level command after which nothing runs.
-	Stop, Restart, Preamble *Command
+
+	// Each of these is the first top-level statement of its kind, or nil.
+	Stop     *Command // after which nothing runs
+	Restart  *Command // which takes the machine down
+	Preamble *Command // which is valid only at the top of a script
 
 	assignments []assignment
 }
@@ -29,192 +28,122 @@ type Script struct {
 // Command is a statement, known by its first word.
 type Command struct {
 	Name string
-	At   diag.Place
-}
-
-// Argument is one expanded argument. A parameter's name is never quoted.
-type Argument struct {
-	Text   string
-	IsName bool
-}
-
-// Call is a call of the bootstrap script.
-type Call struct {
-	Args       []Argument
-	At         diag.Place
-	Alone      bool // at the top level, with nothing piped or assigned
-	start, end int
-}
-
-type assignment struct {
-	name       string
-	start, end int
+	At   finding.Place
 }
 
 // Parse reads a script, and reports its first syntax error.
-func Parse(r *diag.Report, at diag.Place, source string) *Script {
-	p := parser{Script: &Script{Source: source}, scanner: scanner{source: text.EndLine(source)}, at: at}
-	p.cursor.Text = p.source
-	p.follow = containsFold(source, "EKSBootstrap")
-	p.statements(0, 0, p.statement)
-	checkSyntax(r, at, text.EndLine(source))
-	return p.Script
+func Parse(r *finding.Report, at finding.Place, source string) *Script {
+	spelled := scriptholes.Spell(text.EndLine(source), firstError)
+	parsed := outlineOf(spelled.Text)
+	if parsed.err != nil {
+		reportSyntaxError(r, at, spelled, parsed.err)
+	}
+
+	p := parser{
+		script:       &Script{Source: source},
+		code:         parsed.code,
+		at:           at,
+		cursor:       text.Cursor{Text: spelled.Text},
+		mayBootstrap: containsFold(source, "EKSBootstrap"),
+		variables:    variables{values: map[string]string{}, holes: spelled},
+	}
+	parsed.eachStatement(p.statement)
+	return p.script
 }
 
 func containsFold(s, needle string) bool {
 	return strings.Contains(strings.ToLower(s), strings.ToLower(needle))
 }
 
+func isOneOf(word string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
+}
+
+// parser fills in a Script from its statements.
 type parser struct {
-	*Script
-	scanner
-	at        diag.Place
-	cursor    text.Cursor
-	follow    bool // variables matter only to a call of the bootstrap
-	variables map[string]string
-	expanded  int
+	script *Script
+	code   string
+	at     finding.Place
+	cursor text.Cursor
+
+	// mayBootstrap says whether to follow the variables, which matter only to a call of the bootstrap.
+	mayBootstrap bool
+	variables    variables
 }
 
-func (p *parser) place(offset int) diag.Place { return p.at.At(p.cursor.Position(offset)) }
+func (p *parser) placeOf(w word) finding.Place { return p.at.At(p.cursor.Position(w.start)) }
 
-func (p *parser) raw(w word) string { return p.source[w.start:w.end] }
+func (p *parser) written(w word) string { return p.code[w.start:w.end] }
 
-func (p *parser) value(w word) string {
-	if p.expanded > 4*packing.MaxUserData {
-		return unknown.Marker
-	}
-	value := expand(p.raw(w), p.variables)
-	p.expanded += len(value)
-	return value
-}
+func (p *parser) value(w word) string { return p.variables.expand(p.written(w)) }
 
 func (p *parser) statement(words []word, depth int) {
-	if depth > 0 && !p.follow {
+	isTopLevel := depth == 0
+	if isTopLevel {
+		p.noteCommand(words)
+	}
+	if !p.mayBootstrap {
 		return
 	}
-	first, _, _ := strings.Cut(p.raw(words[0]), "(")
-	note := func(slot **Command, names ...string) {
-		if *slot == nil && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, first) }) {
-			*slot = &Command{first, p.place(words[0].start)}
-		}
-	}
-	if depth == 0 {
-		note(&p.Stop, "exit", "return", "throw", "break")
-		if p.Restart == nil && p.restarts(first, words[1:]) {
-			p.Restart = &Command{first, p.place(words[0].start)}
-		}
-		note(&p.Preamble, "param", "using", "[CmdletBinding")
-	}
-	if !p.follow {
+
+	equals := slices.IndexFunc(words, func(w word) bool { return p.written(w) == "=" })
+	if equals <= 0 {
+		p.noteCall(words, isTopLevel)
 		return
 	}
-	alone := depth == 0
-	if equals := slices.IndexFunc(words, func(w word) bool { return p.raw(w) == "=" }); equals > 0 {
-		p.assign(words, equals, depth)
-		words, alone = words[equals+1:], false
+
+	p.assign(words, equals, isTopLevel)
+	p.noteCall(words[equals+1:], false)
+}
+
+// noteCommand keeps a top-level statement if it is the first of its kind.
+func (p *parser) noteCommand(words []word) {
+	name, _, _ := strings.Cut(p.written(words[0]), "(")
+
+	var first **Command
+	switch {
+	case isOneOf(name, "exit", "return", "throw", "break"):
+		first = &p.script.Stop
+	case isOneOf(name, "param", "using", "[CmdletBinding"):
+		first = &p.script.Preamble
+	case p.restarts(name, words[1:]):
+		first = &p.script.Restart
+	default:
+		return
 	}
-	p.call(words, alone)
+
+	if *first == nil {
+		*first = &Command{Name: name, At: p.placeOf(words[0])}
+	}
 }
 
 // restarts reports whether a command takes this machine down before the bootstrap could end.
-func (p *parser) restarts(name string, words []word) bool {
-	isCmdlet := strings.EqualFold(name, "Restart-Computer") || strings.EqualFold(name, "Stop-Computer")
-	if !isCmdlet && !strings.EqualFold(name, "shutdown") && !strings.EqualFold(name, "shutdown.exe") {
-		return false
+func (p *parser) restarts(name string, arguments []word) bool {
+	switch {
+	case isOneOf(name, "Restart-Computer", "Stop-Computer"):
+		return !lo.Some(p.options(arguments), []string{"whatif", "computername"})
+	case isOneOf(name, "shutdown", "shutdown.exe"):
+		return shutsDownSoon(p.options(arguments))
 	}
+	return false
+}
 
-	arguments := lo.Map(words, func(w word, _ int) string { return strings.TrimLeft(strings.ToLower(p.raw(w)), "-/") })
-	if isCmdlet {
-		return !lo.Some(arguments, []string{"whatif", "computername"})
-	}
+// options are arguments in lower case, without their dash or slash.
+func (p *parser) options(arguments []word) []string {
+	return lo.Map(arguments, func(w word, _ int) string { return strings.TrimLeft(strings.ToLower(p.written(w)), "-/") })
+}
 
-	const longEnough = 300 // seconds
-	if i := slices.Index(arguments, "t"); i >= 0 && i+1 < len(arguments) {
-		if delay, err := strconv.Atoi(arguments[i+1]); err != nil || delay >= longEnough {
+// shutsDownSoon reads the options of shutdown.exe.
+func shutsDownSoon(options []string) bool {
+	const secondsToBootstrap = 300
+	if i := slices.Index(options, "t"); i >= 0 && i+1 < len(options) {
+		delay, err := strconv.Atoi(options[i+1])
+		if err != nil || delay >= secondsToBootstrap {
 			return false
 		}
 	}
-	return lo.Some(arguments, []string{"r", "s", "g", "p"}) && !slices.Contains(arguments, "m")
-}
 
-func (p *parser) assign(words []word, equals, depth int) {
-	target := p.raw(words[0])
-	if equals > 1 && !strings.Contains(target, "$") {
-		target = p.raw(words[1])
-	}
-	_, name, _ := strings.Cut(target, "$")
-	name = strings.ToLower(strings.Trim(variableName(name), "{}"))
-	if p.variables == nil {
-		p.variables = map[string]string{}
-	}
-	appends := strings.HasSuffix(p.raw(words[equals-1]), "+")
-	value := unknown.Marker
-	if last := words[len(words)-1]; depth == 0 && len(words) == equals+2 && !isCommandName(p.raw(last)) {
-		value = p.value(last)
-		p.assignments = append(p.assignments, assignment{name, words[0].start, last.end})
-	} else if slices.ContainsFunc(words, func(w word) bool { return containsFold(p.raw(w), BootstrapName) }) {
-		value += `\` + BootstrapName // built with Join-Path or +
-	}
-	if earlier := p.variables[name]; appends && len(earlier) < 64<<10 {
-		value = earlier + value
-	}
-	p.variables[name] = value
-}
-
-func isCommandName(raw string) bool { return text.IsLetter(raw[0]) }
-
-func (p *parser) call(words []word, alone bool) {
-	if len(words) == 0 {
-		return
-	}
-	start, invoked := words[0].start, p.raw(words[0]) == "&" || p.raw(words[0]) == "."
-	if invoked && len(words) > 1 {
-		words = words[1:]
-	} else if raw := p.raw(words[0]); !isCommandName(raw) && raw[0] != '.' {
-		return // a string or variable that stands alone is only printed
-	}
-	name := p.value(words[0])
-	if !strings.EqualFold(name[max(len(name)-len(BootstrapName), 0):], BootstrapName) {
-		return
-	}
-	call := Call{At: p.place(start), Alone: alone, start: start, end: words[len(words)-1].end}
-	for i := 1; i < len(words); i++ {
-		raw := p.raw(words[i])
-		switch last := len(call.Args) - 1; {
-		case raw == "|" || strings.Contains(raw[:min(len(raw), 2)], ">") && !strings.Contains(raw, "&") && !isQuoted(raw):
-			call.Alone, i = false, len(words)
-		case strings.Contains(raw[:min(len(raw), 3)], ">&") && !isQuoted(raw):
-		case raw[0] == '-':
-			name, value, joined := strings.Cut(raw[1:], ":")
-			call.Args = append(call.Args, Argument{name, true})
-			if joined && value != "" {
-				call.Args = append(call.Args, Argument{Text: p.value(word{words[i].end - len(value), words[i].end})})
-			}
-		case last >= 0 && strings.HasSuffix(p.raw(words[i-1]), ",") && len(call.Args[last].Text) < 64<<10:
-			call.Args[last].Text += p.value(words[i])
-		default:
-			call.Args = append(call.Args, Argument{Text: p.value(words[i])})
-		}
-	}
-	p.Calls = append(p.Calls, call)
-}
-
-func isQuoted(raw string) bool { return raw[0] == '\'' || raw[0] == '"' }
-
-// Split returns the lines before and after a call that stands alone, without
-// the assignments that served only the call.
-func (s *Script) Split(call Call) (before, after string) {
-	const mostHelpers = 64
-	before, after = s.Source[:call.start], strings.TrimLeft(s.Source[min(call.end, len(s.Source)):], " \t;")
-	served := s.Source[call.start:min(call.end, len(s.Source))]
-	uses := func(code, name string) bool { return containsFold(code, "$"+name) || containsFold(code, "${"+name) }
-	earlier := slices.DeleteFunc(slices.Clone(s.assignments), func(a assignment) bool { return a.end > call.start || a.name == "" })
-	for _, a := range slices.Backward(earlier[max(len(earlier)-mostHelpers, 0):]) {
-		if rest := before[a.end:]; uses(served, a.name) && !uses(rest, a.name) && !uses(after, a.name) &&
-			!strings.HasPrefix(a.name, "env:") {
-			served += before[a.start:a.end]
-			before = before[:a.start] + strings.TrimPrefix(strings.TrimLeft(rest, " \t;"), "\n")
-		}
-	}
-	return strings.TrimSuffix(before, "\n"), strings.TrimPrefix(after, "\n")
+	shutsDown := lo.Some(options, []string{"r", "s", "g", "p"})
+	isOfOtherMachine := slices.Contains(options, "m")
+	return shutsDown && !isOfOtherMachine
 }

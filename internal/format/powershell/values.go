@@ -21,24 +21,24 @@ func valuesIn(written literal.Text) []literal.Text {
 
 	var values []literal.Text
 	r := valueReader{scanner: scanner{source: written.Value}, written: written}
-	for r.offset < len(r.source) {
-		switch c, size := r.peek(); {
+	for !r.atEnd() {
+		c, size := r.peek()
+		startsItem := r.offset == 0 || r.source[r.offset-1] == ','
+
+		switch {
 		case c == ',':
 			r.offset++
 			values = append(values, r.value.Text())
 			r.value = literal.Builder{}
-		case isSingleQuote(c):
-			r.offset += size
-			r.quotedString(isSingleQuote, false)
-		case isDoubleQuote(c):
-			r.offset += size
-			r.quotedString(isDoubleQuote, true)
+		case isQuote(c):
+			r.skip(size)
+			r.quotedString(c)
 		case r.startsWith(`@"`) || r.startsWith("@'"):
 			r.wholeHereString()
-		case c == '$' && (r.offset == 0 || r.source[r.offset-1] == ','): // a variable with its members
+		case c == '$' && startsItem: // a variable with its members
 			r.hole(r.skipToNextItem)
 		case c == '(' || c == '{':
-			r.hole(func() { r.group(0, nil) })
+			r.hole(func() { r.skipGroup(0, nil) })
 		default:
 			r.next(true)
 		}
@@ -50,10 +50,6 @@ func valuesIn(written literal.Text) []literal.Text {
 	return values
 }
 
-func (r *valueReader) startsWith(prefix string) bool {
-	return strings.HasPrefix(r.source[r.offset:], prefix)
-}
-
 // hole puts a hole in the place of what skip passes over.
 func (r *valueReader) hole(skip func()) {
 	start := r.offset
@@ -62,9 +58,9 @@ func (r *valueReader) hole(skip func()) {
 }
 
 func (r *valueReader) skipToNextItem() {
-	for r.offset < len(r.source) && !r.startsWith(",") {
+	for !r.atEnd() && !r.startsWith(",") {
 		if r.startsWith("(") {
-			r.group(0, nil)
+			r.skipGroup(0, nil)
 		} else {
 			r.offset++
 		}
@@ -72,18 +68,18 @@ func (r *valueReader) skipToNextItem() {
 }
 
 // quotedString reads a string whose opening quote has been read.
-func (r *valueReader) quotedString(isQuote func(rune) bool, expands bool) {
-	for r.offset < len(r.source) {
+func (r *valueReader) quotedString(opener rune) {
+	for !r.atEnd() {
 		c, size := r.peek()
-		if !isQuote(c) {
-			r.next(expands)
+		if !closes(c, opener) {
+			r.next(isDoubleQuote(opener))
 			continue
 		}
 
 		start := r.offset
 		r.offset += size
 		second, size := r.peek()
-		if !isQuote(second) {
+		if !closes(second, opener) {
 			return
 		}
 		r.offset += size
@@ -96,33 +92,44 @@ func (r *valueReader) wholeHereString() {
 	r.offset += len("@") + len(quote)
 
 	closer := "\n" + quote + "@"
-	for r.offset < len(r.source) && !r.startsWith(closer) {
+	for !r.atEnd() && !r.startsWith(closer) {
 		r.next(quote == `"`)
 	}
-	r.offset = min(r.offset+len(closer), len(r.source))
+	r.skip(len(closer))
 }
 
 var escapes = strings.NewReplacer("n", "\n", "r", "\r", "t", "\t")
 
 // next reads a variable, an escape or some plain text.
 func (r *valueReader) next(expands bool) {
-	start, rest := r.offset, r.source[r.offset+1:]
+	start := r.offset
+	rest := r.source[start+1:]
 	switch {
-	case expands && r.startsWith("$("):
+	case !expands:
+		r.plainText()
+	case r.startsWith("$("):
 		r.hole(func() {
 			r.offset++
-			r.group(0, nil)
+			r.skipGroup(0, nil)
 		})
-	case expands && r.startsWith("$") && variableName(rest) != "":
+	case r.startsWith("$") && variableName(rest) != "":
 		r.hole(func() { r.offset += len("$") + len(variableName(rest)) })
-	case expands && r.startsWith("`") && rest != "":
+	case r.startsWith("`") && rest != "":
 		r.offset += 2
 		r.value.AddAs(r.written.Slice(start, r.offset), escapes.Replace(rest[:1]))
 	default:
-		r.offset++
-		for r.offset < len(r.source) && !isSpecial[r.source[r.offset]] && r.source[r.offset] != ',' {
-			r.offset++
-		}
-		r.value.Add(r.written.Slice(start, r.offset))
+		r.plainText()
 	}
+}
+
+// plainText reads at least one byte, and on to the next that may mean something.
+func (r *valueReader) plainText() {
+	mayMeanSomething := func(c byte) bool { return isSpecial[c] || c == ',' }
+
+	start := r.offset
+	r.offset++
+	for !r.atEnd() && !mayMeanSomething(r.source[r.offset]) {
+		r.offset++
+	}
+	r.value.Add(r.written.Slice(start, r.offset))
 }

@@ -5,16 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
-	"github.com/samber/lo"
-
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
@@ -53,16 +47,6 @@ func MustParse(generated []byte) *Schema {
 	return root
 }
 
-var typeNames = map[tree.Kind][]string{
-	tree.Null: {"null"}, tree.String: {"string"}, tree.Int: {"integer", "number"}, tree.Float: {"number"},
-	tree.Bool: {"boolean"}, tree.List: {"array"}, tree.Map: {"object"},
-}
-
-var typeWords = map[string]string{
-	"null": "empty", "string": "a string", "integer": "an integer", "number": "a number", "boolean": "true or false", "array": "a list",
-	"object": "a map",
-}
-
 // Violation is a value that the schema refuses.
 type Violation struct {
 	Node *tree.Node
@@ -71,111 +55,131 @@ type Violation struct {
 	Message, Hint string
 }
 
-func (s *Schema) takesKind(n *tree.Node) bool {
-	return s.Types == nil || lo.Some(s.Types, typeNames[n.Kind])
+// Result is what a schema says of a value.
+type Result struct {
+	Violations []Violation
+	// Holes have kept some part of the schema from being checked. Gaps are not among them.
+	Holes []Hole
 }
 
-// Check returns what the schema refuses of a value, which stands at path.
-func (s *Schema) Check(path string, n *tree.Node) []Violation {
+// Hole is in the key or the text of a node.
+type Hole struct {
+	Node *tree.Node
+	Text string
+}
+
+// ReportHoles records the holes that kept some part of the schema from being checked. The document starts at base.
+func (r *Result) ReportHoles(report *finding.Report, base finding.Place) {
+	for _, h := range r.Holes {
+		report.Unchecked(h.Node.In(base), h.Text)
+	}
+}
+
+func (r *Result) refuse(n *tree.Node, message, hint string) {
+	r.Violations = append(r.Violations, Violation{Node: n, Message: message, Hint: hint})
+}
+
+// Check returns what the schema refuses of a value, whose name is path. It skips each single value that has a hole.
+func (s *Schema) Check(path string, n *tree.Node) []Violation { return s.Judge(path, n).Violations }
+
+// Judge is Check for a caller that also reports the holes.
+func (s *Schema) Judge(path string, n *tree.Node) *Result {
+	result := new(Result)
+	result.value(s, path, n)
+	return result
+}
+
+// JudgeEntry is Judge for one entry of a map.
+func (s *Schema) JudgeEntry(path string, entry *tree.Node) *Result {
+	result := new(Result)
+	result.entry(s, path, entry)
+	return result
+}
+
+func (r *Result) value(s *Schema, path string, n *tree.Node) {
+	if n.HasHole() {
+		if !n.IsGap() && !s.takesAnyString() {
+			r.Holes = append(r.Holes, Hole{Node: n, Text: n.Text})
+		}
+		return
+	}
 	if want := s.wants(n); want != "" {
-		return []Violation{
-			{n, false, fmt.Sprintf("%s must be %s, not %q", path, want, diag.Short(n.Inline())), "write " + want},
-		}
+		r.refuse(n, fmt.Sprintf("%s must be %s, not %q", path, want, finding.Short(n.Inline())), "write "+want)
+		return
 	}
-	var all []Violation
+
 	for _, key := range s.Required {
-		if n.Is(tree.Map) && n.Get(key) == nil {
-			all = append(all, Violation{n, false, fmt.Sprintf("%s has no %s", path, key), "add " + key})
+		if n.Is(tree.Map) && n.Lacks(key) {
+			r.refuse(n, fmt.Sprintf("%s has no %s", path, key), "add "+key)
 		}
 	}
-	for i, item := range n.Items() {
-		if s.Items != nil {
-			all = append(all, s.Items.Check(fmt.Sprintf("%s[%d]", path, i), item)...)
+	if s.Items != nil {
+		for i, item := range n.Items() {
+			r.value(s.Items, fmt.Sprintf("%s[%d]", path, i), item)
 		}
 	}
 	for _, entry := range n.Entries() {
-		all = append(all, s.CheckEntry(strings.TrimPrefix(path+"."+entry.Key, "."), entry)...)
+		r.entry(s, strings.TrimPrefix(path+"."+entry.Key, "."), entry)
 	}
-	// Of the alternatives that all fail, the one for the value's type says most.
-	var nearest []Violation
-	for _, alternative := range s.AnyOf {
-		found := alternative.Check(path, n)
-		if len(found) == 0 {
-			return all
+	r.anyOf(s.AnyOf, path, n)
+}
+
+// anyOf takes the result of the first alternative that passes. If all fail, the one for the value's type says most.
+func (r *Result) anyOf(alternatives []*Schema, path string, n *tree.Node) {
+	var nearest Result
+	for i, alternative := range alternatives {
+		result := alternative.Judge(path, n)
+		if len(result.Violations) == 0 {
+			nearest = *result
+			break
 		}
-		if nearest == nil || alternative.takesKind(n) {
-			nearest = found
+		if i == 0 || alternative.takesKind(n.Kind) {
+			nearest = *result
 		}
 	}
-	return append(all, nearest...)
+
+	r.Violations = append(r.Violations, nearest.Violations...)
+	r.Holes = append(r.Holes, nearest.Holes...)
 }
 
-// wants says what a value must be, or is "" if it is that.
-func (s *Schema) wants(n *tree.Node) string {
-	var value string
-	if n.IsScalar() {
-		value = fmt.Sprint(n.Value())
+func (r *Result) entry(s *Schema, path string, entry *tree.Node) {
+	if entry.IsGap() {
+		return
 	}
-	number, notNumber := strconv.ParseFloat(value, 64)
-	switch fewest := lo.Ternary(n.Is(tree.Map), s.MinKeys, s.MinItems); {
-	case !s.takesKind(n):
-		return diag.Alternatives(lo.Map(s.Types, func(name string, _ int) string { return typeWords[name] }))
-	case s.Enum != nil && !slices.Contains(s.Enum, value):
-		return diag.Alternatives(s.Enum)
-	case n.Is(tree.String) && !matches(s.Pattern, n.Text):
-		return "text that matches " + s.Pattern
-	case s.Minimum != nil && notNumber == nil && !n.Is(tree.String) && number < *s.Minimum:
-		return fmt.Sprint("at least ", *s.Minimum)
-	case (n.Is(tree.List) || n.Is(tree.Map)) && len(n.Children) < fewest:
-		return fmt.Sprintf("%s with at least %d in it", n.Kind, fewest)
-	case s.Maximum != nil && notNumber == nil && !n.Is(tree.String) && number > *s.Maximum:
-		return fmt.Sprint("at most ", *s.Maximum)
-	case n.Is(tree.String) && len(n.Text) < s.MinLength:
-		return "text that is not empty"
-	case n.Is(tree.String) && s.MaxLength > 0 && utf8.RuneCountInString(n.Text) > s.MaxLength:
-		return fmt.Sprintf("at most %d characters", s.MaxLength)
-	case s.MaxKeys > 0 && len(n.Entries()) > s.MaxKeys:
-		return fmt.Sprintf("a map of at most %d", s.MaxKeys)
-	case s.MaxItems > 0 && len(n.Items()) > s.MaxItems:
-		return fmt.Sprintf("a list of at most %d", s.MaxItems)
-	case s.Unique && len(lo.UniqBy(n.Items(), (*tree.Node).Inline)) < len(n.Items()):
-		return "a list with no repeats"
+	if entry.HasUnknownKey() && s.dependsOnKey() {
+		r.Holes = append(r.Holes, Hole{Node: entry, Text: entry.Key})
+		return
 	}
-	return ""
+
+	applying := s.forKey(entry.Key)
+	for _, one := range applying {
+		r.value(one, path, entry)
+	}
+
+	switch {
+	case len(applying) > 0:
+	case s.Closed:
+		hint := finding.Suggest(entry.Key, slices.Collect(maps.Keys(s.Properties)), "check its name and its place").String()
+		r.Violations = append(r.Violations, Violation{Node: entry, IsUnknown: true, Message: "unknown key " + path, Hint: hint})
+	case s.Others != nil:
+		r.value(s.Others, path, entry)
+	}
 }
 
-var patterns sync.Map // string -> *regexp.Regexp
+// dependsOnKey reports whether the entries of a map are judged by their keys.
+func (s *Schema) dependsOnKey() bool { return s.Closed || len(s.Properties)+len(s.Patterns) > 0 }
 
-// matches is true for a pattern that Go cannot read.
-func matches(pattern, s string) bool {
-	if pattern == "" {
-		return true
+// forKey lists the schemas that name a key, or have a pattern for it.
+func (s *Schema) forKey(key string) []*Schema {
+	var applying []*Schema
+	if named := s.Properties[key]; named != nil {
+		applying = append(applying, named)
 	}
-	cached, isCached := patterns.Load(pattern)
-	compiled, _ := cached.(*regexp.Regexp)
-	if !isCached {
-		compiled, _ = regexp.Compile(pattern)
-		patterns.Store(pattern, compiled)
-	}
-	return compiled == nil || compiled.MatchString(s)
-}
 
-// CheckEntry is Check for one entry of a map.
-func (s *Schema) CheckEntry(path string, entry *tree.Node) []Violation {
-	applying := lo.Compact([]*Schema{s.Properties[entry.Key]})
 	for _, pattern := range slices.Sorted(maps.Keys(s.Patterns)) {
-		if matches(pattern, entry.Key) {
+		if matches(pattern, key) {
 			applying = append(applying, s.Patterns[pattern])
 		}
 	}
-	switch {
-	case len(applying) > 0:
-		return lo.FlatMap(applying, func(one *Schema, _ int) []Violation { return one.Check(path, entry) })
-	case s.Closed:
-		hint := diag.Suggest(entry.Key, lo.Keys(s.Properties), "check its name and its place").String()
-		return []Violation{{entry, true, "unknown key " + path, hint}}
-	case s.Others != nil:
-		return s.Others.Check(path, entry)
-	}
-	return nil
+	return applying
 }

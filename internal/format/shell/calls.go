@@ -5,22 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/unknown"
 )
 
-// Call is a simple command with its words expanded. What cannot be known
-// without running the script is unknown.Marker.
+// Call is a simple command with its words expanded. What cannot be known without running the script is unknown.Marker.
 type Call struct {
 	Name string // without sudo, env and the like
 	Args []string
-	At   diag.Place
-	// environment holds the variables that are exported to it. If hasForeign is set, there may be more.
-	environment map[string]string
-	hasForeign  bool
+	At   finding.Place
 	// Statement is the index of the top-level statement that holds it.
 	Statement int
 	// Alone says that the statement is this command and nothing else.
@@ -29,12 +24,21 @@ type Call struct {
 	InLoop bool
 	// InBackground says that the script goes on without waiting for it.
 	InBackground bool
+
+	environment environment
+}
+
+// environment holds the variables that are exported to a command.
+type environment struct {
+	values map[string]string
+	// isPartial says that there may be more of them.
+	isPartial bool
 }
 
 // Getenv is the value that the command finds in a variable.
 func (c Call) Getenv(name string) string {
-	value, set := c.environment[name]
-	if !set && c.hasForeign {
+	value, isSet := c.environment.values[name]
+	if !isSet && c.environment.isPartial {
 		return unknown.Marker
 	}
 	return value
@@ -45,116 +49,115 @@ func (s *Script) Calls(names ...string) []Call {
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(s.Source, name) }) {
 		return nil
 	}
+
 	var calls []Call
-	s.eachCommand(func(variables *scope, command *syntax.Stmt, position Call) {
-		if expression, ok := command.Cmd.(*syntax.CallExpr); ok {
-			if call, wanted := variables.call(expression, names); wanted {
-				position.Name, position.Args, position.At = call.Name, call.Args, s.Place(expression.Pos())
-				position.environment, position.hasForeign = call.environment, call.hasForeign
-				calls = append(calls, position)
-			}
+	s.eachCommand(func(c command) {
+		if call, isWanted := c.callOf(names); isWanted {
+			call.At = s.Place(c.Cmd.Pos())
+			calls = append(calls, call)
 		}
 	})
 	return calls
 }
 
-// eachCommand visits every statement at any depth, with the variables that are sure to have their values there.
-func (s *Script) eachCommand(visit func(variables *scope, command *syntax.Stmt, position Call)) {
-	variables := newScope()
-	for i, statement := range s.Statements {
-		expression, isSimple := statement.Cmd.(*syntax.CallExpr)
-		if isSimple {
-			// A command's own words are expanded before it runs.
-			for _, word := range expression.Args {
-				variables.forgetWhatChanges(word, map[string]bool{})
-			}
-			isAlone := !statement.Background && !statement.Negated
-			visit(variables, statement, Call{Statement: i, Alone: isAlone, InBackground: statement.Background})
-		}
-		variables.run(statement)
-
-		// The parts of a compound command see only what the whole of it leaves alone.
-		var loopEnd, elsewhereEnd, backgroundEnd syntax.Pos
-		syntax.Walk(statement, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.WhileClause:
-				loopEnd = later(loopEnd, node.End())
-			case *syntax.FuncDecl, *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
-				elsewhereEnd = later(elsewhereEnd, node.End())
-			case *syntax.Stmt:
-				if node.Background {
-					backgroundEnd = later(backgroundEnd, node.End())
-				}
-				position := Call{Statement: i, InLoop: loopEnd.After(node.Pos()), InBackground: backgroundEnd.After(node.Pos())}
-				if elsewhereEnd.After(node.Pos()) {
-					visit(&scope{foreignCode: true}, node, position) // it runs at another time, or in another process
-				} else if node != statement || !isSimple {
-					visit(variables, node, position)
-				}
-			}
-			return true
-		})
+// callOf expands a command, if it is a simple one that runs one of the named programs.
+func (c command) callOf(names []string) (call Call, found bool) {
+	expression, isSimple := c.Cmd.(*syntax.CallExpr)
+	if !isSimple {
+		return Call{}, false
 	}
+
+	wrappers, words := c.scope.findProgram(expression.Args, names)
+	if words == nil {
+		return Call{}, false
+	}
+
+	return Call{
+		Name:         words[0],
+		Args:         words[1:],
+		Statement:    c.topLevelIndex,
+		Alone:        c.isAlone,
+		InLoop:       c.inLoop,
+		InBackground: c.inBackground,
+		environment:  c.scope.environmentOf(expression.Assigns, wrappers),
+	}, true
 }
 
-func later(a, b syntax.Pos) syntax.Pos { return lo.Ternary(a.After(b), a, b) }
+// findProgram cuts a command's words before the first of the named programs. Only wrappers, such as sudo, and their options
+// may come before it. If the command runs something else, the rest of it is not expanded and both results are nil.
+func (s *scope) findProgram(arguments []*syntax.Word, names []string) (wrappers, words []string) {
+	isDuration := false // timeout takes one before the command
 
-func (s *scope) call(expression *syntax.CallExpr, names []string) (Call, bool) {
-	var words []string
-	var wrappers []string
-	wrapped, skip := false, 0
-	for i, word := range expression.Args {
-		for words = s.fields(word); len(words) > 0; words = words[1:] {
-			first := words[0]
-			name := path.Base(first)
+	for i, argument := range arguments {
+		fields := s.fields(argument)
+		for j, field := range fields {
+			name := path.Base(field)
 			switch {
-			case skip > 0:
-				skip--
+			case isDuration:
+				isDuration = false
 			case slices.Contains(names, name):
-				call := Call{Name: first, Args: words[1:]}
-				s.passEnvironment(&call, expression.Assigns, wrappers)
-				for _, argument := range expression.Args[i+1:] {
-					call.Args = append(call.Args, s.fields(argument)...)
-				}
-				return call, true
+				return wrappers, slices.Concat(fields[j:], s.allFields(arguments[i+1:]))
 			case name == "timeout":
-				wrapped, skip = true, 1
-			case isWrapper(name):
-				wrapped = true
-			case !wrapped || first == "-n" || first == "-v" || (!strings.HasPrefix(first, "-") && !strings.Contains(first, "=")):
-				return Call{}, false // bash -n and command -v only look at it
+				isDuration = true
+			case slices.Contains(wrapperPrograms, name):
+			case len(wrappers) == 0 || !isOptionOfWrapper(field):
+				return nil, nil
 			}
-			wrappers = append(wrappers, first)
+
+			wrappers = append(wrappers, field)
 		}
 	}
-	return Call{}, false
+	return nil, nil
 }
 
-func isWrapper(name string) bool {
-	switch name {
-	case "sudo", "env", "exec", "bash", "sh", "command", "nohup", "source", ".":
-		return true
+// wrapperPrograms run the program that their arguments name.
+var wrapperPrograms = []string{"sudo", "env", "exec", "bash", "sh", "command", "nohup", "source", "."}
+
+// isOptionOfWrapper reports whether a wrapper still runs the program that follows a word.
+func isOptionOfWrapper(word string) bool {
+	if word == "-n" || word == "-v" {
+		return false // bash -n and command -v only look at it
 	}
-	return false
+	return strings.HasPrefix(word, "-") || strings.Contains(word, "=")
 }
 
-// passEnvironment gives a call its variables. wrappers are the words before its name, such as sudo.
-func (s *scope) passEnvironment(call *Call, prefix []*syntax.Assign, wrappers []string) {
-	const most = 256 // more than any script exports by hand
-	call.environment, call.hasForeign = map[string]string{}, s.foreignCode || s.adrift || len(s.exported) > most
-	for name := range s.exported {
-		if len(s.exported) <= most {
-			call.environment[name] = strings.Join(s.lookup(name), " ")
+// environmentOf takes the assignments and the wrappers that stand before a program's name.
+func (s *scope) environmentOf(assignments []*syntax.Assign, wrappers []string) environment {
+	env := s.exportedVariables()
+
+	for _, assign := range assignments {
+		env.values[assign.Name.Value] = s.text(assign.Value)
+		if assign.Append {
+			env.values[assign.Name.Value] = unknown.Marker
 		}
 	}
-	for _, assign := range prefix {
-		call.environment[assign.Name.Value] = lo.Ternary(assign.Append, unknown.Marker, s.text(assign.Value))
-	}
+
 	for _, word := range wrappers {
-		if name, value, assigns := strings.Cut(word, "="); assigns {
-			call.environment[name] = value
-		} else if path.Base(word) == "sudo" || word == "-i" || word == "-u" {
-			call.environment = lo.MapValues(call.environment, func(string, string) string { return unknown.Marker }) // they may be dropped
+		if name, value, isAssignment := strings.Cut(word, "="); isAssignment {
+			env.values[name] = value
+		} else if mayDropVariables(word) {
+			for name := range env.values {
+				env.values[name] = unknown.Marker
+			}
 		}
 	}
+	return env
+}
+
+func (s *scope) exportedVariables() environment {
+	const mostExported = 256 // more than any script exports by hand
+	if len(s.exported) > mostExported {
+		return environment{values: map[string]string{}, isPartial: true}
+	}
+
+	env := environment{values: map[string]string{}, isPartial: s.hasRunUnseenCode || s.mayChangeAnyTime}
+	for name := range s.exported {
+		env.values[name] = strings.Join(s.lookup(name), " ")
+	}
+	return env
+}
+
+// mayDropVariables knows sudo, and the options -i and -u of env.
+func mayDropVariables(wrapper string) bool {
+	return path.Base(wrapper) == "sudo" || wrapper == "-i" || wrapper == "-u"
 }

@@ -7,13 +7,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Change is a command's writing to a file, or its replacing or removing one.
 type Change struct {
 	Path string
-	At   diag.Place
+	At   finding.Place
 }
 
 // fileChangers are the programs that changedBy knows.
@@ -22,28 +23,28 @@ var fileChangers = strings.Fields("sed perl yq patch ed rm truncate tee sponge m
 // Changes lists the files that the script changes, by a redirection or with a common program.
 func (s *Script) Changes() []Change {
 	var changes []Change
-	s.eachCommand(func(variables *scope, command *syntax.Stmt, _ Call) {
-		var paths []string
-		for _, redirect := range command.Redirs {
-			if isOutput(redirect) {
-				paths = append(paths, variables.text(redirect.Word))
-			}
-		}
-		if expression, isSimple := command.Cmd.(*syntax.CallExpr); isSimple {
-			if call, isKnown := variables.call(expression, fileChangers); isKnown {
-				paths = append(paths, changedBy(path.Base(call.Name), call.Args)...)
-			}
-		}
-
-		for _, changed := range paths {
-			changes = append(changes, Change{Path: path.Clean(changed), At: s.Place(command.Pos())})
+	s.eachCommand(func(c command) {
+		for _, changed := range c.changedPaths() {
+			changes = append(changes, Change{Path: path.Clean(changed), At: s.Place(c.Pos())})
 		}
 	})
 	return changes
 }
 
-func isOutput(redirect *syntax.Redirect) bool {
-	return slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}, redirect.Op)
+var outputOperators = []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}
+
+func (c command) changedPaths() []string {
+	var paths []string
+	for _, redirect := range c.Redirs {
+		if slices.Contains(outputOperators, redirect.Op) {
+			paths = append(paths, c.scope.text(redirect.Word))
+		}
+	}
+
+	if call, isKnown := c.callOf(fileChangers); isKnown {
+		paths = append(paths, changedBy(path.Base(call.Name), call.Args)...)
+	}
+	return paths
 }
 
 // changedBy may also return words that are no paths, such as sed's script.
@@ -59,20 +60,25 @@ func changedBy(program string, args []string) []string {
 	case "mv":
 		return append(destinations(args), args...)
 	case "curl":
-		return valuesOf(args, "o", "--output")
+		return optionValues(args, "o", "--output")
 	case "wget":
-		return valuesOf(args, "O", "--output-document")
+		return optionValues(args, "O", "--output-document")
 	case "dd":
-		return valuesOf(args, "", "of")
+		return optionValues(args, "", "of")
 	}
 	return args
 }
 
+// isShortOption knows -i and -sSL, but not --silent.
+func isShortOption(word string) bool {
+	return strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
+}
+
 func isInPlaceOption(word string) bool {
-	if strings.HasPrefix(word, "--") {
-		return strings.HasPrefix(word, "--in-place") || word == "--inplace"
+	if isShortOption(word) {
+		return strings.Contains(text.WithoutHoles(word), "i")
 	}
-	return strings.HasPrefix(word, "-") && strings.Contains(word, "i")
+	return strings.HasPrefix(word, "--in-place") || word == "--inplace"
 }
 
 // destinations is the last word, which may be a file or the folder that the others are put in.
@@ -89,14 +95,18 @@ func destinations(args []string) []string {
 	return paths
 }
 
-// valuesOf finds an option's values. Its letter may end a run of others, as in -sSLo.
-func valuesOf(args []string, letter, name string) []string {
+// optionValues finds an option's values. Its letter may end a run of others, as in -sSLo.
+func optionValues(args []string, letter, name string) []string {
 	var values []string
 	for i, word := range args {
-		isShort := letter != "" && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.HasSuffix(word, letter)
 		if value, isJoined := strings.CutPrefix(word, name+"="); isJoined {
 			values = append(values, value)
-		} else if (isShort || word == name) && i+1 < len(args) {
+			continue
+		}
+
+		endsInLetter := letter != "" && isShortOption(word) && strings.HasSuffix(word, letter)
+		takesNextWord := endsInLetter || word == name
+		if takesNextWord && i+1 < len(args) {
 			values = append(values, args[i+1])
 		}
 	}

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/udgen/udgen/internal/format/unknown"
 	"github.com/udgen/udgen/internal/text"
-	"github.com/udgen/udgen/internal/unknown"
 )
 
 // forgetWhatChanges drops the variables that some code might change, whether or not all of it runs.
@@ -17,6 +18,7 @@ func (s *scope) forgetWhatChanges(code syntax.Node, entered map[string]bool) {
 		for _, name := range assignedBy(node) {
 			s.forget(name)
 		}
+
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
 			if node.Name != nil {
@@ -46,82 +48,88 @@ func (s *scope) defineFunction(name string, body *syntax.Stmt) {
 
 // assignedBy names the variables that a node sets in passing.
 func assignedBy(node syntax.Node) []string {
-	var target syntax.Node
 	switch node := node.(type) {
 	case *syntax.WordIter:
 		return []string{node.Name.Value}
+
 	case *syntax.Redirect: // as in {fd}>file
 		if node.N != nil && strings.HasPrefix(node.N.Value, "{") {
 			return []string{strings.Trim(node.N.Value, "{}")}
 		}
+
 	case *syntax.ParamExp:
-		if node.Param != nil && node.Exp != nil && (node.Exp.Op == syntax.AssignUnset || node.Exp.Op == syntax.AssignUnsetOrNull) {
+		if hasOperator(node, syntax.AssignUnset, syntax.AssignUnsetOrNull) {
 			return []string{node.Param.Value}
 		}
+
 	case *syntax.LetClause:
-		target = node // its words may be quoted, and so not parsed
+		return namesIn(node) // its words may be quoted, and so not parsed
 	case *syntax.UnaryArithm:
 		if node.Op == syntax.Inc || node.Op == syntax.Dec {
-			target = node.X
+			return namesIn(node.X)
 		}
 	case *syntax.BinaryArithm:
-		if operator := node.Op.String(); strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, operator) {
-			target = node.X
+		if isAssignmentOperator(node.Op.String()) {
+			return namesIn(node.X)
 		}
 	}
+	return nil
+}
+
+func isAssignmentOperator(operator string) bool {
+	isComparison := slices.Contains([]string{"==", "!=", "<=", ">="}, operator)
+	return strings.HasSuffix(operator, "=") && !isComparison
+}
+
+// namesIn lists all in some code that could be the name of a variable.
+func namesIn(code syntax.Node) []string {
+	endsName := func(c rune) bool { return c != '_' && !text.IsAlphanumeric(c) }
+
 	var names []string
-	if target != nil {
-		syntax.Walk(target, func(inner syntax.Node) bool {
-			names = append(names, strings.FieldsFunc(textOf(inner), func(c rune) bool { return c != '_' && !text.IsAlphanumeric(c) })...)
-			return true
-		})
-	}
+	syntax.Walk(code, func(node syntax.Node) bool {
+		names = append(names, strings.FieldsFunc(textOf(node), endsName)...)
+		return true
+	})
 	return names
 }
 
-// textOf is the text of a literal or of a string in single quotes.
-func textOf(node syntax.Node) string {
-	switch node := node.(type) {
-	case *syntax.Lit:
-		return node.Value
-	case *syntax.SglQuoted:
-		return node.Value
-	}
-	return ""
-}
-
 func (s *scope) forgetDeclared(declaration *syntax.DeclClause) {
+	builtin := declaration.Variant.Value
 	options := ""
-	for _, assign := range declaration.Args {
+	for _, argument := range declaration.Args {
+		word := plainText(argument.Value)
 		switch {
-		case assign.Name != nil:
-			s.forget(assign.Name.Value)
-			if declaration.Variant.Value == "export" || strings.Contains(options, "x") {
-				s.exported[assign.Name.Value] = true
+		case argument.Name != nil:
+			s.forget(argument.Name.Value)
+			if builtin == "export" || strings.Contains(options, "x") {
+				s.exported[argument.Name.Value] = true
 			}
-			if options != "" || declaration.Variant.Value == "readonly" {
-				s.untracked[assign.Name.Value] = true
+			if builtin == "readonly" || options != "" {
+				s.untracked[argument.Name.Value] = true
 			}
-		case strings.HasPrefix(plainText(assign.Value), "-") || strings.HasPrefix(plainText(assign.Value), "+"):
-			options += plainText(assign.Value)
+		case strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+"):
+			options += word
 		default: // the name is itself the result of an expansion
 			s.forgetAll()
 		}
 	}
+
 	// Through a name reference, any assignment may change any variable.
-	s.adrift = s.adrift || (strings.Contains(options, "n") && declaration.Variant.Value != "export")
+	if strings.Contains(options, "n") && builtin != "export" {
+		s.mayChangeAnyTime = true
+	}
 }
 
+// specialBuiltins keep the assignments before them when bash runs as sh. For any other command they last only while it runs.
+var specialBuiltins = []string{":", "set", "shift", "trap", "unset", "exec", "times"}
+
 func (s *scope) forgetAfterCommand(command *syntax.CallExpr, entered map[string]bool) {
-	var words []string
-	for _, word := range command.Args {
-		words = append(words, s.fields(word)...)
-	}
-	for len(words) > 1 && (words[0] == "builtin" || words[0] == "command" || strings.HasPrefix(words[0], "-")) {
+	words := s.allFields(command.Args)
+	for len(words) > 1 && mayPrecedeBuiltin(words[0]) {
 		words = words[1:]
 	}
-	// An assignment before a command lasts only for that command, unless bash runs as sh and the command is special.
-	if len(words) == 0 || slices.Contains([]string{":", "set", "shift", "trap", "unset", "exec", "times"}, words[0]) {
+
+	if len(words) == 0 || slices.Contains(specialBuiltins, words[0]) {
 		for _, assign := range command.Assigns {
 			s.forgetAssigned(assign)
 		}
@@ -129,45 +137,92 @@ func (s *scope) forgetAfterCommand(command *syntax.CallExpr, entered map[string]
 	if len(words) == 0 {
 		return
 	}
-	name, arguments := words[0], words[1:]
+
+	name := words[0]
 	if body := s.functions[name]; body != nil && !entered[name] {
 		entered[name] = true
 		s.forgetWhatChanges(body, entered)
 	}
+	s.forgetAfterBuiltin(name, words[1:])
+}
+
+// mayPrecedeBuiltin knows the words before read in "command -p read" and "builtin read".
+func mayPrecedeBuiltin(word string) bool {
+	return word == "builtin" || word == "command" || strings.HasPrefix(word, "-")
+}
+
+// forgetAfterBuiltin follows a command that is, or may be, one of bash's own.
+func (s *scope) forgetAfterBuiltin(name string, arguments []string) {
 	switch name {
 	case "read", "mapfile", "readarray", "getopts", "unset", "wait", "let", "declare", "typeset", "export", "readonly", "local":
 		s.forgetNamed(arguments)
 	case "printf":
-		if len(arguments) > 0 &&
-			(strings.HasPrefix(arguments[0], "-v") || unknown.In(arguments[0][:min(len(arguments[0]), len(unknown.Marker))])) {
-			s.forgetNamed(append([]string{strings.TrimPrefix(arguments[0], "-v")}, arguments[1:min(len(arguments), 2)]...))
-		}
+		s.forgetNamed(targetsOfPrintf(arguments))
 	case "source", ".", "eval":
 		s.forgetAll()
+
 	case "trap":
-		isAtExit := len(arguments) == 2 && (strings.EqualFold(arguments[1], "EXIT") || arguments[1] == "0")
-		s.adrift = s.adrift || !isAtExit
+		if !isTrapAtExit(arguments) {
+			s.mayChangeAnyTime = true
+		}
 	case "alias", "enable":
-		s.adrift = true
+		s.mayChangeAnyTime = true
+
 	case "set":
-		s.exportsAll = s.exportsAll || slices.ContainsFunc(arguments, func(argument string) bool {
-			return argument == "allexport" || (strings.HasPrefix(argument, "-") && strings.Contains(argument, "a"))
-		})
+		if slices.ContainsFunc(arguments, isAllExportOption) {
+			s.exportsAll = true
+		}
+
 	default:
-		if !strings.Contains(name, "/") && (s.foreignCode || unknown.In(name)) {
+		isPath := strings.Contains(name, "/")
+		mayBeAnyCode := s.hasRunUnseenCode || unknown.In(name)
+		if mayBeAnyCode && !isPath {
 			s.forgetAll()
 		}
 	}
+}
+
+// targetsOfPrintf lists the words that may name the variable of printf -v NAME, or of printf -vNAME.
+func targetsOfPrintf(arguments []string) []string {
+	first := lo.FirstOrEmpty(arguments)
+	startsUnknown := strings.HasPrefix(first, unknown.Marker) || strings.HasPrefix(first, text.HolePrefix)
+	if !strings.HasPrefix(first, "-v") && !startsUnknown {
+		return nil
+	}
+
+	targets := []string{strings.TrimPrefix(first, "-v")}
+	if len(arguments) > 1 {
+		targets = append(targets, arguments[1])
+	}
+	return targets
+}
+
+func isTrapAtExit(arguments []string) bool {
+	if len(arguments) != 2 {
+		return false
+	}
+
+	signal := arguments[1]
+	return strings.EqualFold(signal, "EXIT") || signal == "0"
+}
+
+func isAllExportOption(word string) bool {
+	hasLetter := strings.HasPrefix(word, "-") && strings.Contains(text.WithoutHoles(word), "a")
+	return hasLetter || word == "allexport"
 }
 
 // forgetAssigned keeps the start of a variable to which another word may have been added.
 func (s *scope) forgetAssigned(assign *syntax.Assign) {
 	name := assign.Name.Value
 	earlier := s.lookup(name)
+	isText := assign.Index == nil && len(earlier) == 1
+
 	switch {
-	case assign.Append && assign.Array != nil:
+	case !assign.Append:
+		s.forget(name)
+	case assign.Array != nil:
 		s.set(name, append(slices.Clone(earlier), unknown.Marker))
-	case assign.Append && assign.Index == nil && len(earlier) == 1 && strings.HasPrefix(s.text(assign.Value), " "):
+	case isText && strings.HasPrefix(s.text(assign.Value), " "):
 		s.set(name, []string{earlier[0] + " " + unknown.Marker})
 	default:
 		s.forget(name)
@@ -177,13 +232,23 @@ func (s *scope) forgetAssigned(assign *syntax.Assign) {
 // forgetNamed is for a builtin that sets the variables which its arguments name.
 func (s *scope) forgetNamed(arguments []string) {
 	for _, argument := range arguments {
-		if unknown.In(argument) || argument == "-C" { // mapfile's callback
+		isCallbackOfMapfile := argument == "-C"
+		if isCallbackOfMapfile || unknown.In(argument) {
 			s.forgetAll()
 		}
+
 		name, _, _ := strings.Cut(argument, "=")
 		s.forget(name)
-		for start := len("-a"); start < min(len(name), len("-ersa")+1) && name[0] == '-'; start++ { // as in read -raB
-			s.forget(name[start:])
+		if strings.HasPrefix(name, "-") {
+			s.forgetJoinedToOptions(name)
 		}
+	}
+}
+
+// forgetJoinedToOptions is for a name that follows its options with no space, as in read -raNAME.
+func (s *scope) forgetJoinedToOptions(word string) {
+	const shortestOptions, longestOptions = len("-a"), len("-ersa")
+	for start := shortestOptions; start <= longestOptions && start < len(word); start++ {
+		s.forget(word[start:])
 	}
 }

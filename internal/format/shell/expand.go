@@ -1,23 +1,33 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/format/unknown"
 )
+
+// escapedInQuotes are the characters that a backslash escapes between double quotes.
+const escapedInQuotes = "$`\"\\\n"
 
 // text expands a word without splitting it, as in an assignment.
 func (s *scope) text(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
+
 	e := expansion{scope: s}
-	e.parts(word.Parts, false)
-	return strings.Join(e.finish(), " ")
+	e.addParts(word.Parts, false)
+	return strings.Join(e.result(), " ")
+}
+
+// textInQuotes expands a word as if it stood in double quotes, as a here-document does.
+func (s *scope) textInQuotes(word *syntax.Word) string {
+	e := expansion{scope: s}
+	e.addParts(word.Parts, true)
+	return strings.Join(e.result(), " ")
 }
 
 // fields expands a word into the arguments that it becomes.
@@ -28,154 +38,226 @@ func (s *scope) fields(word *syntax.Word) []string {
 	if hasBraceExpansion(word) {
 		return unknownValue
 	}
-	e := expansion{scope: s, split: true}
-	e.parts(word.Parts, false)
-	return e.finish()
+
+	e := expansion{scope: s, splits: true}
+	e.addParts(word.Parts, false)
+	return e.result()
+}
+
+func (s *scope) allFields(words []*syntax.Word) []string {
+	var fields []string
+	for _, word := range words {
+		fields = append(fields, s.fields(word)...)
+	}
+	return fields
 }
 
 // hasBraceExpansion reports whether a word has the likes of {a,b} or {1..3}.
 func hasBraceExpansion(word *syntax.Word) bool {
 	var unquoted string
 	for _, part := range word.Parts {
-		if lit, ok := part.(*syntax.Lit); ok {
-			unquoted += lit.Value
+		if literal, isLiteral := part.(*syntax.Lit); isLiteral {
+			unquoted += literal.Value
 		}
 	}
-	_, inner, opens := strings.Cut(unquoted, "{")
-	return opens && strings.Contains(inner, "}") && (strings.Contains(inner, ",") || strings.Contains(inner, ".."))
+
+	_, afterBrace, _ := strings.Cut(unquoted, "{")
+	isListOrRange := strings.Contains(afterBrace, ",") || strings.Contains(afterBrace, "..")
+	return isListOrRange && strings.Contains(afterBrace, "}")
 }
 
 // isPattern reports whether bash would look for files that match s.
 func isPattern(s string) bool {
-	return strings.ContainsAny(s, "*?") || (strings.Contains(s, "[") && strings.Contains(s, "]"))
+	hasBrackets := strings.Contains(s, "[") && strings.Contains(s, "]")
+	return hasBrackets || strings.ContainsAny(s, "*?")
 }
 
+// hasTilde reports whether bash would put a home directory in s.
 func hasTilde(s string) bool {
 	return strings.HasPrefix(s, "~") || strings.Contains(s, "=~") || strings.Contains(s, ":~")
 }
 
-// isUnquotedText reports whether a default value means the same inside and outside double quotes.
-func isUnquotedText(word *syntax.Word) bool {
-	return word == nil || !slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
-		_, isVariable := part.(*syntax.ParamExp)
-		lit, isLiteral := part.(*syntax.Lit)
-		return !isVariable && (!isLiteral || strings.ContainsAny(lit.Value, `\~`))
-	})
-}
-
+// expansion gathers the fields that one word becomes.
 type expansion struct {
-	*scope
-	split   bool
-	done    []string
-	current strings.Builder
-	started bool // even an empty quoted string makes a field
+	scope *scope
+	// splits is set for a command's argument, in which bash splits the variables and matches patterns.
+	splits bool
+
+	fields     []string
+	current    strings.Builder
+	hasCurrent bool // even an empty quoted string makes a field
 }
 
 func (e *expansion) add(s string) {
 	e.current.WriteString(s)
-	e.started = true
+	e.hasCurrent = true
 }
 
-func (e *expansion) finish() []string {
-	if e.started {
-		e.done = append(e.done, e.current.String())
+func (e *expansion) endField() {
+	if e.hasCurrent {
+		e.fields = append(e.fields, e.current.String())
 	}
 	e.current.Reset()
-	e.started = false
-	return e.done
+	e.hasCurrent = false
 }
 
-func (e *expansion) parts(parts []syntax.WordPart, quoted bool) {
+func (e *expansion) result() []string {
+	e.endField()
+	return e.fields
+}
+
+func (e *expansion) addParts(parts []syntax.WordPart, isQuoted bool) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if !quoted && ((isPattern(part.Value) && e.split) || hasTilde(part.Value)) {
-				e.add(unknown.Marker)
-			} else {
-				e.add(unescape(part.Value, quoted))
-			}
+			e.addLiteral(part.Value, isQuoted)
+
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				e.add(ansiEscapes.Replace(part.Value))
 			} else {
 				e.add(part.Value)
 			}
+
 		case *syntax.DblQuoted:
-			e.started = e.started || len(part.Parts) == 0
-			e.parts(part.Parts, true)
+			if len(part.Parts) == 0 {
+				e.add("")
+			}
+			e.addParts(part.Parts, true)
+
 		case *syntax.ParamExp:
-			e.parameter(part, quoted)
+			e.addParameter(part, isQuoted)
+
 		default:
 			e.add(unknown.Marker)
 		}
 	}
 }
 
+// ansiEscapes resolves the common escapes of $'...'.
 var ansiEscapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\n`, "\n", `\t`, "\t", `\`, unknown.Marker)
 
-func (e *expansion) parameter(parameter *syntax.ParamExp, quoted bool) {
-	for i, value := range e.values(parameter) {
+func (e *expansion) addLiteral(literal string, isQuoted bool) {
+	dependsOnNode := hasTilde(literal) || (e.splits && isPattern(literal))
+	if dependsOnNode && !isQuoted {
+		e.add(unknown.Marker)
+		return
+	}
+	e.add(unescape(literal, isQuoted))
+}
+
+func (e *expansion) addParameter(parameter *syntax.ParamExp, isQuoted bool) {
+	for i, value := range e.scope.valuesOf(parameter) {
 		if i > 0 {
-			e.finish()
+			e.endField() // each element of an array is a field of its own
 		}
-		if quoted || !e.split {
+
+		switch {
+		case isQuoted || !e.splits:
 			e.add(value)
-			continue
-		}
-		if e.customIFS || isPattern(value) {
-			value = unknown.Marker
-		}
-		for _, c := range []byte(value) {
-			if c == ' ' || c == '\t' || c == '\n' {
-				e.finish()
-			} else {
-				e.current.WriteByte(c)
-				e.started = true
-			}
+		case e.scope.hasCustomIFS || isPattern(value):
+			e.add(unknown.Marker)
+		default:
+			e.addSplit(value)
 		}
 	}
 }
 
-func (e *expansion) values(p *syntax.ParamExp) []string {
-	if p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil {
-		return unknownValue
-	}
-	values := e.lookup(p.Param.Value)
-	if p.Exp != nil {
-		switch isEmpty := len(values) == 0 || values[0] == ""; {
-		case p.Exp.Op != syntax.DefaultUnsetOrNull:
-			return unknownValue
-		case isEmpty && (p.Index != nil || !isUnquotedText(p.Exp.Word)):
-			return unknownValue
-		case isEmpty:
-			return []string{e.text(p.Exp.Word)}
+func (e *expansion) addSplit(value string) {
+	for i := range len(value) {
+		switch value[i] {
+		case ' ', '\t', '\n':
+			e.endField()
+		default:
+			e.add(value[i : i+1])
 		}
 	}
-	index, _ := p.Index.(*syntax.Word)
-	switch {
-	case p.Index == nil:
+}
+
+// valuesOf knows $NAME, ${NAME:-default}, ${NAME[@]} and ${NAME[*]}.
+func (s *scope) valuesOf(parameter *syntax.ParamExp) []string {
+	if !isPlainLookup(parameter) {
+		return unknownValue
+	}
+
+	values := s.lookup(parameter.Param.Value)
+	if parameter.Exp != nil && parameter.Exp.Op != syntax.DefaultUnsetOrNull {
+		return unknownValue
+	}
+
+	takesDefault := parameter.Exp != nil && lo.FirstOrEmpty(values) == ""
+	if !takesDefault {
+		return s.elementsAt(parameter.Index, values)
+	}
+
+	if parameter.Index != nil || dependsOnQuotes(parameter.Exp.Word) {
+		return unknownValue
+	}
+	return []string{s.text(parameter.Exp.Word)}
+}
+
+// isPlainLookup is false for ${!NAME}, ${#NAME}, ${NAME:1:2} and ${NAME/a/b}.
+func isPlainLookup(parameter *syntax.ParamExp) bool {
+	changesValue := parameter.Length || parameter.Slice != nil || parameter.Repl != nil
+	return parameter.Param != nil && !parameter.Excl && !changesValue
+}
+
+func (s *scope) elementsAt(index syntax.ArithmExpr, values []string) []string {
+	if index == nil {
 		return []string{lo.FirstOrEmpty(values)}
-	case index != nil && plainText(index) == "@":
+	}
+
+	word, _ := index.(*syntax.Word)
+	switch {
+	case plainText(word) == "@":
 		return values
-	case index != nil && plainText(index) == "*" && !e.customIFS:
+	case plainText(word) == "*" && !s.hasCustomIFS:
 		return []string{strings.Join(values, " ")}
 	}
 	return unknownValue
 }
 
-func unescape(s string, quoted bool) string {
+// dependsOnQuotes reports whether a default value may mean one thing inside double quotes and another outside.
+func dependsOnQuotes(word *syntax.Word) bool {
+	if word == nil {
+		return false
+	}
+
+	for _, part := range word.Parts {
+		switch part := part.(type) {
+		case *syntax.ParamExp:
+		case *syntax.Lit:
+			if strings.ContainsAny(part.Value, `\~`) {
+				return true
+			}
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+func unescape(s string, isQuoted bool) string {
 	if !strings.Contains(s, `\`) {
 		return s
 	}
+
 	var b strings.Builder
-	for i := 0; i < len(s); i++ {
-		if s[i] == '\\' && i+1 < len(s) && (!quoted || strings.IndexByte("$`\"\\\n", s[i+1]) >= 0) {
-			i++
-			if s[i] == '\n' {
-				continue
-			}
+	for {
+		before, after, _ := strings.Cut(s, `\`)
+		if after == "" {
+			return b.String() + s
 		}
-		b.WriteByte(s[i])
+
+		b.WriteString(before)
+		escaped := after[:1]
+		switch {
+		case escaped == "\n": // a line continuation
+		case isQuoted && !strings.Contains(escapedInQuotes, escaped):
+			b.WriteString(`\` + escaped)
+		default:
+			b.WriteString(escaped)
+		}
+		s = after[1:]
 	}
-	return b.String()
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/udgen/udgen/internal/format/literal"
 )
 
-// Literals lists what a script spells out. It follows no variable: each is a hole, unless it has a default.
+// Literals lists what a script spells out. It follows no variable: each is a literal.Hole, unless it has a default.
 func Literals(source literal.Text) literal.Script {
 	r := literalReader{source: source, inPipeline: map[*syntax.Stmt]bool{}}
 
@@ -16,7 +16,7 @@ func Literals(source literal.Text) literal.Script {
 	hasFailed := false
 	parser := syntax.NewParser(syntax.KeepComments(true))
 	// This iterator may yield after it was told to stop, at which a range loop would panic.
-	parser.StmtsSeq(&depthGuard{Reader: *strings.NewReader(source.Value)})(func(statement *syntax.Stmt, err error) bool {
+	parser.StmtsSeq(newDepthGuard(source.Value))(func(statement *syntax.Stmt, err error) bool {
 		hasFailed = hasFailed || err != nil
 		if !hasFailed {
 			r.statements = append(r.statements, statement)
@@ -67,20 +67,20 @@ func (r *literalReader) visit(node syntax.Node) bool {
 }
 
 func (r *literalReader) addPipeline(statement *syntax.Stmt) {
-	var commands []literal.Command
-	var add func(*syntax.Stmt)
-	add = func(stage *syntax.Stmt) {
-		r.inPipeline[stage] = true
-		if pipe, isBinary := stage.Cmd.(*syntax.BinaryCmd); isBinary && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) {
-			add(pipe.X)
-			add(pipe.Y)
-			return
-		}
-		commands = append(commands, r.command(stage))
+	r.Pipelines = append(r.Pipelines, r.appendStages(nil, statement))
+}
+
+func (r *literalReader) appendStages(commands []literal.Command, statement *syntax.Stmt) []literal.Command {
+	r.inPipeline[statement] = true
+
+	pair, isPair := statement.Cmd.(*syntax.BinaryCmd)
+	isPipe := isPair && (pair.Op == syntax.Pipe || pair.Op == syntax.PipeAll)
+	if !isPipe {
+		return append(commands, r.command(statement))
 	}
 
-	add(statement)
-	r.Pipelines = append(r.Pipelines, commands)
+	commands = r.appendStages(commands, pair.X)
+	return r.appendStages(commands, pair.Y)
 }
 
 // command has no words for a compound command, which may still have a here-document.
@@ -168,11 +168,7 @@ func (r *literalReader) addValues(variable string, items []*syntax.Word) {
 
 // defaultOf is the word of ${NAME:-word} or ${NAME:=word}, or nil.
 func defaultOf(parameter *syntax.ParamExp) *syntax.Word {
-	if parameter.Param == nil || parameter.Exp == nil {
-		return nil
-	}
-	switch parameter.Exp.Op {
-	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+	if hasOperator(parameter, syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull) {
 		return parameter.Exp.Word
 	}
 	return nil
@@ -197,13 +193,15 @@ func (r *literalReader) addParts(b *literal.Builder, parts []syntax.WordPart, es
 			_, inner, _ := written.Cut("'")
 			b.Add(inner.Slice(0, len(inner.Value)-1))
 		case *syntax.DblQuoted:
-			r.addParts(b, part.Parts, "$`\"\\\n")
+			r.addParts(b, part.Parts, escapedInQuotes)
+
 		case *syntax.ParamExp:
 			if fallback := defaultOf(part); fallback != nil {
 				r.addParts(b, fallback.Parts, escapable)
 			} else {
 				b.AddAs(written, literal.Hole)
 			}
+
 		default:
 			b.AddAs(written, literal.Hole)
 		}
@@ -219,8 +217,10 @@ func addUnescaped(b *literal.Builder, written literal.Text, escapable string) {
 		}
 
 		b.Add(written.Slice(0, i))
-		switch escape, next := written.Slice(i, i+2), written.Value[i+1:i+2]; {
-		case next == "\n":
+		escape := written.Slice(i, i+2)
+		next := escape.Value[1:]
+		switch {
+		case next == "\n": // a line continuation
 		case escapable == "" || strings.Contains(escapable, next):
 			b.AddAs(escape, next)
 		default:

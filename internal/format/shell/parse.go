@@ -11,20 +11,23 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/scriptholes"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// Quote makes s one literal word.
-func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
-
 // IsShell reports whether the #! line of source names sh or bash.
 func IsShell(source string) bool {
-	line, _, _ := strings.Cut(source, "\n")
-	line, hasShebang := strings.CutPrefix(line, "#!")
-	for word := range strings.FieldsSeq(line) {
-		if name := path.Base(word); name != "env" && name[0] != '-' {
-			return hasShebang && (name == "sh" || name == "bash")
+	firstLine, _, _ := strings.Cut(source, "\n")
+	command, hasShebang := strings.CutPrefix(firstLine, "#!")
+	if !hasShebang {
+		return false
+	}
+
+	for word := range strings.FieldsSeq(command) {
+		name := path.Base(word)
+		if name != "env" && !strings.HasPrefix(name, "-") {
+			return name == "sh" || name == "bash"
 		}
 	}
 	return false
@@ -33,29 +36,50 @@ func IsShell(source string) bool {
 // Script is a parsed script, up to its first error or its top-level exit.
 type Script struct {
 	Source     string
-	At         diag.Place
+	At         finding.Place
 	Statements []*syntax.Stmt
 }
 
 // Parse reads a script and reports its first syntax error.
-func Parse(r *diag.Report, at diag.Place, source string) *Script {
-	script := &Script{Source: source, At: at}
-	parser := syntax.NewParser() // on Amazon Linux sh is bash, so one dialect serves both
-	// This iterator may yield an error after it was told to stop, at which a range loop would panic.
-	stopped := false
-	parser.StmtsSeq(&depthGuard{Reader: *strings.NewReader(source)})(func(statement *syntax.Stmt, err error) bool {
-		switch {
-		case stopped:
-		case err != nil:
-			script.syntaxError(r, err)
-			stopped = true
-		default:
-			script.Statements = append(script.Statements, statement)
-			stopped = commandName(statement) == "exit" // bash reads no further, and installers keep their payload there
+func Parse(r *finding.Report, at finding.Place, source string) *Script {
+	spelled := scriptholes.Spell(source, firstError)
+	statements, err := parseStatements(spelled.Text)
+	if spelled.Text != source {
+		for _, statement := range statements {
+			restoreHoles(statement, spelled)
 		}
-		return !stopped
-	})
+	}
+
+	script := &Script{Source: source, At: at, Statements: statements}
+	if errors.Is(err, errTooDeep) {
+		r.Errorf(at, finding.Limit, "the script is nested deeper than the limit of a few hundred levels").Hint("flatten it")
+	} else if err != nil {
+		failure := asParseError(err)
+		failure.Text = spelled.Restore(failure.Text)
+		script.reportSyntaxError(r, failure)
+	}
 	return script
+}
+
+// parseStatements reads up to the first error or the top-level exit. bash reads no further, and installers keep their payload there.
+func parseStatements(source string) (statements []*syntax.Stmt, failure error) {
+	parser := syntax.NewParser() // on Amazon Linux sh is bash, so one dialect serves both
+	hasStopped := false
+
+	// This iterator may yield an error after it was told to stop, at which a range loop would panic.
+	parser.StmtsSeq(newDepthGuard(source))(func(statement *syntax.Stmt, err error) bool {
+		switch {
+		case hasStopped:
+		case err != nil:
+			failure = err
+			hasStopped = true
+		default:
+			statements = append(statements, statement)
+			hasStopped = commandName(statement) == "exit"
+		}
+		return !hasStopped
+	})
+	return statements, failure
 }
 
 var errTooDeep = errors.New("too deep")
@@ -64,11 +88,15 @@ var errTooDeep = errors.New("too deep")
 // fills the stack. The parser asks for more text every kilobyte.
 type depthGuard struct{ strings.Reader }
 
+func newDepthGuard(source string) *depthGuard { return &depthGuard{Reader: *strings.NewReader(source)} }
+
 func (g *depthGuard) Read(buffer []byte) (int, error) {
 	const harmlessBytes, mostFrames = 8 << 10, 4000
-	if g.Size()-int64(g.Len()) > harmlessBytes && runtime.Callers(mostFrames, make([]uintptr, 1)) > 0 {
+	bytesRead := g.Size() - int64(g.Len())
+	if bytesRead > harmlessBytes && runtime.Callers(mostFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
+
 	return g.Reader.Read(buffer)
 }
 
@@ -81,58 +109,56 @@ var certainErrors = []string{
 	"can only contain words and redirects", "statements must be separated", "case patterns must",
 }
 
-func (s *Script) syntaxError(r *diag.Report, err error) {
-	if errors.Is(err, errTooDeep) {
-		r.Errorf(s.At, diag.Limit, "the script is nested deeper than the limit of some hundred levels").Hint("flatten it")
-		return
+// asParseError gives any error of the parser one form.
+func asParseError(err error) syntax.ParseError {
+	if unsupported, isOtherShell := errors.AsType[syntax.LangError](err); isOtherShell {
+		return syntax.ParseError{Pos: unsupported.Pos, Text: "bash has no " + unsupported.Feature}
 	}
-	failure, positioned := errors.AsType[syntax.ParseError](err)
-	if unsupported, ok := errors.AsType[syntax.LangError](err); ok {
-		failure.Pos, failure.Text = unsupported.Pos, "bash has no "+unsupported.Feature
-	} else if !positioned {
-		failure.Text = err.Error()
+	if failure, hasPosition := errors.AsType[syntax.ParseError](err); hasPosition {
+		return failure
 	}
-	at, line := s.Place(failure.Pos), diag.Line(s.Source, int(failure.Pos.Line()))
-	certain := slices.ContainsFunc(certainErrors, func(phrase string) bool { return strings.Contains(failure.Text, phrase) }) &&
-		!strings.Contains(failure.Text, "an expression") && !strings.Contains(line, "((") && strings.Count(line, "`") < 2 &&
-		!strings.Contains(s.Source, "expand_aliases")
-	if certain {
-		r.Errorf(at, diag.ShellSyntax, "the script stops at a syntax error: %s", failure.Text).Hint("check it with bash -n")
+	return syntax.ParseError{Text: err.Error()}
+}
+
+func (s *Script) reportSyntaxError(r *finding.Report, failure syntax.ParseError) {
+	at := s.Place(failure.Pos)
+	if s.bashAgreesOn(failure) {
+		r.Errorf(at, finding.ShellSyntax, "the script stops at a syntax error: %s", failure.Text).Hint("check it with bash -n")
 	} else {
-		r.Warnf(at, diag.ShellSyntax, "cannot read the script from here on: %s", failure.Text).Hint("check it with bash -n")
+		r.Warnf(at, finding.ShellSyntax, "udgen cannot parse the script from here on: %s", failure.Text).Hint("check it with bash -n")
 	}
+}
+
+func (s *Script) bashAgreesOn(failure syntax.ParseError) bool {
+	line := text.Line(s.Source, int(failure.Pos.Line()))
+	mayBeArithmetic := strings.Contains(failure.Text, "an expression") || strings.Contains(line, "((")
+	mayBeInBackquotes := strings.Count(line, "`") >= 2
+	mayUseAliases := strings.Contains(s.Source, "expand_aliases")
+	if mayBeArithmetic || mayBeInBackquotes || mayUseAliases {
+		return false
+	}
+
+	return slices.ContainsFunc(certainErrors, func(phrase string) bool { return strings.Contains(failure.Text, phrase) })
 }
 
 // Place is where a position in the script lies in the user's file.
-func (s *Script) Place(position syntax.Pos) diag.Place {
+func (s *Script) Place(position syntax.Pos) finding.Place {
 	return s.At.At(int(position.Line()), int(position.Col()))
 }
 
-// plainText is a word's text if it is one unquoted literal.
-func plainText(word *syntax.Word) string {
-	if word != nil && len(word.Parts) == 1 {
-		if lit, ok := word.Parts[0].(*syntax.Lit); ok {
-			return lit.Value
-		}
+// Mention finds the first use of needle outside a comment.
+func (s *Script) Mention(needle string) (at finding.Place, found bool) {
+	if !strings.Contains(s.Source, needle) {
+		return finding.Place{}, false
 	}
-	return ""
-}
 
-// Mention finds the first use of s outside a comment.
-func (s *Script) Mention(needle string) (at diag.Place, found bool) {
-	if strings.Contains(s.Source, needle) {
-		return s.findInCode(needle)
-	}
-	return at, false
-}
-
-func (s *Script) findInCode(needle string) (at diag.Place, found bool) {
 	for _, statement := range s.Statements {
 		syntax.Walk(statement, func(node syntax.Node) bool {
 			value := textOf(node)
-			if i := strings.Index(value, needle); i >= 0 && !found {
-				line, _ := text.Position(value, i)
-				at, found = s.Place(node.Pos()).At(line, 0), true
+			if offset := strings.Index(value, needle); offset >= 0 && !found {
+				line, _ := text.Position(value, offset)
+				at = s.Place(node.Pos()).At(line, 0)
+				found = true
 			}
 			return !found
 		})

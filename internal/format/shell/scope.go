@@ -6,54 +6,67 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/udgen/udgen/internal/packing"
-	"github.com/udgen/udgen/internal/unknown"
+	"github.com/udgen/udgen/internal/format/packing"
+	"github.com/udgen/udgen/internal/format/unknown"
+	"github.com/udgen/udgen/internal/text"
 )
 
-// scope follows variables through a script. A value is known only if nothing that
-// ran since its assignment could have changed it. mvdan's expand package is not
-// used because it reads the file system and the user database.
+// scope follows variables through a script. A value is known only if nothing that ran since its assignment could have changed it.
+// mvdan's expand package is not used, because it reads the file system and the user database.
 type scope struct {
+	// variables has each value as an array, since that is what bash makes of any variable.
 	variables map[string][]string
 	exported  map[string]bool
 	// untracked are the variables with attributes, whose assignments do not simply store a text.
 	untracked map[string]bool
 	functions map[string]*syntax.Stmt
 
-	// foreignCode says that code has run that udgen has not seen. Any command may then be one of its functions.
-	foreignCode bool
-	// adrift says that code may now run between any two commands, as after a trap.
-	adrift     bool
+	// hasRunUnseenCode is set after source or eval, say. Any command may then be a function of that code.
+	hasRunUnseenCode bool
+	// mayChangeAnyTime says that a variable may change between any two commands, as after a trap.
+	mayChangeAnyTime bool
+	// exportsAll is set after set -a.
 	exportsAll bool
-	// customIFS says that words are no longer split at white space.
-	customIFS bool
+	// hasCustomIFS says that words may be split at something other than white space.
+	hasCustomIFS bool
 
-	budget int // bytes left to expand, against variables that double
+	// bytesLeft limits all expansions together, as a few lines can double a variable many times.
+	bytesLeft int
 }
 
 func newScope() *scope {
 	return &scope{
-		variables: map[string][]string{}, exported: map[string]bool{}, untracked: map[string]bool{},
-		functions: map[string]*syntax.Stmt{}, budget: 4 * packing.MaxUserData,
+		variables: map[string][]string{},
+		exported:  map[string]bool{},
+		untracked: map[string]bool{},
+		functions: map[string]*syntax.Stmt{},
+		bytesLeft: 4 * packing.MaxUserData,
 	}
 }
 
 var unknownValue = []string{unknown.Marker}
 
-// bashOwns reports whether bash itself sets a variable, or ignores what is assigned to it.
-func bashOwns(name string) bool {
-	return strings.HasPrefix(name, "BASH") || slices.Contains(ownVariables, name)
+// isSetByBash reports whether bash itself sets a variable, or ignores what is assigned to it.
+func isSetByBash(name string) bool {
+	return strings.HasPrefix(name, "BASH") || slices.Contains(bashVariables, name)
 }
 
-var ownVariables = strings.Fields(`_ RANDOM SRANDOM SECONDS LINENO EPOCHSECONDS EPOCHREALTIME UID EUID PPID GROUPS
+var bashVariables = strings.Fields(`_ RANDOM SRANDOM SECONDS LINENO EPOCHSECONDS EPOCHREALTIME UID EUID PPID GROUPS
 	FUNCNAME PIPESTATUS PWD OLDPWD DIRSTACK REPLY MAPFILE OPTARG OPTIND SHELLOPTS HISTCMD`)
 
 func (s *scope) lookup(name string) []string {
-	values, known := s.variables[name]
-	for _, value := range values {
-		s.budget -= len(value) + 16
+	if text.HasHole(name) {
+		return []string{name} // as unknown as the marker, and it tells the report which value is missing
 	}
-	if !known || s.budget < 0 || s.adrift || bashOwns(name) {
+
+	const bytesPerElement = 16 // so that empty elements count too
+	values, isKnown := s.variables[name]
+	for _, value := range values {
+		s.bytesLeft -= len(value) + bytesPerElement
+	}
+
+	mayHaveChanged := s.mayChangeAnyTime || isSetByBash(name)
+	if !isKnown || mayHaveChanged || s.bytesLeft < 0 {
 		return unknownValue
 	}
 	return values
@@ -66,10 +79,14 @@ func (s *scope) set(name string, values []string) {
 	}
 }
 
+// forget notes that a variable, or an element such as NAME[1], has been assigned to.
 func (s *scope) forget(name string) {
 	name, _, _ = strings.Cut(name, "[")
 	delete(s.variables, name)
-	s.customIFS = s.customIFS || name == "IFS"
+
+	if name == "IFS" {
+		s.hasCustomIFS = true
+	}
 	if s.exportsAll {
 		s.exported[name] = true
 	}
@@ -77,101 +94,131 @@ func (s *scope) forget(name string) {
 
 func (s *scope) forgetAll() {
 	s.variables = map[string][]string{}
-	s.foreignCode = true
+	s.hasRunUnseenCode = true
 }
 
 // run follows a top-level statement. Only a plain assignment is sure to take effect.
 func (s *scope) run(statement *syntax.Stmt) {
-	isPlain := !statement.Background && !statement.Coprocess && len(statement.Redirs) == 0
+	if !isPlainAssignment(statement) {
+		s.forgetWhatChanges(statement, map[string]bool{})
+		return
+	}
+
 	switch command := statement.Cmd.(type) {
 	case *syntax.CallExpr:
-		if isPlain && len(command.Args) == 0 && s.expandsQuietly(command.Assigns) {
-			for _, assign := range command.Assigns {
-				s.set(assign.Name.Value, s.assigned(assign))
-			}
-			return
+		for _, assign := range command.Assigns {
+			s.set(assign.Name.Value, s.valueAfter(assign))
 		}
 	case *syntax.DeclClause:
-		if isPlain && isSimpleDeclaration(command) && s.expandsQuietly(command.Args) {
-			s.declare(command)
-			return
-		}
+		s.declare(command)
 	}
-	s.forgetWhatChanges(statement, map[string]bool{})
 }
 
-// expandsQuietly reports whether the values can be worked out without changing any variable.
-func (s *scope) expandsQuietly(assigns []*syntax.Assign) bool {
-	quiet := true
-	for _, assign := range assigns {
-		syntax.Walk(assign, func(node syntax.Node) bool {
-			_, isSubshell := node.(*syntax.CmdSubst)
-			quiet = quiet && len(assignedBy(node)) == 0
-			return !isSubshell
-		})
+// isPlainAssignment reports whether a statement sets the variables that it names in this shell, and does nothing else.
+func isPlainAssignment(statement *syntax.Stmt) bool {
+	isInOtherProcess := statement.Background || statement.Coprocess
+	if isInOtherProcess || !isAssignment(statement) {
+		return false
 	}
-	return quiet
+
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		return !slices.ContainsFunc(command.Assigns, hasSideEffect)
+	case *syntax.DeclClause:
+		return isSimpleDeclaration(command) && !slices.ContainsFunc(command.Args, hasSideEffect)
+	}
+	return false
 }
+
+// hasSideEffect reports whether working out a value changes a variable, as $((i++)) does.
+func hasSideEffect(assign *syntax.Assign) bool {
+	found := false
+	syntax.Walk(assign, func(node syntax.Node) bool {
+		found = found || len(assignedBy(node)) > 0
+		_, isInSubshell := node.(*syntax.CmdSubst)
+		return !isInSubshell
+	})
+	return found
+}
+
+// simpleOptions are those of declare that leave a value as it is assigned.
+var simpleOptions = []string{"-a", "-r", "-x", "-g", "-rx", "-xr", "-ar"}
 
 // isSimpleDeclaration reports whether a declaration only assigns, exports or freezes named variables.
 func isSimpleDeclaration(declaration *syntax.DeclClause) bool {
 	if declaration.Variant.Value == "local" || declaration.Variant.Value == "nameref" {
 		return false
 	}
-	return !slices.ContainsFunc(declaration.Args, func(assign *syntax.Assign) bool {
-		return assign.Name == nil && !slices.Contains([]string{"-a", "-r", "-x", "-g", "-rx", "-xr", "-ar"}, plainText(assign.Value))
-	})
+
+	for _, argument := range declaration.Args {
+		if argument.Name == nil && !slices.Contains(simpleOptions, plainText(argument.Value)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *scope) declare(declaration *syntax.DeclClause) {
-	options := map[string]string{"export": "x", "readonly": "r"}[declaration.Variant.Value]
 	// All the values are expanded before the first is assigned.
+	options := ""
 	values := map[*syntax.Assign][]string{}
-	for _, assign := range declaration.Args {
-		if assign.Name == nil {
-			options += plainText(assign.Value)
-		} else if !assign.Naked {
-			values[assign] = s.assigned(assign)
+	for _, argument := range declaration.Args {
+		if argument.Name == nil {
+			options += plainText(argument.Value)
+		} else if !argument.Naked {
+			values[argument] = s.valueAfter(argument)
 		}
 	}
-	for _, assign := range declaration.Args {
-		if assign.Name == nil {
+
+	exports := declaration.Variant.Value == "export" || strings.Contains(options, "x")
+	freezes := declaration.Variant.Value == "readonly" || strings.Contains(options, "r")
+	for _, argument := range declaration.Args {
+		if argument.Name == nil {
 			continue
 		}
-		name := assign.Name.Value
-		if !assign.Naked {
-			s.set(name, values[assign])
+
+		name := argument.Name.Value
+		if !argument.Naked {
+			s.set(name, values[argument])
 		}
-		if strings.Contains(options, "x") {
+		if exports {
 			s.exported[name] = true
 		}
-		s.untracked[name] = s.untracked[name] || strings.Contains(options, "r")
+		if freezes {
+			s.untracked[name] = true
+		}
 	}
 }
 
-// assigned is the value that a variable has after an assignment.
-func (s *scope) assigned(assign *syntax.Assign) []string {
-	earlier := slices.Clone(s.lookup(assign.Name.Value))
+// valueAfter is the value that a variable has after an assignment.
+func (s *scope) valueAfter(assign *syntax.Assign) []string {
+	values := slices.Clone(s.lookup(assign.Name.Value))
 	switch {
 	case assign.Index != nil:
 		return unknownValue
+	case assign.Array != nil && assign.Append:
+		return s.appendElements(values, assign.Array)
 	case assign.Array != nil:
-		if !assign.Append {
-			earlier = nil
-		}
-		for _, element := range assign.Array.Elems {
-			if element.Index != nil {
-				return unknownValue
-			}
-			earlier = append(earlier, s.fields(element.Value)...)
-		}
-		return earlier
-	case len(earlier) == 0:
+		return s.appendElements(nil, assign.Array)
+	case len(values) == 0:
 		return []string{s.text(assign.Value)}
-	case assign.Append:
-		earlier[0] += s.text(assign.Value)
-	default:
-		earlier[0] = s.text(assign.Value) // the other elements of an array stay
 	}
-	return earlier
+
+	// The other elements of an array stay.
+	if assign.Append {
+		values[0] += s.text(assign.Value)
+	} else {
+		values[0] = s.text(assign.Value)
+	}
+	return values
+}
+
+func (s *scope) appendElements(values []string, array *syntax.ArrayExpr) []string {
+	for _, element := range array.Elems {
+		if element.Index != nil {
+			return unknownValue
+		}
+		values = append(values, s.fields(element.Value)...)
+	}
+	return values
 }

@@ -24,93 +24,113 @@ type Halves struct {
 
 // Split cuts the script around a call that stands alone.
 func (s *Script) Split(call Call) Halves {
-	before, statement, after := s.Statements[:call.Statement], s.Statements[call.Statement], s.Statements[call.Statement+1:]
-	shebang, _, _ := strings.Cut(s.Source, "\n")
-	var halves Halves
+	before := s.Statements[:call.Statement]
+	statement := s.Statements[call.Statement]
+	after := s.Statements[call.Statement+1:]
 
-	kept := s.withoutHelpers(before, statement, after)
-	if slices.ContainsFunc(kept, func(statement *syntax.Stmt) bool { return !isSetUp(statement) }) {
-		halves.Before = s.cutOut(before, kept, int(statement.Pos().Offset()))
-		halves.Gated = s.exitsOnError(shebang, kept)
+	kept := withoutHelpers(before, statement, after)
+	halves := Halves{Lost: lostBySplit(kept)}
+	if slices.ContainsFunc(kept, isWork) {
+		halves.Before = s.sourceBefore(statement, before, kept)
+		halves.Gated = s.hasErrExit(kept) || usesOf(kept...).calls["exit"]
 	}
-	earlier := usesOf(kept...)
-	for _, name := range slices.Sorted(maps.Keys(earlier.exported)) {
-		if reachesBootstrap(name) {
-			halves.Lost = append(halves.Lost, "the exported $"+name+" no longer reaches the bootstrap")
-		}
+
+	if len(after) > 0 {
+		halves.After = s.sourceAfter(statement, before)
+		halves.Needs = needs(before, after)
 	}
-	if earlier.calls["trap"] {
-		halves.Lost = append(halves.Lost, "the trap now ends before the bootstrap starts")
-	}
-	if len(after) == 0 {
-		return halves
-	}
-	halves.After = shebang + "\n"
-	for _, earlier := range before {
-		if name := commandName(earlier); name == "set" || name == "shopt" {
-			halves.After += s.sourceOf(earlier) + "\n"
-		}
-	}
-	halves.After += text.EndLine(strings.TrimLeft(s.Source[statement.End().Offset():], " \t;\n"))
-	halves.Needs = needs(before, after)
 	return halves
 }
 
-// reachesBootstrap reports whether the programs that the bootstrap runs read a variable.
-func reachesBootstrap(name string) bool {
+// lostBySplit says how the statements before the bootstrap act differently in a process of their own.
+func lostBySplit(before []*syntax.Stmt) []string {
+	earlier := usesOf(before...)
+
+	var lost []string
+	for _, name := range slices.Sorted(maps.Keys(earlier.exported)) {
+		if isReadByBootstrapTools(name) {
+			lost = append(lost, "the exported $"+name+" no longer reaches the bootstrap")
+		}
+	}
+
+	if earlier.calls["trap"] {
+		lost = append(lost, "the trap now ends before the bootstrap starts")
+	}
+	return lost
+}
+
+// isReadByBootstrapTools reports whether the programs that the bootstrap runs read a variable.
+func isReadByBootstrapTools(name string) bool {
 	return strings.HasSuffix(strings.ToLower(name), "_proxy") || strings.HasPrefix(name, "AWS_") || strings.HasSuffix(name, "_CA_BUNDLE")
+}
+
+// isBootstrapSetting knows SERVICE_IPV4_CIDR and SERVICE_IPV6_CIDR, which only bootstrap.sh reads.
+func isBootstrapSetting(name string) bool { return strings.HasPrefix(name, "SERVICE_IPV") }
+
+func setsOptions(statement *syntax.Stmt) bool {
+	name := commandName(statement)
+	return name == "set" || name == "shopt"
+}
+
+// isWork reports whether a statement does more than set options or redirect the log.
+func isWork(statement *syntax.Stmt) bool {
+	call, _ := statement.Cmd.(*syntax.CallExpr)
+	redirectsLog := commandName(statement) == "exec" && len(call.Args) == 1
+	return !setsOptions(statement) && !redirectsLog
+}
+
+// withoutHelpers drops the assignments whose only readers are the call and other such assignments.
+func withoutHelpers(before []*syntax.Stmt, call *syntax.Stmt, after []*syntax.Stmt) []*syntax.Stmt {
+	later := readers{ofCall: usesOf(call).reads, ofOthers: usesOf(after...).reads}
+
+	var kept []*syntax.Stmt
+	for _, statement := range slices.Backward(before) {
+		use := usesOf(statement)
+		if isAssignment(statement) && later.onlyCallNeeds(use) {
+			maps.Copy(later.ofCall, use.reads)
+			continue
+		}
+
+		maps.Copy(later.ofOthers, use.reads)
+		later.hasWork = later.hasWork || isWork(statement)
+		kept = append(kept, statement)
+	}
+
+	slices.Reverse(kept)
+	return kept
+}
+
+// readers has the variables that are read after some point of a script.
+type readers struct {
+	ofCall   map[string]bool
+	ofOthers map[string]bool
+	// hasWork says that programs may run between that point and the call. Each of them reads all that is exported.
+	hasWork bool
+}
+
+func (r readers) onlyCallNeeds(assignment uses) bool {
+	exportsToOthers := assignment.hasExport && r.hasWork
+	if exportsToOthers || assignment.runsCommands() {
+		return false
+	}
+
+	for name := range assignment.writes {
+		isForCall := r.ofCall[name] || (assignment.hasExport && isBootstrapSetting(name))
+		if !isForCall || r.ofOthers[name] {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Script) sourceOf(statement *syntax.Stmt) string {
 	return s.Source[statement.Pos().Offset():statement.End().Offset()]
 }
 
-func commandName(statement *syntax.Stmt) string {
-	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return plainText(call.Args[0])
-	}
-	return ""
-}
+// sourceBefore is the source up to the call, less the statements that are not kept.
+func (s *Script) sourceBefore(call *syntax.Stmt, all, kept []*syntax.Stmt) string {
+	end := int(call.Pos().Offset())
 
-// isSetUp reports whether a statement only sets options or redirects the log.
-func isSetUp(statement *syntax.Stmt) bool {
-	call, _ := statement.Cmd.(*syntax.CallExpr)
-	name := commandName(statement)
-	return name == "set" || name == "shopt" || (name == "exec" && len(call.Args) == 1)
-}
-
-// withoutHelpers drops the assignments whose only readers are the call and
-// other such assignments.
-func (s *Script) withoutHelpers(before []*syntax.Stmt, call *syntax.Stmt, after []*syntax.Stmt) []*syntax.Stmt {
-	forCall, forOthers := usesOf(call).reads, usesOf(after...).reads
-	var kept []*syntax.Stmt
-	for _, statement := range slices.Backward(before) {
-		use := usesOf(statement)
-		// An exported variable is read by every program that runs after it.
-		helper := isAssignment(statement) && !use.runs &&
-			!(use.exports && slices.ContainsFunc(kept, func(later *syntax.Stmt) bool { return !isSetUp(later) }))
-		for name := range use.writes {
-			helper = helper && (forCall[name] || (use.exports && strings.HasPrefix(name, "SERVICE_IPV"))) && !forOthers[name]
-		}
-		if helper {
-			maps.Copy(forCall, use.reads)
-			continue
-		}
-		maps.Copy(forOthers, use.reads)
-		kept = append(kept, statement)
-	}
-	slices.Reverse(kept)
-	return kept
-}
-
-func isAssignment(statement *syntax.Stmt) bool {
-	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	_, isDeclaration := statement.Cmd.(*syntax.DeclClause)
-	return len(statement.Redirs) == 0 && (isDeclaration || (isCall && len(call.Args) == 0))
-}
-
-// cutOut is the source up to end, less the statements that are not kept.
-func (s *Script) cutOut(all, kept []*syntax.Stmt, end int) string {
 	var b strings.Builder
 	done := 0
 	for _, statement := range all {
@@ -119,131 +139,116 @@ func (s *Script) cutOut(all, kept []*syntax.Stmt, end int) string {
 			continue
 		}
 		b.WriteString(s.Source[done:statement.Pos().Offset()])
+
+		// A statement that had a line to itself takes that line with it.
 		rest := strings.TrimLeft(s.Source[statement.End().Offset():end], " \t")
 		if b.Len() == 0 || strings.HasSuffix(b.String(), "\n") {
 			rest = strings.TrimPrefix(rest, "\n")
 		}
 		done = end - len(rest)
 	}
-	return strings.TrimRight(b.String()+s.Source[done:end], " \t\n") + "\n"
+
+	b.WriteString(s.Source[done:end])
+	return strings.TrimRight(b.String(), " \t\n") + "\n"
 }
 
-func (s *Script) exitsOnError(shebang string, statements []*syntax.Stmt) bool {
-	gated := false
-	options := strings.Fields(shebang)
+// sourceAfter is what follows the call, with the #! line and the shell's options from before it.
+func (s *Script) sourceAfter(call *syntax.Stmt, before []*syntax.Stmt) string {
+	var b strings.Builder
+	b.WriteString(s.firstLine() + "\n")
+	for _, statement := range before {
+		if setsOptions(statement) {
+			b.WriteString(s.sourceOf(statement) + "\n")
+		}
+	}
+
+	rest := strings.TrimLeft(s.Source[call.End().Offset():], " \t;\n")
+	return b.String() + text.EndLine(rest)
+}
+
+func (s *Script) firstLine() string {
+	line, _, _ := strings.Cut(s.Source, "\n")
+	return line
+}
+
+// hasErrExit reports whether set -e is in force after some statements.
+func (s *Script) hasErrExit(statements []*syntax.Stmt) bool {
+	words := strings.Fields(s.firstLine())
 	for _, statement := range statements {
 		if commandName(statement) == "set" {
-			options = append(options, strings.Fields(s.sourceOf(statement))...)
+			words = append(words, strings.Fields(s.sourceOf(statement))...)
 		}
-		gated = gated || usesOf(statement).calls["exit"]
 	}
-	errexit := false
-	for i, option := range options {
+
+	isOn := false
+	for i, word := range words {
 		switch {
-		case option == "errexit" && i > 0:
-			errexit = options[i-1][0] == '-'
-		case (option[0] == '-' || option[0] == '+') && !strings.HasPrefix(option, "--") && strings.Contains(option, "e"):
-			errexit = option[0] == '-'
+		case word == "errexit" && i > 0: // after -o or +o
+			isOn = strings.HasPrefix(words[i-1], "-")
+		case isRunOfOptions(word) && strings.Contains(text.WithoutHoles(word), "e"):
+			isOn = strings.HasPrefix(word, "-")
 		}
 	}
-	return gated || errexit
+	return isOn
 }
 
-type uses struct {
-	reads, writes, exported, calls, functions map[string]bool
-	runs, exports                             bool
-}
+// isRunOfOptions knows the likes of -eux and +e.
+func isRunOfOptions(word string) bool { return strings.HasPrefix(word, "+") || isShortOption(word) }
 
-func usesOf(statements ...*syntax.Stmt) uses {
-	u := uses{
-		reads: map[string]bool{}, writes: map[string]bool{}, exported: map[string]bool{}, calls: map[string]bool{},
-		functions: map[string]bool{},
-	}
-	for _, statement := range statements {
-		syntax.Walk(statement, u.visit)
-	}
-	return u
-}
-
-func (u *uses) visit(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.ParamExp:
-		if node.Param != nil {
-			u.reads[node.Param.Value] = true
-		}
-	case *syntax.ArithmExp, *syntax.ArithmCmd:
-		syntax.Walk(node, func(inner syntax.Node) bool {
-			if lit, ok := inner.(*syntax.Lit); ok && syntax.ValidName(lit.Value) {
-				u.reads[lit.Value] = true
-			}
-			return true
-		})
-	case *syntax.Assign:
-		if node.Name != nil {
-			u.writes[node.Name.Value] = true
-			u.reads[node.Name.Value] = u.reads[node.Name.Value] || node.Append
-			if !u.reads[node.Name.Value] {
-				delete(u.reads, node.Name.Value)
-			}
-		}
-	case *syntax.WordIter:
-		u.writes[node.Name.Value] = true
-	case *syntax.DeclClause:
-		isExport := node.Variant.Value == "export" || slices.ContainsFunc(node.Args, func(option *syntax.Assign) bool {
-			return option.Name == nil && strings.Contains(plainText(option.Value), "x")
-		})
-		for _, assign := range node.Args {
-			if isExport && assign.Name != nil {
-				u.exported[assign.Name.Value] = true
-			}
-		}
-		u.exports = u.exports || isExport
-	case *syntax.FuncDecl:
-		if node.Name != nil {
-			u.functions[node.Name.Value] = true
-		}
-	case *syntax.CallExpr:
-		for i, word := range node.Args {
-			u.runs = true
-			if i == 0 {
-				u.calls[plainText(word)] = true
-			} else if plainText(node.Args[0]) == "read" {
-				u.writes[plainText(word)] = true
-			}
-		}
-	}
-	return true
-}
+// lastingCommands change the shell for all that follows them.
+var lastingCommands = []string{"cd", "pushd", "source", ".", "eval", "umask", "ulimit", "trap", "alias"}
 
 // needs names the state that after would miss in a process of its own.
 func needs(before, after []*syntax.Stmt) []string {
 	earlier := usesOf(before...)
-	needed := map[string]bool{}
-	for i, statement := range after {
-		use := usesOf(statement)
-		for name := range use.reads {
-			if earlier.writes[name] || (name == "?" && i == 0) {
-				needed["$"+name] = true
-			}
-		}
-		for name := range earlier.exported {
-			if use.runs && !strings.HasPrefix(name, "SERVICE_IPV") { // any program may read it
-				needed["the exported $"+name] = true
-			}
-		}
-		for name := range use.calls {
-			if earlier.functions[name] {
-				needed[name+"()"] = true
-			}
-		}
-		if isAssignment(statement) {
-			maps.DeleteFunc(earlier.writes, func(name string, _ bool) bool { return use.writes[name] })
-		}
-	}
-	for _, name := range []string{"cd", "pushd", "source", ".", "eval", "umask", "ulimit", "trap", "alias"} {
+
+	var needed []string
+	for _, name := range lastingCommands {
 		if earlier.calls[name] {
-			needed["the effect of "+name] = true
+			needed = append(needed, "the effect of "+name)
 		}
 	}
-	return slices.Sorted(maps.Keys(needed))
+	if usesOf(after[0]).reads["?"] {
+		needed = append(needed, "$?")
+	}
+
+	for _, statement := range after {
+		use := usesOf(statement)
+		needed = append(needed, use.takenFrom(earlier)...)
+
+		// From here on, what it assigns does not come from before the call.
+		if isAssignment(statement) {
+			for name := range use.writes {
+				delete(earlier.writes, name)
+			}
+		}
+	}
+
+	if later := usesOf(after...); later.runsCommands() { // any program may read what is exported
+		for name := range earlier.exported {
+			if !isBootstrapSetting(name) {
+				needed = append(needed, "the exported $"+name)
+			}
+		}
+	}
+
+	slices.Sort(needed)
+	return slices.Compact(needed)
+}
+
+// takenFrom names the variables and functions that earlier code provides.
+func (u *uses) takenFrom(earlier uses) []string {
+	var taken []string
+	for name := range u.reads {
+		if earlier.writes[name] {
+			taken = append(taken, "$"+name)
+		}
+	}
+
+	for name := range u.calls {
+		if earlier.functions[name] {
+			taken = append(taken, name+"()")
+		}
+	}
+	return taken
 }

@@ -4,8 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
-	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // MaxValues bounds the memory that one text takes, as the YAML library builds all of a
@@ -14,27 +13,34 @@ const MaxValues = 2_000_000
 
 // MostValues is an upper bound on the keys and values of some YAML or JSON, from its punctuation.
 func MostValues(source string) int {
-	count := 0
-	for _, mark := range []string{",", "[", "{", "- ", "-\n", "-\t", "? ", "?\n", "?\t"} {
-		count += strings.Count(source, mark)
+	members := countAll(source, ",", "[", "{", "- ", "-\n", "-\t", "? ", "?\n", "?\t")
+	if isJSON(source) {
+		return members
 	}
-	if !isJSON(source) {
-		return 2 * (count + strings.Count(source, ": ") + strings.Count(source, ":\n") + strings.Count(source, ":\t"))
+
+	// The YAML library keeps a key as a value of its own.
+	const keyAndValue = 2
+	return keyAndValue * (members + countAll(source, ": ", ":\n", ":\t"))
+}
+
+func countAll(source string, marks ...string) int {
+	count := 0
+	for _, mark := range marks {
+		count += strings.Count(source, mark)
 	}
 	return count
 }
 
 // isJSON is true of text that the JSON reader takes, which keeps no keys and builds only one tree.
 func isJSON(source string) bool {
-	start, _ := text.SkipBlank(source)
-	return start != "" && (start[0] == '{' || start[0] == '[') && json.Valid([]byte(source))
+	return startsAsJSON(source) && json.Valid([]byte(source))
 }
 
 // isTooDense reports a text with more than MaxValues.
-func isTooDense(r *diag.Report, at diag.Place, source string) bool {
+func isTooDense(r *finding.Report, at finding.Place, source string) bool {
 	tooDense := len(source) > MaxValues/2 && MostValues(source) > MaxValues
 	if tooDense {
-		r.Errorf(at, diag.Limit, "this is over the limit of about 2 million keys and values for one file").
+		r.Errorf(at, finding.Limit, "this is over the limit of about 2 million keys and values for one file").
 			Hint("split it into several files")
 	}
 	return tooDense

@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"errors"
-	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -11,19 +9,35 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/udgen/udgen/internal/format/literal"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // YAMLLiterals reads YAML or JSON, and keeps the place of each byte of its values. The root holds the documents.
 func YAMLLiterals(source literal.Text) (root literal.Node, ok bool) {
+	if text.HasHole(source.Value) && firstError(source.Value) != nil {
+		source.Value = blankHoleLines(source.Value)
+	}
+
 	r := yamlLiteralReader{source: source, lines: yamlLinesOf(source.Value), anchors: map[*yaml.Node]literal.Text{}}
-	decoder := yaml.NewDecoder(strings.NewReader(source.Value))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); err != nil {
-			return root, errors.Is(err, io.EOF)
+	for document, err := range decodeYAML(source.Value) {
+		if err != nil {
+			return root, false
 		}
 		root.Children = append(root.Children, r.read(document.Content[0]))
 	}
+	return root, true
+}
+
+// blankHoleLines writes line ends over each line that has only holes, so that every other byte stays in its place.
+func blankHoleLines(source string) string {
+	var b strings.Builder
+	for line := range strings.Lines(source) {
+		if holesOf(line) != "" {
+			line = strings.Repeat("\n", len(line))
+		}
+		b.WriteString(line)
+	}
+	return b.String()
 }
 
 type yamlLiteralReader struct {
@@ -34,7 +48,7 @@ type yamlLiteralReader struct {
 	line, column, offset int
 }
 
-// read does not write out an alias of a map or a list, whose values stand in the source once.
+// read does not write out an alias of a map or a list, whose values are in the source once.
 func (r *yamlLiteralReader) read(source *yaml.Node) (node literal.Node) {
 	switch source.Kind {
 	case yaml.MappingNode:
@@ -43,12 +57,15 @@ func (r *yamlLiteralReader) read(source *yaml.Node) (node literal.Node) {
 			entry.Key = source.Content[i].Value
 			node.Children = append(node.Children, entry)
 		}
+
 	case yaml.SequenceNode:
 		for _, item := range source.Content {
 			node.Children = append(node.Children, r.read(item))
 		}
+
 	case yaml.AliasNode:
 		node.Text = r.anchors[source.Alias]
+
 	default:
 		node.Text = r.scalar(source)
 		if source.Anchor != "" {
@@ -65,8 +82,10 @@ func (r *yamlLiteralReader) scalar(scalar *yaml.Node) literal.Text {
 
 	written := r.source.From(r.offsetOf(scalar))
 	for strings.HasPrefix(written.Value, "&") || strings.HasPrefix(written.Value, "!") { // an anchor or a tag
-		written = written.From(max(strings.IndexAny(written.Value, " \t\n"), 1)).TrimSpace()
+		end := max(strings.IndexAny(written.Value, " \t\n"), 1)
+		written = written.From(end).TrimSpace()
 	}
+
 	switch {
 	case scalar.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		_, written, _ = written.Cut("\n")
@@ -82,6 +101,7 @@ func (r *yamlLiteralReader) offsetOf(n *yaml.Node) int {
 		r.line, r.column = n.Line, 1
 		r.offset = r.lines[min(n.Line, len(r.lines))-1].offset
 	}
+
 	for ; r.column < n.Column; r.column++ {
 		_, size := utf8.DecodeRuneInString(r.source.Value[r.offset:])
 		r.offset += size
@@ -91,8 +111,11 @@ func (r *yamlLiteralReader) offsetOf(n *yaml.Node) int {
 
 // TOMLLiterals is YAMLLiterals for TOML. The root holds every entry under the last part of its key.
 func TOMLLiterals(source literal.Text) (root literal.Node, ok bool) {
+	masked, _ := maskTOML(source.Value)
+	source.Value = string(masked)
+
 	var parser unstable.Parser
-	parser.Reset([]byte(source.Value))
+	parser.Reset(masked)
 	for parser.NextExpression() {
 		if expression := parser.Expression(); expression.Kind == unstable.KeyValue {
 			root.Children = append(root.Children, tomlLiteral(source, expression))
@@ -103,6 +126,7 @@ func TOMLLiterals(source literal.Text) (root literal.Node, ok bool) {
 
 func tomlLiteral(source literal.Text, value *unstable.Node) (node literal.Node) {
 	written := source.Slice(int(value.Raw.Offset), int(value.Raw.Offset+value.Raw.Length))
+
 	switch value.Kind {
 	case unstable.KeyValue:
 		node = tomlLiteral(source, value.Value())
@@ -126,7 +150,7 @@ func align(value string, written literal.Text, hasEscapes bool) literal.Text {
 	var b literal.Builder
 	for value != "" && written.Value != "" {
 		same := commonPrefix(value, written.Value, hasEscapes)
-		escape, stands := escapeAt(written.Value, hasEscapes)
+		escape, standsForCharacter := escapeAt(written.Value, hasEscapes)
 
 		switch {
 		case same > 0:
@@ -134,12 +158,12 @@ func align(value string, written literal.Text, hasEscapes bool) literal.Text {
 			value, written = value[same:], written.From(same)
 		case escape > 0:
 			size := 0
-			if stands {
+			if standsForCharacter {
 				_, size = utf8.DecodeRuneInString(value)
 			}
 			b.AddAs(written.Slice(0, escape), value[:size])
 			value, written = value[size:], written.From(escape)
-		case isSpace(value[0]) && !isSpace(written.Value[0]) && written.Value[0] != '\'': // a folded line end
+		case isFoldedLineEnd(value[0], written.Value[0]):
 			b.AddAs(written.Slice(0, 0), value[:1])
 			value = value[1:]
 		default: // indentation, a line end that was folded, or a doubled quote
@@ -149,20 +173,32 @@ func align(value string, written literal.Text, hasEscapes bool) literal.Text {
 	return b.Text()
 }
 
+// isFoldedLineEnd reports whether the value has white space that the text has no counterpart for.
+func isFoldedLineEnd(inValue, inText byte) bool {
+	return isSpace(inValue) && !isSpace(inText) && inText != '\''
+}
+
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
-func commonPrefix(value, written string, hasEscapes bool) (length int) {
-	for length < min(len(value), len(written)) && value[length] == written[length] && (!hasEscapes || written[length] != '\\') {
-		length++
+// commonPrefix is the length of what both start with, up to the first escape.
+func commonPrefix(value, written string, hasEscapes bool) int {
+	shorter := min(len(value), len(written))
+	for i := range shorter {
+		startsEscape := hasEscapes && written[i] == '\\'
+		if value[i] != written[i] || startsEscape {
+			return i
+		}
 	}
-	return length
+	return shorter
 }
 
 // escapeAt is the length of the escape that a text starts with, or 0. One before a line end stands for no character.
 func escapeAt(written string, hasEscapes bool) (length int, standsForCharacter bool) {
-	if !hasEscapes || len(written) < 2 || written[0] != '\\' {
+	startsEscape := hasEscapes && written[0] == '\\'
+	if !startsEscape || len(written) < 2 {
 		return 0, false
 	}
+
 	if _, _, rest, err := strconv.UnquoteChar(written, '"'); err == nil {
 		return len(written) - len(rest), true
 	}

@@ -1,55 +1,74 @@
 package tree
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/parallel"
 )
 
 // ParseYAMLInParallel is ParseYAML for a stream that may hold thousands of
 // documents. It cuts the stream at document markers and uses every core.
-func ParseYAMLInParallel(r *diag.Report, at diag.Place, source string) ([]*Node, bool) {
-	const chunkSize = 64 << 10
-	type chunk struct {
-		text        string
-		linesBefore int
-	}
+func ParseYAMLInParallel(r *finding.Report, at finding.Place, source string) ([]*Node, bool) {
 	if isTooDense(r, at, source) {
 		return nil, false
 	}
+
+	if chunks := cutStream(source); len(chunks) > 1 {
+		if documents, isClean := parseChunks(chunks); isClean {
+			return documents, true
+		}
+	}
+
+	// Errors, and aliases that reach across a cut, are for one reader of the whole.
+	return ParseYAML(r, at, source, Dialect{})
+}
+
+// chunk is some whole documents of a stream.
+type chunk struct {
+	text        string
+	linesBefore int
+}
+
+func cutStream(source string) []chunk {
+	const leastSize = 64 << 10
+
 	var chunks []chunk
-	rest, lines := source, 0
-	for len(rest) > chunkSize {
-		cut := strings.Index(rest[chunkSize:], "\n---\n")
-		if cut < 0 {
+	lines := 0
+	for len(source) > leastSize {
+		marker := strings.Index(source[leastSize:], "\n---\n")
+		if marker < 0 {
 			break
 		}
-		piece := rest[:chunkSize+cut+1]
-		chunks, rest, lines = append(chunks, chunk{piece, lines}), rest[len(piece):], lines+strings.Count(piece, "\n")
+
+		end := leastSize + marker + len("\n")
+		chunks = append(chunks, chunk{text: source[:end], linesBefore: lines})
+		lines += strings.Count(source[:end], "\n")
+		source = source[end:]
 	}
-	if chunks == nil {
-		return ParseYAML(r, at, source, Dialect{})
-	}
+	return append(chunks, chunk{text: source, linesBefore: lines})
+}
+
+// parseChunks reports nothing. isClean is false if there is anything to report.
+func parseChunks(chunks []chunk) (documents []*Node, isClean bool) {
 	type result struct {
 		documents []*Node
-		size      int
-		clean     bool
+		weight    int
+		isClean   bool
 	}
-	results := parallel.Map(append(chunks, chunk{rest, lines}), func(c chunk) result {
-		reader := yamlReader{report: new(diag.Report), source: c.text, linesBefore: c.linesBefore}
+	results := parallel.Map(chunks, func(c chunk) result {
+		reader := yamlReader{report: new(finding.Report), source: c.text, linesBefore: c.linesBefore}
 		documents, ok := reader.parse()
-		return result{documents, reader.weight(), ok && len(reader.report.Findings) == 0}
+		return result{documents: documents, weight: reader.weight(), isClean: ok && reader.report.IsEmpty()}
 	})
-	var documents []*Node
-	size := 0
+
+	weight := 0
 	for _, one := range results {
-		documents, size = append(documents, one.documents...), size+one.size
+		if !one.isClean {
+			return nil, false
+		}
+		documents = append(documents, one.documents...)
+		weight += one.weight
 	}
-	// Errors, and aliases that reach across a cut, are for one reader of the whole.
-	if size > MaxFile || slices.ContainsFunc(results, func(one result) bool { return !one.clean }) {
-		return ParseYAML(r, at, source, Dialect{})
-	}
-	return documents, true
+	return documents, weight <= MaxFile
 }

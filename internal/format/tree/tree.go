@@ -3,13 +3,14 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/samber/lo"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // Limits on a document.
@@ -37,22 +38,32 @@ func (k Kind) String() string {
 	return [...]string{"empty", "a string", "an integer", "a number", "a boolean", "a date", "a list", "a map"}[k]
 }
 
-// Style is how a YAML scalar was written.
+func (k Kind) isScalar() bool { return k > Null && k < List }
+
+// Style is how a scalar was written.
 type Style uint8
 
 // The styles that matter to a reader.
 const (
+	// Quoted is also the style of a value that was not read from text.
 	Quoted Style = iota
 	Plain
 	Literal
 	Folded
+	// Bare is a value in TOML with a hole outside quotes.
+	Bare
+	// Gap is a hole on a line of its own.
+	Gap
 )
 
-// Node is a value, with its key if it stands in a map. Its methods accept nil,
+// Node is a value, with its key if it is in a map. Its methods accept nil,
 // so that a chain of look-ups needs one check.
 type Node struct {
-	Kind     Kind
-	Style    Style
+	Kind  Kind
+	Style Style
+	// endsAtGap marks a collection that a less indented gap follows directly. The gap may bring indentation of its own.
+	endsAtGap bool
+
 	Key      string
 	Text     string
 	Children []*Node
@@ -62,6 +73,7 @@ type Node struct {
 	index map[string]*Node
 }
 
+// indexFrom is the number of entries above which a map gets an index.
 const indexFrom = 32
 
 // NewMap returns an empty map.
@@ -92,7 +104,7 @@ func NewStrings(items ...string) *Node {
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
 // IsScalar reports whether n is a single value.
-func (n *Node) IsScalar() bool { return n != nil && n.Kind > Null && n.Kind < List }
+func (n *Node) IsScalar() bool { return n != nil && n.Kind.isScalar() }
 
 // IsEmpty reports whether n is missing or null.
 func (n *Node) IsEmpty() bool { return n == nil || n.Kind == Null }
@@ -115,9 +127,13 @@ func (n *Node) Items() []*Node {
 
 // Keys are those that any of the maps has, in the order in which they first come.
 func Keys(maps ...*Node) []string {
-	return lo.Uniq(lo.FlatMap(maps, func(n *Node, _ int) []string {
-		return lo.Map(n.Entries(), func(entry *Node, _ int) string { return entry.Key })
-	}))
+	var keys []string
+	for _, n := range maps {
+		for _, entry := range n.Entries() {
+			keys = append(keys, entry.Key)
+		}
+	}
+	return lo.Uniq(keys)
 }
 
 // Entries are a map's values, each with its Key, and nil for anything else.
@@ -133,6 +149,7 @@ func (n *Node) Strings() []string {
 	if n.IsScalar() {
 		return []string{n.Text}
 	}
+
 	var texts []string
 	for _, item := range n.Items() {
 		texts = append(texts, item.String())
@@ -152,6 +169,7 @@ func (n *Node) child(key string) *Node {
 	if n != nil && n.index != nil {
 		return n.index[key]
 	}
+
 	for _, entry := range n.Entries() {
 		if entry.Key == key {
 			return entry
@@ -163,10 +181,7 @@ func (n *Node) child(key string) *Node {
 // Closest follows a path of keys and list indexes as far as it exists.
 func (n *Node) Closest(path []string) *Node {
 	for _, step := range path {
-		next := n.child(step)
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.Items()) {
-			next = n.Children[i]
-		}
+		next := cmp.Or(n.item(step), n.child(step))
 		if next == nil {
 			break
 		}
@@ -175,90 +190,13 @@ func (n *Node) Closest(path []string) *Node {
 	return n
 }
 
-// Set stores value under key, in place of any earlier one, and returns it.
-func (n *Node) Set(key string, value *Node) *Node {
-	value.Key = key
-	if old := n.child(key); old != nil {
-		*old = *value
-		return old
+// item is nil unless n is a list that has the index.
+func (n *Node) item(index string) *Node {
+	i, err := strconv.Atoi(index)
+	if err != nil || i < 0 || i >= len(n.Items()) {
+		return nil
 	}
-	return n.add(value)
-}
-
-// add appends an entry whose key the map does not have.
-func (n *Node) add(value *Node) *Node {
-	n.Children = append(n.Children, value)
-	if n.index != nil {
-		n.index[value.Key] = value
-	} else if len(n.Children) > indexFrom {
-		n.index = make(map[string]*Node, len(n.Children))
-		for _, entry := range n.Children {
-			n.index[entry.Key] = entry
-		}
-	}
-	return value
-}
-
-// Table follows keys, making the maps that are missing.
-func (n *Node) Table(keys ...string) *Node {
-	for _, key := range keys {
-		next := n.child(key)
-		if !next.Is(Map) {
-			next = n.Set(key, NewMap())
-		}
-		n = next
-	}
-	return n
-}
-
-// Delete removes the value at the end of keys, and the maps that this empties.
-func (n *Node) Delete(keys ...string) {
-	target := n.child(keys[0])
-	if target == nil {
-		return
-	}
-	if len(keys) > 1 {
-		target.Delete(keys[1:]...)
-		if !target.Is(Map) || len(target.Children) > 0 {
-			return
-		}
-	}
-	n.Children = slices.DeleteFunc(n.Children, func(entry *Node) bool { return entry == target })
-	delete(n.index, keys[0])
-}
-
-// Clone is a deep copy. YAML aliases share nodes, so clone before changing one.
-func (n *Node) Clone() *Node {
-	clone := *n
-	clone.Children, clone.index = nil, nil
-	for _, child := range n.Children {
-		if n.Kind == Map {
-			clone.Set(child.Key, child.Clone())
-		} else {
-			clone.Children = append(clone.Children, child.Clone())
-		}
-	}
-	return &clone
-}
-
-// Overlay lays a copy of top over n: maps merge by key, all else is replaced.
-// If not nil, changed hears of each value that is replaced by another.
-func (n *Node) Overlay(top *Node, changed func(path []string, old, replacement *Node)) {
-	n.overlay(nil, top, changed)
-}
-
-func (n *Node) overlay(path []string, top *Node, changed func([]string, *Node, *Node)) {
-	for _, entry := range top.Entries() {
-		old, here := n.child(entry.Key), append(slices.Clip(path), entry.Key)
-		if old.Is(Map) && entry.Is(Map) {
-			old.overlay(here, entry, changed)
-			continue
-		}
-		if old != nil && changed != nil && old.Inline() != entry.Inline() {
-			changed(here, old, entry)
-		}
-		n.Set(entry.Key, entry.Clone())
-	}
+	return n.Children[i]
 }
 
 // Flatten writes every value below n into flat, under its dotted path.
@@ -280,24 +218,18 @@ func (n *Node) Inline() string {
 		return "null"
 	case n.IsScalar():
 		return n.Text
+	case n.Is(List):
+		items := lo.Map(n.Children, func(item *Node, _ int) string { return item.Inline() })
+		return "[" + strings.Join(items, ", ") + "]"
 	}
-	var shown []string
-	for _, child := range n.Children {
-		if n.Kind == Map {
-			shown = append(shown, child.Key+": "+child.Inline())
-		} else {
-			shown = append(shown, child.Inline())
-		}
-	}
-	if n.Kind == List {
-		return "[" + strings.Join(shown, ", ") + "]"
-	}
-	slices.Sort(shown)
-	return "{" + strings.Join(shown, ", ") + "}"
+
+	entries := lo.Map(n.Children, func(entry *Node, _ int) string { return entry.Key + ": " + entry.Inline() })
+	slices.Sort(entries)
+	return "{" + strings.Join(entries, ", ") + "}"
 }
 
 // In is n's place in a text that starts at base.
-func (n *Node) In(base diag.Place) diag.Place {
+func (n *Node) In(base finding.Place) finding.Place {
 	if n == nil {
 		return base
 	}
@@ -305,6 +237,3 @@ func (n *Node) In(base diag.Place) diag.Place {
 }
 
 func byKey(a, b *Node) int { return strings.Compare(a.Key, b.Key) }
-
-// sorted returns the entries in the order of their keys.
-func (n *Node) sorted() []*Node { return slices.SortedFunc(slices.Values(n.Children), byKey) }

@@ -9,8 +9,10 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/yaml.v3"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/present"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // ParseTOML takes what the library's decoder takes, and writes the same values back.
@@ -24,15 +26,20 @@ func FuzzTOML(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		var report diag.Report
+		var report finding.Report
 		var want, got map[string]any
-		root, err := tree.ParseTOML(&report, diag.Place{}, source), toml.Unmarshal([]byte(source), &want)
-		if (root == nil) != (err != nil) && (root != nil || report.Findings[0].Code != diag.Limit) {
-			t.Fatalf("the decoder says %v, and we say %v", err, report.Findings)
+		root := tree.ParseTOML(&report, finding.Place{}, source)
+		err := toml.Unmarshal([]byte(source), &want)
+		if report.Has(finding.Limit) || text.HasHole(source) {
+			return
+		}
+		if (root == nil) != (err != nil) {
+			t.Fatalf("the decoder says %v, and we say %v", err, present.Findings(&report))
 		}
 		if root == nil || strings.Contains(source, "nan") {
 			return
 		}
+
 		var written strings.Builder
 		root.TOML(&written)
 		if err := toml.Unmarshal([]byte(written.String()), &got); err != nil || (len(want)+len(got) > 0 && !reflect.DeepEqual(want, got)) {

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // Integer reads an integer in any base that YAML or TOML allows.
@@ -19,37 +21,38 @@ func (n *Node) Integer() (int64, bool) {
 // Value turns n into the types that encoding/json uses. A number whose text
 // would not survive that (1.20, 0755) stays a string.
 func (n *Node) Value() any {
-	switch {
-	case n.IsEmpty():
+	if n.IsEmpty() {
 		return nil
-	case n.Kind == Map:
-		values := make(map[string]any, len(n.Children))
-		for _, entry := range n.Children {
-			values[entry.Key] = entry.Value()
-		}
-		return values
-	case n.Kind == List:
-		values := make([]any, len(n.Children))
-		for i, item := range n.Children {
-			values[i] = item.Value()
-		}
-		return values
-	case n.Kind == Bool:
+	}
+
+	switch n.Kind {
+	case Map:
+		return lo.SliceToMap(n.Children, func(entry *Node) (string, any) { return entry.Key, entry.Value() })
+	case List:
+		return lo.Map(n.Children, func(item *Node, _ int) any { return item.Value() })
+	case Bool:
 		value, _ := ParseBool(n.Text)
 		return value
-	case n.Kind == Int:
+	case Int:
 		if value, err := strconv.Atoi(n.Text); err == nil && strconv.Itoa(value) == n.Text {
 			return value
 		}
-	case n.Kind == Float:
-		if value, err := strconv.ParseFloat(n.Text, 64); err == nil && formatFloat(value) == n.Text && json.Valid([]byte(n.Text)) {
+	case Float:
+		if value, isExact := exactFloat(n.Text); isExact {
 			return value
 		}
 	}
 	return n.Text
 }
 
-func formatFloat(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+// exactFloat reads a number, and says whether JSON would write it back as the same text.
+func exactFloat(s string) (value float64, isExact bool) {
+	value, err := strconv.ParseFloat(s, 64)
+	if err != nil || !json.Valid([]byte(s)) {
+		return 0, false
+	}
+	return value, strconv.FormatFloat(value, 'f', -1, 64) == s
+}
 
 // FromValue is the reverse of Value, for anything that encoding/json can write.
 func FromValue(value any) (*Node, error) {
@@ -62,10 +65,12 @@ func FromValue(value any) (*Node, error) {
 
 var errTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
 
+// fill makes the usual types directly, since a round trip through JSON would slow down every render.
 func (n *Node) fill(value any, depth int) error {
 	if depth > MaxDepth {
 		return errTooDeep
 	}
+
 	switch value := value.(type) {
 	case string:
 		n.Kind, n.Text = String, value
@@ -81,30 +86,42 @@ func (n *Node) fill(value any, depth int) error {
 	case map[string]any:
 		return fillMap(n, value, func(entry *Node, inner any) error { return entry.fill(inner, depth+1) })
 	default:
-		encoded, err := json.Marshal([]any{value})
-		if err != nil {
-			return err
-		}
-		documents, ok := ParseYAML(new(diag.Report), diag.Place{}, string(encoded), Dialect{})
-		if !ok {
-			return errTooDeep
-		}
-		*n = *documents[0].Children[0]
+		return n.fillThroughJSON(value)
 	}
 	return nil
 }
 
+func (n *Node) fillThroughJSON(value any) error {
+	// In a list, a null or a single value is still a document.
+	encoded, err := json.Marshal([]any{value})
+	if err != nil {
+		return err
+	}
+
+	documents, ok := ParseYAML(new(finding.Report), finding.Place{}, string(encoded), Dialect{})
+	if !ok {
+		return errTooDeep
+	}
+
+	*n = *documents[0].Children[0]
+	return nil
+}
+
 func fillMap[V any](n *Node, values map[string]V, fill func(*Node, V) error) error {
-	entries := make([]Node, len(values))
-	n.Kind, n.Children = Map, make([]*Node, 0, len(values))
+	n.Kind = Map
+	n.Children = make([]*Node, 0, len(values))
+
+	entries := make([]Node, len(values)) // one allocation for all
 	for key, value := range values {
 		entry := &entries[len(n.Children)]
 		if err := fill(entry, value); err != nil {
 			return err
 		}
+
 		entry.Key = key
 		n.add(entry)
 	}
+
 	slices.SortFunc(n.Children, byKey)
 	return nil
 }

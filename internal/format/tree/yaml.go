@@ -3,13 +3,12 @@ package tree
 import (
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
+	"iter"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/udgen/udgen/internal/diag"
+	"github.com/udgen/udgen/internal/finding"
 )
 
 // Dialect says how the program that will read a document treats it.
@@ -20,13 +19,13 @@ type Dialect struct {
 	LastKeyWins bool
 }
 
-// ParseYAML reads a stream of YAML or JSON documents and leaves out the empty
-// ones. It resolves aliases and merge keys. After an error it returns the
-// documents before it, and false.
-func ParseYAML(r *diag.Report, at diag.Place, source string, dialect Dialect) ([]*Node, bool) {
+// ParseYAML reads a stream of YAML or JSON documents, which may have holes anywhere, and leaves out the empty
+// ones. It resolves aliases and merge keys. After an error it returns the documents before it, and false.
+func ParseYAML(r *finding.Report, at finding.Place, source string, dialect Dialect) ([]*Node, bool) {
 	if isTooDense(r, at, source) {
 		return nil, false
 	}
+
 	reader := yamlReader{report: r, at: at, source: source, dialect: dialect}
 	if documents, isJSON := reader.parseJSON(); isJSON {
 		return documents, !reader.failed
@@ -34,21 +33,46 @@ func ParseYAML(r *diag.Report, at diag.Place, source string, dialect Dialect) ([
 	return reader.parse()
 }
 
+type yamlReader struct {
+	report  *finding.Report
+	at      finding.Place
+	source  string
+	dialect Dialect
+	// linesBefore is added to each position, if source is a piece of a stream.
+	linesBefore int
+
+	// lines is set only if the library counts them in another way than the file does.
+	lines yamlLines
+	// gaps is set only if the source has holes on lines of their own.
+	gaps    *yamlGaps
+	anchors map[*yaml.Node]anchored
+	failed  bool
+
+	size    int // what the stream would weigh with its aliases written out
+	nodes   int // and how many values it would have
+	aliased int // of those, the ones that aliases stand for
+	deepest int
+}
+
+// anchored is a value with an anchor, and what each alias of it adds to the stream.
+type anchored struct {
+	node                *Node
+	size, nodes, height int
+}
+
 func (y *yamlReader) parse() ([]*Node, bool) {
+	y.source, y.gaps = maskYAML(y.source)
 	if hasOtherBreaks(y.source) {
 		y.lines = yamlLinesOf(y.source)
 	}
 
 	var documents []*Node
-	decoder := yaml.NewDecoder(strings.NewReader(y.source))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, true
-		} else if err != nil {
+	for document, err := range y.decode() {
+		if err != nil {
 			y.syntaxError(err)
 			return documents, false
 		}
+
 		root := y.convert(document.Content[0], 1)
 		if y.failed {
 			return documents, false
@@ -57,105 +81,65 @@ func (y *yamlReader) parse() ([]*Node, bool) {
 			documents = append(documents, root)
 		}
 	}
+	return documents, true
 }
 
-type yamlReader struct {
-	report  *diag.Report
-	at      diag.Place
-	source  string
-	dialect Dialect
-	anchors map[*yaml.Node]anchored
-	size    int // what the stream would weigh with its aliases written out
-	nodes   int // and how many values it would have
-	aliased int // of those, the ones that aliases stand for
-	deepest int
-	failed  bool
-	// linesBefore is added to each position, if source is a piece of a stream.
-	linesBefore int
-	// lines is set only if the library counts them in another way than the file does.
-	lines yamlLines
-}
-
-type anchored struct {
-	node                *Node
-	size, nodes, height int
-}
-
-func (y *yamlReader) fail(line, column int, code diag.Code, message, hint string) *Node {
-	if !y.failed {
-		y.report.Errorf(y.at.At(line, column), code, "%s", message).Hint("%s", hint)
+// decode yields the library's documents, with their gaps in place.
+func (y *yamlReader) decode() iter.Seq2[*yaml.Node, error] {
+	if y.gaps == nil {
+		return decodeYAML(y.source)
 	}
-	y.failed = true
-	return &Node{}
-}
 
-func (y *yamlReader) tooDeep(line, column int) *Node {
-	return y.fail(line, column, diag.Limit, "this is nested deeper than the limit of 100 levels", "flatten the document")
-}
-
-func (y *yamlReader) syntaxError(err error) {
-	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		line, _ = y.lines.inFile(line, 0)
-		message = match[2]
-	}
-	if strings.Contains(message, "exceeded max depth") {
-		y.tooDeep(line, 0)
-		return
-	}
-	line = y.failingLine(line, message)
-	if !y.unexpanded(line) && !y.unexpanded(line+1) && !y.unexpanded(line-1) {
-		y.fail(line, 0, diag.Syntax, "invalid YAML: "+message,
-			"check the indentation (spaces, not tabs) and the quotes here and just above; quote a value that holds \": \"")
-	}
-}
-
-// failingLine finds the first line that makes the text unreadable. For most
-// errors yaml.v3 names the line on which the enclosing block began.
-func (y *yamlReader) failingLine(named int, message string) int {
-	const largestToSearch = 256 << 10
-	if len(y.source) > largestToSearch || strings.Contains(message, "end of stream") {
-		return named
-	}
-	lines := strings.SplitAfter(y.source, "\n")
-	low, high := min(named, len(lines)), len(lines)
-	for low < high {
-		middle := (low + high) / 2
-		if failsWith(strings.Join(lines[:middle], ""), message) {
-			high = middle
-		} else {
-			low = middle + 1
+	return func(yield func(*yaml.Node, error) bool) {
+		var documents []*yaml.Node
+		for document, err := range decodeYAML(y.source) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			documents = append(documents, document)
 		}
-	}
-	return low
-}
 
-func failsWith(source, message string) bool {
-	decoder := yaml.NewDecoder(strings.NewReader(source))
-	for {
-		if err := decoder.Decode(new(yaml.Node)); err != nil {
-			return strings.HasSuffix(err.Error(), message)
+		for _, document := range y.gaps.restore(documents) {
+			if !yield(document, nil) {
+				return
+			}
 		}
 	}
 }
 
-func (y *yamlReader) unexpanded(line int) bool {
-	content := strings.TrimSpace(diag.Line(y.source, line))
-	tool := diag.TemplateTool(content)
-	// ${VAR} is good YAML as a value, and so explains an error only elsewhere.
-	if tool == "" || (!strings.Contains(content, "{{") && !strings.Contains(content, "%{") &&
-		!strings.HasPrefix(content, "${") && !strings.Contains(content, "[${")) {
-		return false
+// decodeYAML yields each document of a stream, and stops after an error.
+func decodeYAML(source string) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		decoder := yaml.NewDecoder(strings.NewReader(source))
+		for {
+			document := new(yaml.Node)
+			err := decoder.Decode(document)
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if !yield(document, err) || err != nil {
+				return
+			}
+		}
 	}
-	y.fail(line, 0, diag.TemplateUnexpanded, "this is a "+tool+" template that was never expanded", diag.ExpandFirst)
-	return true
 }
 
+func firstError(source string) error {
+	for _, err := range decodeYAML(source) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// convert makes our node of the library's, and counts it towards the limits.
 func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 	if y.failed {
 		return &Node{}
 	}
+
 	source.Line, source.Column = y.lines.inFile(source.Line, source.Column)
 	if source.Kind == yaml.AliasNode {
 		return y.alias(source, depth)
@@ -163,30 +147,47 @@ func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 	if depth > MaxDepth {
 		return y.tooDeep(source.Line, source.Column)
 	}
+
 	sizeBefore, nodesBefore, deepestBefore := y.size, y.nodes, y.deepest
-	y.size, y.nodes = y.size+len(source.Value)+2, y.nodes+1
+	y.size += len(source.Value) + len(": ")
+	y.nodes++
 	y.deepest = depth
+
+	node := y.build(source, depth)
+	if source.Anchor != "" {
+		y.remember(source, anchored{node: node, size: y.size - sizeBefore, nodes: y.nodes - nodesBefore, height: y.deepest - depth})
+	}
+
+	y.deepest = max(y.deepest, deepestBefore)
+	return node
+}
+
+func (y *yamlReader) build(source *yaml.Node, depth int) *Node {
 	line := int32(y.linesBefore + source.Line)
 	node := &Node{Line: line, Column: int32(source.Column), ValueLine: line}
-	switch source.Kind {
-	case yaml.MappingNode:
+	node.endsAtGap = y.gaps != nil && y.gaps.endAtGap[source]
+
+	switch {
+	case source.Kind == yaml.MappingNode:
 		y.mapping(node, source, depth)
-	case yaml.SequenceNode:
+	case source.Kind == yaml.SequenceNode:
 		node.Kind = List
 		for _, item := range source.Content {
 			node.Children = append(node.Children, y.convert(item, depth+1))
 		}
+	case source.Tag == gapTag:
+		return newGap(source.Value, int(line), source.Column)
 	default:
 		y.scalar(node, source)
 	}
-	if source.Anchor != "" {
-		if y.anchors == nil {
-			y.anchors = map[*yaml.Node]anchored{}
-		}
-		y.anchors[source] = anchored{node, y.size - sizeBefore, y.nodes - nodesBefore, y.deepest - depth}
-	}
-	y.deepest = max(y.deepest, deepestBefore)
 	return node
+}
+
+func (y *yamlReader) remember(source *yaml.Node, value anchored) {
+	if y.anchors == nil {
+		y.anchors = map[*yaml.Node]anchored{}
+	}
+	y.anchors[source] = value
 }
 
 // weight gives each value that an alias stands for a line of its own. Otherwise
@@ -199,62 +200,77 @@ func (y *yamlReader) weight() int {
 func (y *yamlReader) alias(source *yaml.Node, depth int) *Node {
 	target, known := y.anchors[source.Alias]
 	if !known {
-		return y.fail(source.Line, source.Column, diag.Syntax, "the alias *"+source.Value+" stands inside its own anchor",
+		return y.fail(source.Line, source.Column, finding.Syntax, "the alias *"+source.Value+" is inside its own anchor",
 			"write the value out")
 	}
-	y.size, y.nodes, y.aliased = y.size+target.size, y.nodes+target.nodes, y.aliased+target.nodes
+
+	y.size += target.size
+	y.nodes += target.nodes
+	y.aliased += target.nodes
 	if y.weight() > MaxFile {
-		return y.fail(source.Line, source.Column, diag.Limit, "the aliases expand to more than the limit of 32 MiB",
+		return y.fail(source.Line, source.Column, finding.Limit, "the aliases expand to more than the limit of 32 MiB",
 			"use fewer levels of aliases")
 	}
+
 	y.deepest = max(y.deepest, depth+target.height)
 	if y.deepest > MaxDepth {
 		return y.tooDeep(source.Line, source.Column)
 	}
-	shared := *target.node
-	return &shared
+
+	// The copy gets a key and a position of its own, and shares the children.
+	return new(*target.node)
 }
 
 func (y *yamlReader) mapping(node *Node, source *yaml.Node, depth int) {
 	node.Kind = Map
+
 	var merged []*Node
 	for i := 0; i+1 < len(source.Content) && !y.failed; i += 2 {
 		key := y.convert(source.Content[i], depth+1)
 		value := y.convert(source.Content[i+1], depth+1)
+
 		switch {
-		case key.Kind >= List:
-			if !y.unexpanded(int(key.Line)) {
-				y.fail(int(key.Line), int(key.Column), diag.Syntax, "a key must be a single value", "quote it")
-			}
+		case key.Is(List) || key.Is(Map):
+			y.refuseKey(key)
+		case key.IsGap():
+			node.addGap(value)
 		case source.Content[i].ShortTag() != "!!merge":
 			y.add(node, key, value)
-		case value.Kind == List:
+		case value.Is(List):
 			merged = append(merged, value.Children...)
 		default:
 			merged = append(merged, value)
 		}
 	}
+
 	for _, defaults := range merged {
-		if defaults.Kind != Map {
-			y.fail(source.Line, source.Column, diag.Syntax, "a merge key (<<) takes a map", "point it at the anchor of a map")
-		}
-		for _, entry := range defaults.Entries() {
-			if node.child(entry.Key) == nil {
-				node.Set(entry.Key, entry)
-			}
+		y.merge(node, defaults, source)
+	}
+}
+
+// merge gives a map the entries of a merge key (<<) that it lacks.
+func (y *yamlReader) merge(node, defaults *Node, source *yaml.Node) {
+	if defaults.HasUnknownKind() {
+		node.addGap(newGap(defaults.Text, int(defaults.Line), int(defaults.Column)))
+		return
+	}
+	if !defaults.Is(Map) {
+		y.fail(source.Line, source.Column, finding.Syntax, "a merge key (<<) takes a map", "point it at the anchor of a map")
+		return
+	}
+
+	for _, entry := range defaults.Entries() {
+		if node.child(entry.Key) == nil {
+			node.Set(entry.Key, entry)
 		}
 	}
 }
 
 func (y *yamlReader) add(node, key, value *Node) {
-	if earlier := node.child(key.Text); earlier != nil {
-		severity := diag.Error
-		if y.dialect.LastKeyWins {
-			severity = diag.Warning
-		}
-		y.report.Add(severity, key.In(y.at), diag.Syntax, "duplicate key %q: its earlier value is lost", key.Text).
-			See(earlier.In(y.at), "the earlier value").Hint("merge the two")
+	if earlier := node.child(key.Text); earlier != nil && !earlier.IsGap() {
+		y.duplicateKey(key, earlier)
 	}
+
 	value.Line, value.Column = key.Line, key.Column
 	node.Set(key.Text, value)
 }
@@ -263,11 +279,11 @@ var kindByTag = map[string]Kind{"!!null": Null, "!!int": Int, "!!float": Float, 
 
 func (y *yamlReader) scalar(node *Node, source *yaml.Node) {
 	node.Text = source.Value
-	kind, typed := kindByTag[source.ShortTag()]
 	node.Kind = String
-	if typed {
+	if kind, isTyped := kindByTag[source.ShortTag()]; isTyped {
 		node.Kind = kind
 	}
+
 	switch {
 	case source.Style&yaml.LiteralStyle != 0:
 		node.Style = Literal

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -57,4 +58,15 @@ func (lines yamlLines) inFile(line, column int) (fileLine, fileColumn int) {
 	}
 	start := lines[min(max(line, 1), len(lines))-1]
 	return start.fileLine, start.columnsBefore + column
+}
+
+// split cuts the source that the lines were found in. Each piece keeps its line end.
+func (lines yamlLines) split(source string) []string {
+	pieces := make([]string, len(lines))
+	end := len(source)
+	for i, line := range slices.Backward(lines) {
+		pieces[i] = source[line.offset:end]
+		end = line.offset
+	}
+	return pieces
 }

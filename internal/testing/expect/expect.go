@@ -3,7 +3,6 @@ package expect
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,21 +11,15 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/udgen/udgen/internal/family"
-	"github.com/udgen/udgen/internal/inspect"
-	"github.com/udgen/udgen/internal/packing"
+	"github.com/udgen/udgen/internal/format/packing"
 	"github.com/udgen/udgen/internal/testing/sample"
+	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/userdata"
 )
 
 // Brief lists the errors and warnings as "severity code:line", and all their text.
 func Brief(findings userdata.Findings) (brief []string, said string) {
-	for _, f := range findings {
-		if f.Severity != userdata.Note {
-			brief = append(brief, strings.TrimSuffix(fmt.Sprintf("%s %s:%d", f.Severity, f.Code, f.Line), ":0"))
-			said += f.Error() + "\n" + f.Hint + "\n"
-		}
-	}
-	return brief, said
+	return briefOf(findings, func(f userdata.Finding) bool { return f.Severity != userdata.Note })
 }
 
 // Findings compares the errors and warnings with want, and looks for pieces of their text.

@@ -37,36 +37,39 @@ type Image struct {
 }
 
 func newAccount() Account {
-	const eks = "/aws/service/eks/optimized-ami/1.32/"
 	a := Account{Parameters: map[string]string{}, Capacity: map[string]int{}, HasAccessEntry: true}
-	for _, image := range [][4]string{
-		{"ami-a2", "amazon-eks-node-1.32-v20250620", "", eks + "amazon-linux-2/recommended"},
-		{"ami-a2023", "amazon-eks-node-al2023-x86_64-standard-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/standard/recommended"},
-		{
-			"ami-a2023a", "amazon-eks-node-al2023-arm64-standard-1.32-v20250620", "arm64",
-			eks + "amazon-linux-2023/arm64/standard/recommended",
-		},
-		{"ami-a2023d", "amazon-eks-node-al2023-x86_64-nvidia-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/nvidia/recommended"},
-		{"ami-a2023e", "amazon-eks-node-al2023-x86_64-neuron-1.32-v20250620", "", eks + "amazon-linux-2023/x86_64/neuron/recommended"},
-		{"ami-b0", "bottlerocket-aws-k8s-1.32-x86_64-v1.46.0-0a1b2c3d", "", "/aws/service/bottlerocket/aws-k8s-1.32/x86_64/latest"},
-		{
-			"ami-c0", "Windows_Server-2022-English-Core-EKS_Optimized-1.32-2025.06.13", "",
-			"/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-1.32",
-		},
-	} {
-		a.Images = append(a.Images, Image{ID: image[0], Name: image[1], Architecture: image[2], Created: "2025-06-20"})
-		a.Parameters[image[3]+"/image_id"] = image[0]
+	publish := func(parameter string, image Image) {
+		image.Created = "2025-06-20"
+		a.Images = append(a.Images, image)
+		a.Parameters["/aws/service/"+parameter+"/image_id"] = image.ID
 	}
+	publishAL2023 := func(id, architecture, variant string) {
+		name := fmt.Sprintf("amazon-eks-node-al2023-%s-%s-1.32-v20250620", architecture, variant)
+		publish(fmt.Sprintf("eks/optimized-ami/1.32/amazon-linux-2023/%s/%s/recommended", architecture, variant),
+			Image{ID: id, Name: name, Architecture: architecture})
+	}
+
+	publish("eks/optimized-ami/1.32/amazon-linux-2/recommended", Image{ID: "ami-a2", Name: "amazon-eks-node-1.32-v20250620"})
+	publishAL2023("ami-a2023", "x86_64", "standard")
+	publishAL2023("ami-a2023a", "arm64", "standard")
+	publishAL2023("ami-a2023d", "x86_64", "nvidia")
+	publishAL2023("ami-a2023e", "x86_64", "neuron")
+	publish("bottlerocket/aws-k8s-1.32/x86_64/latest", Image{ID: "ami-b0", Name: "bottlerocket-aws-k8s-1.32-x86_64-v1.46.0-0a1b2c3d"})
+
+	const windows = "Windows_Server-2022-English-Core-EKS_Optimized-1.32"
+	publish("ami-windows-latest/"+windows, Image{ID: "ami-c0", Name: windows + "-2025.06.13"})
 	return a
 }
 
 func (s *Server) describeCluster(call Call) Reply {
 	if call.Get("Name") != "prod" {
-		return Reply{http.StatusNotFound, `{"code": "ResourceNotFoundException", "message": "No cluster found"}`}
+		return eksFailure(http.StatusNotFound, "ResourceNotFoundException", "No cluster found")
 	}
+
 	cluster := sample.Cluster()
-	return Reply{http.StatusOK, fmt.Sprintf(`{"cluster": {"name": "prod", "version": "1.32", "status": "ACTIVE", "endpoint": %q,
-		"certificateAuthority": {"data": %q}, "kubernetesNetworkConfig": {"ipFamily": "ipv4", "serviceIpv4Cidr": %q},
+	return Reply{Status: http.StatusOK, Body: fmt.Sprintf(`{"cluster": {"name": "prod", "version": "1.32", "status": "ACTIVE",
+		"endpoint": %q, "certificateAuthority": {"data": %q},
+		"kubernetesNetworkConfig": {"ipFamily": "ipv4", "serviceIpv4Cidr": %q},
 		"resourcesVpcConfig": {"vpcId": "vpc-1", "clusterSecurityGroupId": "sg-c1", "subnetIds": ["subnet-cc"]},
 		"accessConfig": {"authenticationMode": "API"}}}`,
 		cluster.Endpoint, cluster.CertificateAuthority, cluster.ServiceCIDR)}
@@ -74,22 +77,23 @@ func (s *Server) describeCluster(call Call) Reply {
 
 func (s *Server) describeAccessEntry(Call) Reply {
 	if !s.HasAccessEntry {
-		return Reply{http.StatusNotFound, `{"code": "ResourceNotFoundException", "message": "No access entry"}`}
+		return eksFailure(http.StatusNotFound, "ResourceNotFoundException", "No access entry")
 	}
-	return Reply{http.StatusOK, `{"accessEntry": {"type": "EC2_LINUX"}}`}
+	return Reply{Status: http.StatusOK, Body: `{"accessEntry": {"type": "EC2_LINUX"}}`}
 }
 
 func (s *Server) getParameter(call Call) Reply {
 	if value, found := s.Parameters[call.Get("Name")]; found {
-		return Reply{http.StatusOK, fmt.Sprintf(`{"Parameter": {"Value": %q}}`, value)}
+		return Reply{Status: http.StatusOK, Body: fmt.Sprintf(`{"Parameter": {"Value": %q}}`, value)}
 	}
-	return Reply{http.StatusBadRequest, `{"__type": "ParameterNotFound"}`}
+	return Reply{Status: http.StatusBadRequest, Body: `{"__type": "ParameterNotFound"}`}
 }
 
 func (s *Server) instanceProfile(call Call) Reply {
 	if role := call.Get("RoleName"); role != "" && role != "eks-nodes" {
-		return Reply{http.StatusNotFound, wrap("ErrorResponse", wrap("Error", element("Code", "NoSuchEntity")))}
+		return iamFailure(http.StatusNotFound, "NoSuchEntity")
 	}
+
 	profile := element("InstanceProfileName", "nodes") + element("Path", cmp.Or(s.ProfilePath, "/")) +
 		wrap("Roles", wrap("member", element("Arn", "arn:aws:iam::111122223333:role/eks-nodes")))
 	return success(wrap(call.Action+"Result", wrap("InstanceProfile", profile), wrap("InstanceProfiles", wrap("member", profile))))
@@ -97,108 +101,151 @@ func (s *Server) instanceProfile(call Call) Reply {
 
 // matches applies the call's filters to an item's fields.
 func matches(call Call, fields map[string]string) bool {
-	for i := 1; call.Has(fmt.Sprintf("Filter.%d.Name", i)); i++ {
-		value, has := fields[call.Get(fmt.Sprintf("Filter.%d.Name", i))]
-		if !has || !slices.ContainsFunc(call.List(fmt.Sprintf("Filter.%d.Value", i)), func(pattern string) bool {
-			matched, _ := path.Match(pattern, value)
-			return matched
-		}) {
+	for _, filter := range call.items("Filter", "Name") {
+		value, hasField := fields[call.Get(filter+".Name")]
+		matchesValue := func(pattern string) bool {
+			isMatch, _ := path.Match(pattern, value)
+			return isMatch
+		}
+
+		if !hasField || !slices.ContainsFunc(call.List(filter+".Value"), matchesValue) {
 			return false
 		}
 	}
 	return true
 }
 
+// page is the reply that lists some items. If the account is Paged, each item follows an empty page.
 func (s *Server) page(call Call, set string, items []string) Reply {
-	next := ""
-	if page, _ := strconv.Atoi(call.Get("NextToken")); s.Paged && page < 2*len(items) {
-		items, next = items[page/2:page/2+page%2], element("nextToken", page+1)
-	} else if s.Paged {
-		items = nil
+	items = lo.Map(items, func(item string, _ int) string { return wrap("item", item) })
+	if !s.Paged {
+		return success(wrap(set, items...))
 	}
-	for i, item := range items {
-		items[i] = wrap("item", item)
+
+	number, _ := strconv.Atoi(call.Get("NextToken"))
+	next := element("nextToken", number+1)
+	switch {
+	case number >= 2*len(items):
+		return success(wrap(set))
+	case number%2 == 0:
+		return success(wrap(set), next)
 	}
-	return success(wrap(set, items...), next)
+	return success(wrap(set, items[number/2]), next)
 }
 
 func (s *Server) describeImages(call Call) Reply {
+	owners := call.List("Owner")
+
 	var items []string
 	for _, image := range s.Images {
-		owners := call.List("Owner")
-		if !matches(call, map[string]string{"state": "available", "image-id": image.ID, "name": image.Name}) ||
-			(owners != nil && !slices.Contains(owners, cmp.Or(image.Owner, "amazon"))) {
-			continue
+		hasOwner := owners == nil || slices.Contains(owners, cmp.Or(image.Owner, "amazon"))
+		if hasOwner && matches(call, map[string]string{"state": "available", "image-id": image.ID, "name": image.Name}) {
+			items = append(items, image.xml())
 		}
-		items = append(items, element("imageId", image.ID)+element("name", image.Name)+element("architecture",
-			cmp.Or(image.Architecture, "x86_64"))+
-			element("creationDate", image.Created+"T00:00:00.000Z")+element("deprecationTime",
-			cmp.Or(image.Deprecated, "2999-01-01")+"T00:00:00.000Z")+image.diskXML())
 	}
 	return s.page(call, "imagesSet", items)
 }
 
-func (image Image) diskXML() string {
+func (image Image) xml() string {
+	const midnight = "T00:00:00.000Z"
+	xml := element("imageId", image.ID) +
+		element("name", image.Name) +
+		element("architecture", cmp.Or(image.Architecture, "x86_64")) +
+		element("creationDate", image.Created+midnight) +
+		element("deprecationTime", cmp.Or(image.Deprecated, "2999-01-01")+midnight)
 	if image.RootDevice == "" {
-		return ""
+		return xml
 	}
-	return element("rootDeviceName", image.RootDevice) + wrap("blockDeviceMapping", wrap("item", element("deviceName", image.RootDevice),
-		wrap("ebs", element("snapshotId", "snap-1"), element("volumeSize", image.RootGiB))))
+
+	volume := wrap("ebs", element("snapshotId", "snap-1"), element("volumeSize", image.RootGiB))
+	mapping := wrap("item", element("deviceName", image.RootDevice), volume)
+	return xml + element("rootDeviceName", image.RootDevice) + wrap("blockDeviceMapping", mapping)
 }
 
-var instanceTypes = map[string]struct {
+type instanceType struct {
 	cpus, interfaces, addresses int
-	accelerator                 string
-}{
-	"t3.medium": {2, 3, 6, ""}, "m5.large": {2, 3, 10, ""}, "m6i.large": {2, 3, 10, ""}, "m7i.large": {2, 3, 10, ""},
-	"m7g.large":  {2, 3, 10, ""},
-	"m5.4xlarge": {16, 8, 30, ""}, "m5.24xlarge": {96, 15, 50, ""}, "p5.48xlarge": {192, 2, 50, "gpuInfo"},
-	"g5.xlarge": {4, 4, 15, "gpuInfo"}, "g6.xlarge": {4, 4, 15, "gpuInfo"}, "inf2.xlarge": {4, 4, 15, "neuronInfo"},
+	isARM                       bool
+	// accelerator is the element that describes it.
+	accelerator string
+}
+
+var instanceTypes = map[string]instanceType{
+	"t3.medium":   {cpus: 2, interfaces: 3, addresses: 6},
+	"m5.large":    {cpus: 2, interfaces: 3, addresses: 10},
+	"m6i.large":   {cpus: 2, interfaces: 3, addresses: 10},
+	"m7i.large":   {cpus: 2, interfaces: 3, addresses: 10},
+	"m7g.large":   {cpus: 2, interfaces: 3, addresses: 10, isARM: true},
+	"m5.4xlarge":  {cpus: 16, interfaces: 8, addresses: 30},
+	"m5.24xlarge": {cpus: 96, interfaces: 15, addresses: 50},
+	"p5.48xlarge": {cpus: 192, interfaces: 2, addresses: 50, accelerator: "gpuInfo"},
+	"g5.xlarge":   {cpus: 4, interfaces: 4, addresses: 15, accelerator: "gpuInfo"},
+	"g6.xlarge":   {cpus: 4, interfaces: 4, addresses: 15, accelerator: "gpuInfo"},
+	"inf2.xlarge": {cpus: 4, interfaces: 4, addresses: 15, accelerator: "neuronInfo"},
 }
 
 func (s *Server) describeInstanceTypes(call Call) Reply {
 	var items []string
 	for _, name := range call.List("InstanceType") {
-		info, known := instanceTypes[name]
-		if !known {
+		info, isKnown := instanceTypes[name]
+		if !isKnown {
 			return Failure(http.StatusBadRequest, "InvalidInstanceType", "The following supplied instance types do not exist: ["+name+"]")
 		}
-		architecture := "x86_64"
-		if strings.Contains(name, "g.") {
-			architecture = "arm64"
-		}
-		items = append(items, element("instanceType", name)+element("hypervisor", "nitro")+wrap(cmp.Or(info.accelerator, "none"))+
-			wrap("vCpuInfo", element("defaultVCpus", info.cpus))+wrap("processorInfo",
-			wrap("supportedArchitectures", element("item", architecture)))+
-			wrap("networkInfo", element("maximumNetworkInterfaces", 64), element("ipv4AddressesPerInterface", info.addresses),
-				element("defaultNetworkCardIndex", 0),
-				wrap("networkCards", wrap("item", element("networkCardIndex", 0), element("maximumNetworkInterfaces", info.interfaces)))))
+		items = append(items, element("instanceType", name)+info.xml())
 	}
 	return s.page(call, "instanceTypeSet", items)
 }
 
-// A subnet's ID ends in its zone and its share of free addresses.
-var subnets = []string{"subnet-0a1", "subnet-0a2", "subnet-0b1"}
+func (t instanceType) xml() string {
+	architecture := "x86_64"
+	if t.isARM {
+		architecture = "arm64"
+	}
 
-// vpcOf is the twin VPC for an ID that starts with f.
-func vpcOf(id string) string { return lo.Ternary(strings.Contains(id, "-f"), "vpc-2", "vpc-1") }
+	defaultCard := wrap("item", element("networkCardIndex", 0), element("maximumNetworkInterfaces", t.interfaces))
+	network := wrap("networkInfo",
+		element("maximumNetworkInterfaces", 64), // of all cards, which is not what the CNI can use
+		element("ipv4AddressesPerInterface", t.addresses),
+		element("defaultNetworkCardIndex", 0),
+		wrap("networkCards", defaultCard))
 
-func (s *Server) withTwin(ids []string, twin string) []string {
-	return lo.Ternary(s.HasTwinVPC, append([]string{twin}, ids...), ids)
+	return element("hypervisor", "nitro") +
+		wrap(cmp.Or(t.accelerator, "none")) +
+		wrap("vCpuInfo", element("defaultVCpus", t.cpus)) +
+		wrap("processorInfo", wrap("supportedArchitectures", element("item", architecture))) +
+		network
 }
 
-func zoneOf(subnet string) string { return "us-east-1" + subnet[len(subnet)-2:len(subnet)-1] }
+// A subnet's ID ends in its zone and its hundreds of free addresses.
+var subnets = []string{"subnet-0a1", "subnet-0a2", "subnet-0b1"}
+
+func zoneOf(subnet string) string          { return "us-east-1" + subnet[len(subnet)-2:len(subnet)-1] }
+func freeAddressesOf(subnet string) string { return subnet[len(subnet)-1:] + "00" }
+
+// vpcOf is the twin VPC for an ID that starts with f.
+func vpcOf(id string) string {
+	if strings.Contains(id, "-f") {
+		return "vpc-2"
+	}
+	return "vpc-1"
+}
+
+func (s *Server) withTwin(ids []string, twin string) []string {
+	if s.HasTwinVPC {
+		return append([]string{twin}, ids...)
+	}
+	return ids
+}
 
 func (s *Server) describeSubnets(call Call) Reply {
 	var items []string
 	for _, id := range s.withTwin(subnets, "subnet-fa9") {
-		if matches(call, map[string]string{
-			"subnet-id": id, "tag:karpenter.sh/discovery": "prod", "tag:kubernetes.io/role/internal-elb": "1",
-		}) {
-			items = append(items,
-				element("subnetId", id)+element("vpcId", vpcOf(id))+element("availabilityZone",
-					zoneOf(id))+element("availableIpAddressCount", id[len(id)-1:]+"00"))
+		fields := map[string]string{"subnet-id": id, "tag:karpenter.sh/discovery": "prod", "tag:kubernetes.io/role/internal-elb": "1"}
+		if !matches(call, fields) {
+			continue
 		}
+
+		items = append(items, element("subnetId", id)+element("vpcId", vpcOf(id))+
+			element("availabilityZone", zoneOf(id))+element("availableIpAddressCount", freeAddressesOf(id)))
 	}
 	return s.page(call, "subnetSet", items)
 }

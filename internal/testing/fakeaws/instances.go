@@ -41,58 +41,95 @@ func FleetFailure(code, message string) Reply {
 	return success(wrap("errorSet", wrap("item", element("errorCode", code), element("errorMessage", message))))
 }
 
-func override(call Call, n int) (instanceType, subnet, xml string) {
-	prefix := fmt.Sprint("LaunchTemplateConfigs.1.Overrides.", n)
-	return call.Get(prefix + ".InstanceType"), call.Get(prefix + ".SubnetId"),
-		wrap("launchTemplateAndOverrides", wrap("overrides", echo(call.Values, prefix)))
+// choice is one of a fleet's overrides.
+type choice struct {
+	instanceType, subnet string
+	// xml is how a reply names it.
+	xml string
 }
 
+func choicesOf(fleet Call) []choice {
+	return lo.Map(fleet.items("LaunchTemplateConfigs.1.Overrides", "SubnetId"), func(prefix string, _ int) choice {
+		return choice{
+			instanceType: fleet.Get(prefix + ".InstanceType"),
+			subnet:       fleet.Get(prefix + ".SubnetId"),
+			xml:          wrap("launchTemplateAndOverrides", wrap("overrides", echo(fleet.Values, prefix))),
+		}
+	})
+}
+
+// createFleet launches what it can with the first choice. If that is too few, it gives a reason for every choice.
 func (s *Server) createFleet(call Call, t *template, number int) Reply {
 	version := t.versions[number-1]
 	if code, message := s.refuseFleet(call, version); code != "" {
 		return FleetFailure(code, message)
 	}
+
 	wanted, _ := strconv.Atoi(call.Get("TargetCapacitySpecification.TotalTargetCapacity"))
-	market, count := call.Get("TargetCapacitySpecification.DefaultTargetCapacityType"), wanted
-	if left, limited := s.Capacity[market]; limited {
-		count = min(wanted, left)
-		s.Capacity[market] -= count
-	}
+	market := call.Get("TargetCapacitySpecification.DefaultTargetCapacityType")
+	count := s.takeCapacity(market, wanted)
+
 	tags := version.Tags("LaunchTemplateData.TagSpecification", "instance")
 	maps.Copy(tags, call.Tags("TagSpecification", "instance"))
-	tags["aws:ec2launchtemplate:id"], tags["aws:ec2launchtemplate:version"] = t.id, strconv.Itoa(number)
-	instanceType, subnet, chosen := override(call, 1)
+	tags["aws:ec2launchtemplate:id"] = t.id
+	tags["aws:ec2launchtemplate:version"] = strconv.Itoa(number)
+
+	choices := choicesOf(call)
 	var launched, failures string
 	for range count {
+		first := choices[0]
 		id := fmt.Sprintf("i-%017x", len(s.instances)+1)
 		s.instances = append(s.instances, &instance{
-			id, instanceType, zoneOf(subnet), market, version.Get("LaunchTemplateData.UserData"), tags, "pending",
+			id: id, instanceType: first.instanceType, zone: zoneOf(first.subnet), market: market,
+			userData: version.Get("LaunchTemplateData.UserData"), tags: tags, state: "pending",
 		})
-		launched += wrap("item", chosen, element("instanceType", instanceType), wrap("instanceIds", element("item", id)))
+		launched += wrap("item", first.xml, element("instanceType", first.instanceType), wrap("instanceIds", element("item", id)))
 	}
-	for n := 1; count < wanted && call.Has(fmt.Sprintf("LaunchTemplateConfigs.1.Overrides.%d.SubnetId", n)); n++ {
-		_, _, failed := override(call, n)
-		failures += wrap("item", failed, element("errorCode", "InsufficientInstanceCapacity"),
-			element("errorMessage", "There is not enough capacity."))
+
+	if count < wanted {
+		reason := element("errorCode", "InsufficientInstanceCapacity") + element("errorMessage", "There is not enough capacity.")
+		for _, failed := range choices {
+			failures += wrap("item", failed.xml, reason)
+		}
 	}
 	return success(wrap("fleetInstanceSet", launched), wrap("errorSet", failures))
+}
+
+func (s *Server) takeCapacity(market string, wanted int) (taken int) {
+	left, isLimited := s.Capacity[market]
+	if !isLimited {
+		return wanted
+	}
+
+	taken = min(wanted, left)
+	s.Capacity[market] -= taken
+	return taken
 }
 
 func (s *Server) describeInstances(call Call) Reply {
 	var items []string
 	for _, i := range s.instances {
-		if !matches(call, lo.Assign(tagFields(i.tags), map[string]string{"instance-id": i.id, "instance-state-name": i.state})) ||
-			(call.Has("InstanceId.1") && call.Get("InstanceId.1") != i.id) {
+		fields := lo.Assign(tagFields(i.tags), map[string]string{"instance-id": i.id, "instance-state-name": i.state})
+		isAskedFor := !call.Has("InstanceId.1") || call.Get("InstanceId.1") == i.id
+		if !isAskedFor || !matches(call, fields) {
 			continue
 		}
-		items = append(items, wrap("instancesSet",
-			wrap("item", element("instanceId", i.id), element("instanceType", i.instanceType), element("instanceLifecycle", i.market),
-				wrap("placement", element("availabilityZone", i.zone)), wrap("instanceState", element("name", i.state)), tagSet(i.tags))))
+
+		items = append(items, wrap("instancesSet", wrap("item", i.xml())))
 		if i.state == "pending" {
 			i.state = "running"
 		}
 	}
 	return s.page(call, "reservationSet", items)
+}
+
+func (i *instance) xml() string {
+	return element("instanceId", i.id) +
+		element("instanceType", i.instanceType) +
+		element("instanceLifecycle", i.market) +
+		wrap("placement", element("availabilityZone", i.zone)) +
+		wrap("instanceState", element("name", i.state)) +
+		tagSet(i.tags)
 }
 
 func (s *Server) instanceUserData(call Call) Reply {

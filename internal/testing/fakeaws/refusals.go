@@ -1,7 +1,6 @@
 package fakeaws
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -11,26 +10,41 @@ import (
 
 // refuseFleet has the rules that EC2 applies only when it launches. Its code is "" if there is nothing to refuse.
 func (s *Server) refuseFleet(fleet, version Call) (code, message string) {
-	pools, groups := map[string]bool{}, version.List("LaunchTemplateData.SecurityGroupId")
-	for n := 1; fleet.Has(fmt.Sprintf("LaunchTemplateConfigs.1.Overrides.%d.SubnetId", n)); n++ {
-		instanceType, subnet, _ := override(fleet, n)
-		if pools[instanceType+zoneOf(subnet)] {
+	if code, message := refuseChoices(fleet, version); code != "" {
+		return code, message
+	}
+	return s.refuseVolumes(version)
+}
+
+func refuseChoices(fleet, version Call) (code, message string) {
+	groups := version.List("LaunchTemplateData.SecurityGroupId")
+	seenPools := map[string]bool{}
+
+	for _, choice := range choicesOf(fleet) {
+		pool := choice.instanceType + zoneOf(choice.subnet)
+		if seenPools[pool] {
 			return "InvalidFleetConfig", "The fleet configuration contains duplicate instance pools."
 		}
-		pools[instanceType+zoneOf(subnet)] = true
-		if slices.ContainsFunc(groups, func(group string) bool { return vpcOf(group) != vpcOf(subnet) }) {
-			return "InvalidParameter", "A security group and " + subnet + " belong to different networks."
+		seenPools[pool] = true
+
+		if slices.ContainsFunc(groups, func(group string) bool { return vpcOf(group) != vpcOf(choice.subnet) }) {
+			return "InvalidParameter", "A security group and " + choice.subnet + " belong to different networks."
 		}
 	}
+	return "", ""
+}
+
+func (s *Server) refuseVolumes(version Call) (code, message string) {
 	image, _ := lo.Find(s.Images, func(image Image) bool { return image.ID == version.Get("LaunchTemplateData.ImageId") })
-	for n := 1; version.Has(fmt.Sprintf("LaunchTemplateData.BlockDeviceMapping.%d.DeviceName", n)); n++ {
-		field := func(name string) string {
-			return version.Get(fmt.Sprintf("LaunchTemplateData.BlockDeviceMapping.%d.%s", n, name))
-		}
+
+	for _, mapping := range version.items("LaunchTemplateData.BlockDeviceMapping", "DeviceName") {
+		field := func(name string) string { return version.Get(mapping + "." + name) }
 		size, _ := strconv.Atoi(field("Ebs.VolumeSize"))
 		iops, _ := strconv.Atoi(field("Ebs.Iops"))
+		isBelowSnapshot := field("DeviceName") == image.RootDevice && size > 0 && size < image.RootGiB
+
 		switch {
-		case field("DeviceName") == image.RootDevice && size > 0 && size < image.RootGiB:
+		case isBelowSnapshot:
 			return "InvalidBlockDeviceMapping", "The volume is smaller than its snapshot."
 		case field("Ebs.VolumeType") == "gp2" && iops > 0:
 			return "InvalidParameterCombination", "The parameter iops is not supported for gp2 volumes."
@@ -46,10 +60,10 @@ func (s *Server) refuseFleet(fleet, version Call) (code, message string) {
 // Deny is a hook that refuses any call for want of a permission, in the form that its service has.
 func Deny(call Call, _ func() Reply) Reply {
 	switch {
-	case !call.Has("Action"):
-		return Reply{http.StatusForbidden, `{"code": "AccessDeniedException", "message": "not authorized"}`}
+	case !call.Has("Action"): // EKS or SSM
+		return eksFailure(http.StatusForbidden, "AccessDeniedException", "not authorized")
 	case call.Get("Version") == "2010-05-08": // IAM
-		return Reply{http.StatusForbidden, wrap("ErrorResponse", wrap("Error", element("Code", "AccessDenied")))}
+		return iamFailure(http.StatusForbidden, "AccessDenied")
 	}
 	return Failure(http.StatusForbidden, "UnauthorizedOperation", "not authorized")
 }

@@ -26,6 +26,7 @@ func (r *Rounds) Hold(next Hook) Hook {
 func (r *Rounds) join() chan struct{} {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+
 	if r.current == nil {
 		r.current = make(chan struct{})
 		r.count++

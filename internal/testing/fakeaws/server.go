@@ -20,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/samber/lo"
 )
 
 // Call is one request.
@@ -36,6 +37,14 @@ func (c Call) List(name string) (values []string) {
 	return values
 }
 
+// items returns list.1, list.2 and so on, for a list of structures that all have the field.
+func (c Call) items(list, field string) (prefixes []string) {
+	for i := 1; c.Has(fmt.Sprintf("%s.%d.%s", list, i, field)); i++ {
+		prefixes = append(prefixes, fmt.Sprintf("%s.%d", list, i))
+	}
+	return prefixes
+}
+
 // Reply is an answer. The zero Reply closes the connection instead.
 type Reply struct {
 	Status int
@@ -44,7 +53,18 @@ type Reply struct {
 
 // Failure is an error as EC2 words it.
 func Failure(status int, code, message string) Reply {
-	return Reply{status, "<Response><Errors><Error>" + element("Code", code) + element("Message", message) + "</Error></Errors></Response>"}
+	failure := wrap("Error", element("Code", code), element("Message", message))
+	return Reply{Status: status, Body: wrap("Response", wrap("Errors", failure))}
+}
+
+// iamFailure is an error as IAM words it.
+func iamFailure(status int, code string) Reply {
+	return Reply{Status: status, Body: wrap("ErrorResponse", wrap("Error", element("Code", code)))}
+}
+
+// eksFailure is an error as EKS words it.
+func eksFailure(status int, code, message string) Reply {
+	return Reply{Status: status, Body: fmt.Sprintf(`{"code": %q, "message": %q}`, code, message)}
 }
 
 // Hook stands in front of an action. proceed carries the action out.
@@ -78,9 +98,15 @@ func Start() *Server {
 // Config points the SDK at the server, and retries without waiting.
 func (s *Server) Config() aws.Config {
 	return aws.Config{
-		Region: "us-east-1", BaseEndpoint: &s.URL, Credentials: aws.AnonymousCredentials{}, HTTPClient: plainBodies{s.Client()},
+		Region:       "us-east-1",
+		BaseEndpoint: &s.URL,
+		Credentials:  aws.AnonymousCredentials{},
+		HTTPClient:   plainBodies{client: s.Client()},
 		Retryer: func() aws.Retryer {
-			return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = time.Millisecond, ratelimit.None })
+			return retry.NewStandard(func(o *retry.StandardOptions) {
+				o.MaxBackoff = time.Millisecond
+				o.RateLimiter = ratelimit.None
+			})
 		},
 	}
 }
@@ -139,83 +165,113 @@ func LoseReply(_ Call, proceed func() Reply) Reply {
 func (s *Server) Calls(prefixes ...string) []Call {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.calls), func(c Call) bool {
-		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Action, prefix) })
+	return lo.Filter(s.calls, func(c Call, _ int) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Action, prefix) })
 	})
 }
 
 // Writes returns the calls that change something.
 func (s *Server) Writes() []Call { return s.Calls("Create", "Modify", "Delete", "Terminate") }
 
+// readCall tells the services apart by their protocols: EKS has paths, SSM has JSON, and EC2 and IAM have forms.
 func readCall(request *http.Request) Call {
+	route := request.URL.Path
+	switch {
+	case strings.Contains(route, "/access-entries/"):
+		return Call{Action: "DescribeAccessEntry", Values: url.Values{}}
+	case strings.Contains(route, "/node-groups/"):
+		return Call{Action: "DescribeNodegroup", Values: url.Values{}}
+	case strings.HasPrefix(route, "/clusters/"):
+		return Call{Action: "DescribeCluster", Values: url.Values{"Name": {path.Base(route)}}}
+	}
+
 	body, _ := io.ReadAll(request.Body)
 	var parameter struct{ Name string }
-	switch route := request.URL.Path; {
-	case strings.Contains(route, "/access-entries/"):
-		return Call{"DescribeAccessEntry", url.Values{}}
-	case strings.Contains(route, "/node-groups/"):
-		return Call{"DescribeNodegroup", url.Values{}}
-	case strings.HasPrefix(route, "/clusters/"):
-		return Call{"DescribeCluster", url.Values{"Name": {path.Base(route)}}}
-	case json.Unmarshal(body, &parameter) == nil:
-		return Call{"GetParameter", url.Values{"Name": {parameter.Name}}}
+	if json.Unmarshal(body, &parameter) == nil {
+		return Call{Action: "GetParameter", Values: url.Values{"Name": {parameter.Name}}}
 	}
-	values, _ := url.ParseQuery(string(body))
-	return Call{values.Get("Action"), values}
+
+	form, _ := url.ParseQuery(string(body))
+	return Call{Action: form.Get("Action"), Values: form}
 }
 
 func (s *Server) serve(w http.ResponseWriter, request *http.Request) {
 	call := readCall(request)
-	s.mutex.Lock()
-	s.calls = append(s.calls, call)
-	hook, hooked := s.hooks[call.Action]
-	if !hooked {
-		hook = s.hooks[""]
-	}
-	s.mutex.Unlock()
-	if hook == nil {
-		hook = func(_ Call, proceed func() Reply) Reply { return proceed() }
-	}
+	hook := s.record(call)
+
 	reply := hook(call, func() Reply { return s.once(call) })
 	if reply.Status == 0 {
 		panic(http.ErrAbortHandler)
 	}
+
 	w.WriteHeader(reply.Status)
 	_, _ = io.WriteString(w, reply.Body)
+}
+
+// record notes a call, and returns the hook that it must go through.
+func (s *Server) record(call Call) Hook {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.calls = append(s.calls, call)
+
+	hook, hasOwn := s.hooks[call.Action]
+	if !hasOwn {
+		hook = s.hooks[""]
+	}
+	if hook == nil {
+		return func(_ Call, proceed func() Reply) Reply { return proceed() }
+	}
+	return hook
 }
 
 // once honours client tokens as EC2 does.
 func (s *Server) once(call Call) Reply {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+
 	token := call.Get("ClientToken")
-	if spent, seen := s.tokens[token]; seen && spent.request == call.Encode() {
+	if spent, isSpent := s.tokens[token]; isSpent {
+		if spent.request != call.Encode() {
+			return Failure(http.StatusBadRequest, "IdempotentParameterMismatch", "the token was used with other parameters")
+		}
 		return spent.reply
-	} else if seen {
-		return Failure(http.StatusBadRequest, "IdempotentParameterMismatch", "the token was used with other parameters")
 	}
+
 	reply := s.act(call)
 	if token != "" && reply.Status == http.StatusOK {
-		s.tokens[token] = spentToken{call.Encode(), reply}
+		s.tokens[token] = spentToken{request: call.Encode(), reply: reply}
 	}
 	return reply
 }
 
+var actions = map[string]func(*Server, Call) Reply{
+	"DescribeCluster":                (*Server).describeCluster,
+	"DescribeAccessEntry":            (*Server).describeAccessEntry,
+	"GetParameter":                   (*Server).getParameter,
+	"GetInstanceProfile":             (*Server).instanceProfile,
+	"ListInstanceProfilesForRole":    (*Server).instanceProfile,
+	"DescribeImages":                 (*Server).describeImages,
+	"DescribeInstanceTypes":          (*Server).describeInstanceTypes,
+	"DescribeSubnets":                (*Server).describeSubnets,
+	"DescribeSecurityGroups":         (*Server).describeSecurityGroups,
+	"DescribeLaunchTemplates":        (*Server).describeTemplates,
+	"DescribeLaunchTemplateVersions": (*Server).onTemplate,
+	"CreateLaunchTemplate":           (*Server).createTemplate,
+	"CreateLaunchTemplateVersion":    (*Server).onTemplate,
+	"ModifyLaunchTemplate":           (*Server).onTemplate,
+	"DeleteLaunchTemplate":           (*Server).onTemplate,
+	"CreateFleet":                    (*Server).onTemplate,
+	"DescribeInstances":              (*Server).describeInstances,
+	"DescribeInstanceAttribute":      (*Server).instanceUserData,
+	"TerminateInstances":             (*Server).terminate,
+}
+
 func (s *Server) act(call Call) Reply {
-	action, known := map[string]func(Call) Reply{
-		"DescribeCluster": s.describeCluster, "DescribeAccessEntry": s.describeAccessEntry, "GetParameter": s.getParameter,
-		"GetInstanceProfile": s.instanceProfile, "ListInstanceProfilesForRole": s.instanceProfile,
-		"DescribeImages": s.describeImages, "DescribeInstanceTypes": s.describeInstanceTypes,
-		"DescribeSubnets": s.describeSubnets, "DescribeSecurityGroups": s.describeSecurityGroups,
-		"DescribeLaunchTemplates": s.onTemplate, "DescribeLaunchTemplateVersions": s.onTemplate, "CreateLaunchTemplate": s.createTemplate,
-		"CreateLaunchTemplateVersion": s.onTemplate, "ModifyLaunchTemplate": s.onTemplate, "DeleteLaunchTemplate": s.onTemplate,
-		"CreateFleet":       s.onTemplate,
-		"DescribeInstances": s.describeInstances, "DescribeInstanceAttribute": s.instanceUserData, "TerminateInstances": s.terminate,
-	}[call.Action]
-	if !known {
+	action, isKnown := actions[call.Action]
+	if !isKnown {
 		return Failure(http.StatusBadRequest, "InvalidAction", call.Action)
 	}
-	return action(call)
+	return action(s, call)
 }
 
 func element[T any](name string, value T) string {
@@ -226,4 +282,6 @@ func wrap(name string, inner ...string) string {
 	return "<" + name + ">" + strings.Join(inner, "") + "</" + name + ">"
 }
 
-func success(inner ...string) Reply { return Reply{http.StatusOK, wrap("Response", inner...)} }
+func success(inner ...string) Reply {
+	return Reply{Status: http.StatusOK, Body: wrap("Response", inner...)}
+}

@@ -24,10 +24,13 @@ type template struct {
 // Tags reads the tags that a list of tag specifications gives to a type of resource.
 func (c Call) Tags(list, resource string) map[string]string {
 	tags := map[string]string{}
-	for i := 1; c.Has(fmt.Sprintf("%s.%d.ResourceType", list, i)); i++ {
-		prefix := fmt.Sprintf("%s.%d.", list, i)
-		for n := 1; c.Get(prefix+"ResourceType") == resource && c.Has(fmt.Sprintf("%sTag.%d.Key", prefix, n)); n++ {
-			tags[c.Get(fmt.Sprintf("%sTag.%d.Key", prefix, n))] = c.Get(fmt.Sprintf("%sTag.%d.Value", prefix, n))
+	for _, specification := range c.items(list, "ResourceType") {
+		if c.Get(specification+".ResourceType") != resource {
+			continue
+		}
+
+		for _, tag := range c.items(specification+".Tag", "Key") {
+			tags[c.Get(tag+".Key")] = c.Get(tag + ".Value")
 		}
 	}
 	return tags
@@ -59,6 +62,7 @@ func echo(values url.Values, prefix string) string {
 			steps[step] = true
 		}
 	}
+
 	xml := html.EscapeString(values.Get(prefix))
 	for _, step := range slices.Sorted(maps.Keys(steps)) {
 		name := step
@@ -74,7 +78,7 @@ func echo(values url.Values, prefix string) string {
 
 // AddForeignTemplate adds a template that has no tags.
 func (s *Server) AddForeignTemplate(name string) {
-	s.once(Call{"CreateLaunchTemplate", url.Values{"LaunchTemplateName": {name}}})
+	s.once(Call{Action: "CreateLaunchTemplate", Values: url.Values{"LaunchTemplateName": {name}}})
 }
 
 // Versions counts the versions of each template.
@@ -104,34 +108,61 @@ func (s *Server) createTemplate(call Call) Reply {
 	if slices.ContainsFunc(s.templates, func(t *template) bool { return t.name == name }) {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.AlreadyExistsException", "Launch template name already in use.")
 	}
+
 	t := &template{
-		fmt.Sprintf("lt-%017x", len(s.tokens)+len(s.templates)+1), name, call.Tags("TagSpecification", "launch-template"), []Call{call}, 1,
+		id:             fmt.Sprintf("lt-%017x", len(s.tokens)+len(s.templates)+1),
+		name:           name,
+		tags:           call.Tags("TagSpecification", "launch-template"),
+		versions:       []Call{call},
+		defaultVersion: 1,
 	}
 	s.templates = append(s.templates, t)
 	return success(wrap("launchTemplate", t.xml()))
 }
 
+func (s *Server) describeTemplates(call Call) Reply {
+	if !call.Has("Filter.1.Name") {
+		return s.onTemplate(call)
+	}
+
+	items := lo.FilterMap(s.templates, func(t *template, _ int) (string, bool) { return t.xml(), matches(call, tagFields(t.tags)) })
+	return s.page(call, "launchTemplates", items)
+}
+
+// templateNamedIn knows the fields in which each action names a template and a version.
+func templateNamedIn(call Call) (nameOrID, version string) {
+	const inFleet = "LaunchTemplateConfigs.1.LaunchTemplateSpecification."
+	id := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get(inFleet+"LaunchTemplateId"))
+	name := cmp.Or(call.Get("LaunchTemplateName"), call.Get("LaunchTemplateName.1"))
+	version = cmp.Or(call.Get("LaunchTemplateVersion.1"), call.Get("SetDefaultVersion"), call.Get(inFleet+"Version"), "$Latest")
+	return cmp.Or(id, name), version
+}
+
+func (t *template) numberOf(version string) (number int, exists bool) {
+	switch version {
+	case "$Latest":
+		return len(t.versions), true
+	case "$Default":
+		return t.defaultVersion, true
+	}
+
+	number, _ = strconv.Atoi(version)
+	return number, number >= 1 && number <= len(t.versions)
+}
+
 // onTemplate carries out the actions that need a template to exist.
 func (s *Server) onTemplate(call Call) Reply {
-	if call.Has("Filter.1.Name") {
-		return s.page(call, "launchTemplates", lo.FilterMap(s.templates, func(t *template, _ int) (string, bool) {
-			return t.xml(), matches(call, tagFields(t.tags))
-		}))
-	}
-	const inFleet = "LaunchTemplateConfigs.1.LaunchTemplateSpecification."
-	wanted := cmp.Or(call.Get("LaunchTemplateId"), call.Get("LaunchTemplateId.1"), call.Get("LaunchTemplateName"),
-		call.Get("LaunchTemplateName.1"), call.Get(inFleet+"LaunchTemplateId"))
-	i := slices.IndexFunc(s.templates, func(t *template) bool { return t.id == wanted || t.name == wanted })
-	if i < 0 {
+	wanted, version := templateNamedIn(call)
+	t, i, exists := lo.FindIndexOf(s.templates, func(t *template) bool { return t.id == wanted || t.name == wanted })
+	if !exists {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateName.NotFoundException", "There is no launch template "+wanted)
 	}
-	t, version := s.templates[i],
-		cmp.Or(call.Get("LaunchTemplateVersion.1"), call.Get("SetDefaultVersion"), call.Get(inFleet+"Version"), "$Latest")
-	number, _ := strconv.Atoi(version)
-	number = cmp.Or(number, map[string]int{"$Latest": len(t.versions), "$Default": t.defaultVersion}[version])
-	if number < 1 || number > len(t.versions) {
+
+	number, exists := t.numberOf(version)
+	if !exists {
 		return Failure(http.StatusBadRequest, "InvalidLaunchTemplateId.VersionNotFound", "There is no version "+version)
 	}
+
 	switch call.Action {
 	case "DescribeLaunchTemplates":
 		return s.page(call, "launchTemplates", []string{t.xml()})

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,13 +26,14 @@ const pollInterval = time.Second
 type Drainer struct {
 	Client kubernetes.Interface
 	DryRun bool
-	// Results hears what has been done, and Progress what is waited for.
+	// Results gets a line for each thing that is done, and Progress one for each thing that the drain waits for.
 	Results, Progress *terminal.Writer
 	// Terminator, if set, retires each node once it is empty.
 	Terminator *Terminator
 }
 
-func (d *Drainer) done(format string, args ...any) {
+// report prints one result.
+func (d *Drainer) report(format string, args ...any) {
 	if d.DryRun {
 		format += " (dry run)"
 	}
@@ -42,159 +44,190 @@ func (d *Drainer) done(format string, args ...any) {
 // then empties them side by side.
 func (d *Drainer) Drain(ctx context.Context, names []string) error {
 	var present, missing []string
-	err := d.patiently(ctx, firstContact, func() (err error) {
-		present, missing, err = d.admit(ctx, names)
+	err := d.retryWhileUnavailable(ctx, firstContactLimit, func() (err error) {
+		present, missing, err = d.checkNodes(ctx, names)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+
 	for _, name := range present {
-		cordon := func() error {
-			_, err := d.change(ctx, name, marking)
+		if err := d.cordon(ctx, name); err != nil {
 			return err
 		}
-		if err := d.patiently(ctx, 0, cordon); err != nil {
-			return err
-		}
-		d.done("node/%s cordoned", name)
 	}
-	if err := d.empty(ctx, present); err != nil || len(missing) == 0 {
+	if err := d.empty(ctx, present); err != nil {
 		return err
 	}
-	return fmt.Errorf("there is no node %s\n  hint: check the name; an earlier run may have deleted it", strings.Join(missing, ", "))
-}
 
-func (d *Drainer) empty(ctx context.Context, names []string) error {
-	waits := map[string]string{}
-	for {
-		for _, name := range slices.Clone(names) {
-			wait, err := d.step(ctx, name)
-			if isPassing(err) && ctx.Err() == nil {
-				wait, err = "the API server, which does not answer", nil
-			}
-			switch {
-			case err != nil && ctx.Err() != nil:
-				return stopped(ctx, names, waits)
-			case err != nil:
-				return fmt.Errorf("cannot drain the node %s: %w", name, err)
-			case wait == "":
-				names = slices.DeleteFunc(names, func(other string) bool { return other == name })
-			case wait != waits[name]:
-				waits[name] = wait
-				d.Progress.Printf("node/%s waits for %s\n", name, wait)
-			}
-		}
-		if len(names) == 0 {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return stopped(ctx, names, waits)
-		case <-time.After(pollInterval):
-		}
+	if len(missing) > 0 {
+		return fmt.Errorf("there is no node %s\n  hint: check the name; an earlier run may have deleted it", strings.Join(missing, ", "))
 	}
+	return nil
 }
 
-func stopped(ctx context.Context, names []string, waits map[string]string) error {
-	var lines strings.Builder
-	for _, name := range names {
-		lines.WriteString("\n  node/" + name + " is not drained")
-		if waits[name] != "" {
-			lines.WriteString(": it waits for " + waits[name])
-		}
-	}
-	return fmt.Errorf("%w%s\n  hint: run the command again to go on, or with --undo to put the nodes back", context.Cause(ctx),
-		lines.String())
-}
-
-// admit finds every reason to refuse before any node is touched. With a Terminator, a missing
+// checkNodes finds every reason to refuse before any node is touched. With a Terminator, a missing
 // node does not stop the others, so that a second run can finish the first.
-func (d *Drainer) admit(ctx context.Context, names []string) (present, missing []string, err error) {
+func (d *Drainer) checkNodes(ctx context.Context, names []string) (present, missing []string, err error) {
 	for _, name := range names {
 		node, err := d.Client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) && d.Terminator != nil {
 			missing = append(missing, name)
 			continue
 		}
-		if err == nil && d.Terminator != nil {
-			err = d.Terminator.check(ctx, node)
-		}
 		if err != nil {
 			return nil, nil, err
 		}
-		if !slices.Contains(present, name) {
-			present = append(present, name)
+
+		if d.Terminator != nil {
+			if err := d.Terminator.check(ctx, node); err != nil {
+				return nil, nil, err
+			}
 		}
+		present = append(present, name)
 	}
-	return present, missing, nil
+	return lo.Uniq(present), missing, nil
 }
 
-// step does what can be done now, and says what it waits for: "" once the node is finished.
-func (d *Drainer) step(ctx context.Context, name string) (wait string, err error) {
+// empty advances each node in turn, until all are finished.
+func (d *Drainer) empty(ctx context.Context, unfinished []string) error {
+	waits := map[string]string{} // what each node last waited for
+	for {
+		for _, name := range unfinished {
+			wait, err := d.advance(ctx, name)
+			switch {
+			case err != nil && ctx.Err() != nil:
+				return stoppedError(ctx, unfinished, waits)
+			case isUnavailable(err):
+				wait = "the API server, which does not answer"
+			case err != nil:
+				return fmt.Errorf("cannot drain the node %s: %w", name, err)
+			}
+
+			if wait == "" {
+				unfinished = lo.Without(unfinished, name)
+			} else if wait != waits[name] {
+				waits[name] = wait
+				d.Progress.Printf("node/%s waits for %s\n", name, wait)
+			}
+		}
+		if len(unfinished) == 0 {
+			return nil
+		}
+
+		select {
+		case <-ctx.Done():
+			return stoppedError(ctx, unfinished, waits)
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// stoppedError says where each node is after a time-out or Ctrl-C.
+func stoppedError(ctx context.Context, unfinished []string, waits map[string]string) error {
+	var lines strings.Builder
+	for _, name := range unfinished {
+		lines.WriteString("\n  node/" + name + " is not drained")
+		if waits[name] != "" {
+			lines.WriteString(": it waits for " + waits[name])
+		}
+	}
+
+	const hint = "run the command again to go on, or with --undo to put the nodes back"
+	return fmt.Errorf("%w%s\n  hint: %s", context.Cause(ctx), lines.String(), hint)
+}
+
+// advance does what can be done to a node now, and says what it waits for: "" once the node is finished.
+func (d *Drainer) advance(ctx context.Context, name string) (wait string, err error) {
 	node, err := d.Client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		d.done("node/%s is gone", name)
+		d.report("node/%s is gone", name)
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
-	if !d.DryRun && (markOf(node) == nil || !node.Spec.Unschedulable) {
+	if !d.DryRun && !isMarked(node) {
 		return "", fmt.Errorf("someone has removed its cordon or the taint %s: run the command again if it must still go", Taint)
 	}
+
 	list, err := d.Client.CoreV1().Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + name})
 	if err != nil {
 		return "", err
 	}
-	pods := make([]*corev1.Pod, len(list.Items))
-	for i := range list.Items {
-		pods[i] = &list.Items[i]
-	}
-	switch w := workOn(node, pods, time.Now()); {
+	pods := lo.ToSlicePtr(list.Items)
+
+	left := workOn(node, pods, time.Now())
+	switch {
 	case d.DryRun:
-		d.foretell(name, w)
-	case len(w.holds) > 0:
-		return strings.Join(w.holds, ", "), nil
-	case len(w.ordinary) > 0:
-		return d.evict(ctx, w.ordinary)
-	case len(w.critical) > 0:
-		return d.evict(ctx, w.critical)
+		d.reportDryRun(name, left)
+	case len(left.holds) > 0:
+		return strings.Join(left.holds, ", "), nil
+	case len(left.ordinary) > 0:
+		return d.evictAll(ctx, left.ordinary)
+	case len(left.critical) > 0:
+		return d.evictAll(ctx, left.critical)
 	case d.Terminator != nil && len(node.Status.VolumesAttached) > volumesThatStay(pods):
 		return fmt.Sprintf("the volume %s to be detached", node.Status.VolumesAttached[0].Name), nil
 	}
-	d.done("node/%s drained", name)
+
+	d.report("node/%s drained", name)
 	if d.Terminator == nil {
 		return "", nil
 	}
 	return "", d.retire(ctx, node)
 }
 
-func (d *Drainer) foretell(name string, w work) {
-	if len(w.holds) > 0 {
-		d.done("node/%s would wait for %s", name, strings.Join(w.holds, ", "))
+func (d *Drainer) reportDryRun(name string, left work) {
+	if len(left.holds) > 0 {
+		d.report("node/%s would wait for %s", name, strings.Join(left.holds, ", "))
 	}
-	for _, pod := range slices.Concat(w.ordinary, w.critical) {
-		d.done("evicting pod %s%s", PodName(pod), lossOf(pod))
+	for _, pod := range slices.Concat(left.ordinary, left.critical) {
+		d.reportEviction(pod)
 	}
 }
 
-func (d *Drainer) evict(ctx context.Context, pods []*corev1.Pod) (wait string, err error) {
-	helper := kubectldrain.Helper{Ctx: ctx, Client: d.Client, GracePeriodSeconds: -1}
+func (d *Drainer) reportEviction(pod *corev1.Pod) {
+	d.report("evicting pod %s%s", PodName(pod), lossOf(pod))
+}
+
+func (d *Drainer) evictAll(ctx context.Context, pods []*corev1.Pod) (wait string, err error) {
 	var waits []string
 	for _, pod := range pods {
-		why := "to end"
-		if pod.DeletionTimestamp == nil {
-			switch err := helper.EvictPod(*pod, policyv1.SchemeGroupVersion); {
-			case err == nil:
-				d.done("evicting pod %s%s", PodName(pod), lossOf(pod))
-			case apierrors.IsTooManyRequests(err):
-				why = "(its disruption budget allows no eviction now)"
-			case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) &&
-				!apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-				return "", fmt.Errorf("cannot evict the pod %s: %w", PodName(pod), err)
-			}
+		isRefused, err := d.evict(ctx, pod)
+		if err != nil {
+			return "", err
 		}
-		waits = append(waits, "pod "+PodName(pod)+" "+why)
+
+		if isRefused {
+			waits = append(waits, "pod "+PodName(pod)+" (its disruption budget allows no eviction now)")
+		} else {
+			waits = append(waits, "pod "+PodName(pod)+" to end")
+		}
 	}
 	return strings.Join(waits, ", "), nil
+}
+
+// evict asks for a pod's eviction, unless it is ending already. A disruption budget may refuse that for now.
+func (d *Drainer) evict(ctx context.Context, pod *corev1.Pod) (isRefused bool, err error) {
+	if pod.DeletionTimestamp != nil {
+		return false, nil
+	}
+
+	helper := kubectldrain.Helper{Ctx: ctx, Client: d.Client, GracePeriodSeconds: -1}
+	err = helper.EvictPod(*pod, policyv1.SchemeGroupVersion)
+	goesAnyway := apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+
+	switch {
+	case err == nil:
+		d.reportEviction(pod)
+		return false, nil
+	case apierrors.IsTooManyRequests(err):
+		return true, nil
+	case goesAnyway:
+		return false, nil
+	default:
+		return false, fmt.Errorf("cannot evict the pod %s: %w", PodName(pod), err)
+	}
 }

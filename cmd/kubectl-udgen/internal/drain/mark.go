@@ -21,14 +21,18 @@ const (
 	cordonedBefore = "udgen/cordoned-before"
 )
 
-func isMark(taint corev1.Taint) bool { return taint.Key == Taint }
+func isDrainTaint(taint corev1.Taint) bool { return taint.Key == Taint }
 
-func markOf(node *corev1.Node) *corev1.Taint {
-	if i := slices.IndexFunc(node.Spec.Taints, isMark); i >= 0 {
+// drainTaintOf is nil for a node that udgen is not draining.
+func drainTaintOf(node *corev1.Node) *corev1.Taint {
+	if i := slices.IndexFunc(node.Spec.Taints, isDrainTaint); i >= 0 {
 		return &node.Spec.Taints[i]
 	}
 	return nil
 }
+
+// isMarked reports whether a node has both the drain's taint and a cordon.
+func isMarked(node *corev1.Node) bool { return drainTaintOf(node) != nil && node.Spec.Unschedulable }
 
 // marks is a merge patch of all that a drain sets on a node. It is one write,
 // so that no crash can leave a cordon whose owner is unknown.
@@ -43,50 +47,64 @@ type marks struct {
 	} `json:"spec"`
 }
 
-func marksFor(node *corev1.Node, cordoned, byOthers bool, taints []corev1.Taint) *marks {
+// marksFor starts a patch that keeps the node's taints, and removes its cordon and the annotation.
+func marksFor(node *corev1.Node) *marks {
 	var m marks
-	m.Metadata.ResourceVersion, m.Metadata.Annotations = node.ResourceVersion, map[string]*string{cordonedBefore: nil}
-	if byOthers {
-		m.Metadata.Annotations[cordonedBefore] = new("true")
-	}
-	m.Spec.Unschedulable, m.Spec.Taints = cordoned, taints
+	m.Metadata.ResourceVersion = node.ResourceVersion
+	m.Metadata.Annotations = map[string]*string{cordonedBefore: nil}
+	m.Spec.Taints = node.Spec.Taints
 	return &m
 }
 
+// marking cordons and taints a node. It is nil if that is done already.
 func marking(node *corev1.Node) *marks {
-	switch marked := markOf(node) != nil; {
-	case marked && node.Spec.Unschedulable:
+	if isMarked(node) {
 		return nil
-	case marked:
-		return marksFor(node, true, false, node.Spec.Taints)
 	}
-	mark := corev1.Taint{Key: Taint, Effect: corev1.TaintEffectNoSchedule, TimeAdded: new(metav1.Now())}
-	return marksFor(node, true, node.Spec.Unschedulable, append(node.Spec.Taints, mark))
+
+	m := marksFor(node)
+	m.Spec.Unschedulable = true
+	if node.Spec.Unschedulable {
+		m.Metadata.Annotations[cordonedBefore] = new("true")
+	}
+
+	if drainTaintOf(node) == nil {
+		taint := corev1.Taint{Key: Taint, Effect: corev1.TaintEffectNoSchedule, TimeAdded: new(metav1.Now())}
+		m.Spec.Taints = append(m.Spec.Taints, taint)
+	}
+	return m
 }
 
+// unmarking takes back what marking did. It is nil for a node without the drain's taint.
 func unmarking(node *corev1.Node) *marks {
-	if markOf(node) == nil {
+	if drainTaintOf(node) == nil {
 		return nil
 	}
-	return marksFor(node, node.Spec.Unschedulable &&
-		node.Annotations[cordonedBefore] != "", false, slices.DeleteFunc(node.Spec.Taints, isMark))
+
+	m := marksFor(node)
+	m.Spec.Unschedulable = node.Spec.Unschedulable && node.Annotations[cordonedBefore] != ""
+	m.Spec.Taints = slices.DeleteFunc(m.Spec.Taints, isDrainTaint)
+	return m
 }
 
-// change applies the marks that decide returns, and returns them. nil changes nothing.
-func (d *Drainer) change(ctx context.Context, name string, decide func(*corev1.Node) *marks) (applied *marks, err error) {
+// patchNode applies the marks that decide returns, and returns them. nil changes nothing.
+func (d *Drainer) patchNode(ctx context.Context, name string, decide func(*corev1.Node) *marks) (applied *marks, err error) {
 	err = retry.OnError(retry.DefaultBackoff, apierrors.IsConflict, func() error {
 		node, err := d.Client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
+
 		applied = decide(node)
 		if applied == nil || d.DryRun {
 			return nil
 		}
+
 		patch, err := json.Marshal(applied)
-		if err == nil {
-			_, err = d.Client.CoreV1().Nodes().Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
+		if err != nil {
+			return err
 		}
+		_, err = d.Client.CoreV1().Nodes().Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return err
 	})
 	if err != nil {
@@ -95,19 +113,32 @@ func (d *Drainer) change(ctx context.Context, name string, decide func(*corev1.N
 	return applied, nil
 }
 
+func (d *Drainer) cordon(ctx context.Context, name string) error {
+	err := d.retryWhileUnavailable(ctx, noLimit, func() error {
+		_, err := d.patchNode(ctx, name, marking)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	d.report("node/%s cordoned", name)
+	return nil
+}
+
 // Undo takes the drain's taint and cordon off the nodes. Evicted pods stay where they are.
 func (d *Drainer) Undo(ctx context.Context, names []string) error {
 	for _, name := range names {
-		applied, err := d.change(ctx, name, unmarking)
+		applied, err := d.patchNode(ctx, name, unmarking)
 		switch {
 		case err != nil:
 			return err
 		case applied == nil:
-			d.done("node/%s unchanged: udgen is not draining it", name)
+			d.report("node/%s unchanged: udgen is not draining it", name)
 		case applied.Spec.Unschedulable:
-			d.done("node/%s untainted: its cordon is someone else's, and stays", name)
+			d.report("node/%s untainted: its cordon is someone else's, and stays", name)
 		default:
-			d.done("node/%s uncordoned", name)
+			d.report("node/%s uncordoned", name)
 		}
 	}
 	return nil

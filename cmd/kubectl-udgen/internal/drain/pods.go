@@ -4,12 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 )
 
-// The annotations with which a pod or node asks to be left in peace.
+// The annotations with which a pod or node asks not to be drained.
 const (
 	doNotEvict   = "karpenter.sh/do-not-evict"
 	doNotDisrupt = "karpenter.sh/do-not-disrupt"
@@ -24,18 +25,25 @@ func hasEnded(pod *corev1.Pod) bool {
 
 // Hold names the annotation with which a pod holds up a drain, or is "".
 func Hold(pod *corev1.Pod, now time.Time) string {
-	value := pod.Annotations[doNotDisrupt]
-	// A duration protects the pod for that long after its start.
-	period, err := time.ParseDuration(value)
-	young := err == nil && period > 0 && (pod.Status.StartTime == nil || now.Before(pod.Status.StartTime.Add(period)))
 	switch {
 	case hasEnded(pod):
+		return ""
 	case pod.Annotations[doNotEvict] == "true":
 		return doNotEvict
-	case value == "true" || young:
+	case pod.Annotations[doNotDisrupt] == "true" || isInProtectedPeriod(pod, now):
 		return doNotDisrupt
+	default:
+		return ""
 	}
-	return ""
+}
+
+// isInProtectedPeriod is for a do-not-disrupt annotation with a duration, which protects the pod for that long after its start.
+func isInProtectedPeriod(pod *corev1.Pod, now time.Time) bool {
+	period, err := time.ParseDuration(pod.Annotations[doNotDisrupt])
+	if err != nil || period <= 0 {
+		return false
+	}
+	return pod.Status.StartTime == nil || now.Before(pod.Status.StartTime.Add(period))
 }
 
 // NodeHold names the annotation with which a node holds up its own drain, or is "".
@@ -50,30 +58,34 @@ func NodeHold(node *corev1.Node) string {
 // a drain leaves alone.
 func BelongsToNode(pod *corev1.Pod) bool {
 	_, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	owner := metav1.GetControllerOf(pod)
-	return isMirror || (owner != nil && (owner.Kind == "DaemonSet" || owner.Kind == "Node"))
+	ownerKind := lo.FromPtr(metav1.GetControllerOf(pod)).Kind
+	return isMirror || ownerKind == "DaemonSet" || ownerKind == "Node"
 }
 
 func isCritical(pod *corev1.Pod) bool {
 	const systemCritical = 2_000_000_000
+
 	class := pod.Spec.PriorityClassName
-	return class == "system-cluster-critical" || class == "system-node-critical" ||
-		(pod.Spec.Priority != nil && *pod.Spec.Priority >= systemCritical)
+	hasCriticalClass := class == "system-cluster-critical" || class == "system-node-critical"
+	return hasCriticalClass || lo.FromPtr(pod.Spec.Priority) >= systemCritical
 }
 
 // cameBack reports whether the scheduler has put the pod on the node in spite of
 // the drain. Evicting it would only bring the next one.
 func cameBack(pod *corev1.Pod, node *corev1.Node) bool {
-	mark := markOf(node)
-	return mark != nil && mark.TimeAdded != nil && mark.TimeAdded.Before(&pod.CreationTimestamp) &&
-		slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
-			return t.ToleratesTaint(klog.Background(), mark, false)
-		})
+	taint := drainTaintOf(node)
+	if taint == nil || taint.TimeAdded == nil {
+		return false
+	}
+
+	tolerates := func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), taint, false) }
+	return taint.TimeAdded.Before(&pod.CreationTimestamp) && slices.ContainsFunc(pod.Spec.Tolerations, tolerates)
 }
 
 // isAbandoned reports whether a deleted pod waits for a kubelet that is gone.
 func isAbandoned(pod *corev1.Pod, node *corev1.Node, now time.Time) bool {
-	return pod.DeletionTimestamp != nil && now.Sub(pod.DeletionTimestamp.Time) > time.Minute && Readiness(node) != corev1.ConditionTrue
+	isOverdue := pod.DeletionTimestamp != nil && now.Sub(pod.DeletionTimestamp.Time) > time.Minute
+	return isOverdue && Readiness(node) != corev1.ConditionTrue
 }
 
 // Readiness is the status of the node's Ready condition, or "" if it has none.
@@ -86,9 +98,11 @@ func Readiness(node *corev1.Node) corev1.ConditionStatus {
 	return ""
 }
 
-// work is what stands between a node and the end of its drain.
+// work is what is left to do before a node is drained.
 type work struct {
-	holds              []string
+	// holds name the annotations that keep any pod from being evicted.
+	holds []string
+	// ordinary pods are evicted first, and critical ones once those are gone.
 	ordinary, critical []*corev1.Pod
 }
 
@@ -96,6 +110,7 @@ func workOn(node *corev1.Node, pods []*corev1.Pod, now time.Time) (w work) {
 	if annotation := NodeHold(node); annotation != "" {
 		w.holds = append(w.holds, "the node's annotation "+annotation)
 	}
+
 	for _, pod := range pods {
 		if isAbandoned(pod, node, now) {
 			continue
@@ -103,8 +118,10 @@ func workOn(node *corev1.Node, pods []*corev1.Pod, now time.Time) (w work) {
 		if annotation := Hold(pod, now); annotation != "" {
 			w.holds = append(w.holds, "pod "+PodName(pod)+" ("+annotation+")")
 		}
+
 		switch {
 		case BelongsToNode(pod) || cameBack(pod, node):
+			continue
 		case isCritical(pod):
 			w.critical = append(w.critical, pod)
 		default:
@@ -118,10 +135,12 @@ func workOn(node *corev1.Node, pods []*corev1.Pod, now time.Time) (w work) {
 func lossOf(pod *corev1.Pod) string {
 	switch {
 	case hasEnded(pod):
+		return ""
 	case metav1.GetControllerOf(pod) == nil:
 		return " (no controller will replace it)"
 	case slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }):
 		return " (its emptyDir data is lost)"
+	default:
+		return ""
 	}
-	return ""
 }

@@ -16,32 +16,44 @@ import (
 	"github.com/udgen/udgen/internal/awsapi"
 )
 
-// firstContact is how long a drain with no time-out waits for an API server that has never answered, as the kubeconfig may be wrong.
-const firstContact = 10 * time.Second
+const (
+	// firstContactLimit is how long a drain with no time-out waits for an API server that has never answered,
+	// as the kubeconfig may be wrong.
+	firstContactLimit = 10 * time.Second
+	noLimit           = time.Duration(0)
+)
 
-// isPassing reports whether an error says only that the API server is away for now.
-func isPassing(err error) bool {
+// isUnavailable reports whether an error says only that the API server does not answer for now.
+func isUnavailable(err error) bool {
 	if _, isFromAWS := errors.AsType[*awsapi.Error](err); err == nil || isFromAWS {
 		return false
 	}
+
 	if status, isAnswer := errors.AsType[*apierrors.StatusError](err); isAnswer {
-		// The Eviction API also says 500 of a pod with two budgets, which does not pass.
-		return status.ErrStatus.Code > http.StatusInternalServerError || strings.Contains(status.Error(), "etcdserver") ||
-			apierrors.IsServerTimeout(err) || apierrors.IsTooManyRequests(err)
+		// A 500 alone is not enough: the Eviction API gives it for a pod with two budgets, which waiting does not cure.
+		isDown := status.ErrStatus.Code > http.StatusInternalServerError || strings.Contains(status.Error(), "etcdserver")
+		isBusy := apierrors.IsServerTimeout(err) || apierrors.IsTooManyRequests(err)
+		return isDown || isBusy
 	}
+
 	_, isOfNetwork := errors.AsType[*net.OpError](err)
-	return isOfNetwork || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(err) ||
-		utilnet.IsHTTP2ConnectionLost(err) || utilnet.IsTimeout(err)
+	isCutOff := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(err)
+	return isOfNetwork || isCutOff || utilnet.IsHTTP2ConnectionLost(err) || utilnet.IsTimeout(err)
 }
 
-// patiently repeats a call for as long as the API server is away. limit, if not 0, applies when ctx has no deadline.
-func (d *Drainer) patiently(ctx context.Context, limit time.Duration, call func() error) error {
+// retryWhileUnavailable repeats a call until the API server answers it. The limit applies only if ctx has no deadline.
+func (d *Drainer) retryWhileUnavailable(ctx context.Context, limit time.Duration, call func() error) error {
 	_, hasDeadline := ctx.Deadline()
-	for start, attempt := time.Now(), 0; ; attempt++ {
+	isLimited := limit != noLimit && !hasDeadline
+	start := time.Now()
+
+	for attempt := 0; ; attempt++ {
 		err := call()
-		if !isPassing(err) || (limit > 0 && !hasDeadline && time.Since(start) > limit) {
+		isOutOfTime := isLimited && time.Since(start) > limit
+		if !isUnavailable(err) || isOutOfTime {
 			return err
 		}
+
 		if attempt == 0 {
 			d.Progress.Printf("waiting for the API server: %v\n", err)
 		}

@@ -35,11 +35,12 @@ func (s *Snapshot) addClaim(object *unstructured.Unstructured) {
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, claim) != nil {
 		return
 	}
+
 	for _, key := range lo.Compact([]string{claim.Status.NodeName, claim.Status.ProviderID}) {
 		s.claims[key] = claim
 	}
 	if claim.Status.NodeName == "" {
-		s.unnamed = append(s.unnamed, claim)
+		s.claimsWithoutNodeName = append(s.claimsWithoutNodeName, claim)
 	}
 }
 
@@ -54,8 +55,14 @@ func (c *Claim) isDrifted() bool {
 
 // WithoutNode lists the NodeClaims that match a selector and have no Node, by name.
 func (s *Snapshot) WithoutNode(selector labels.Selector) []*Claim {
-	withNode := lo.Keyify(lo.Map(s.nodes, func(node *corev1.Node, _ int) *Claim { return s.claimOf(node) }))
-	claims := lo.Filter(s.unnamed, func(c *Claim, _ int) bool { return !lo.HasKey(withNode, c) && selector.Matches(labels.Set(c.Labels)) })
+	hasNode := map[*Claim]bool{}
+	for _, node := range s.nodes {
+		hasNode[s.claimOf(node)] = true
+	}
+
+	claims := lo.Filter(s.claimsWithoutNodeName, func(c *Claim, _ int) bool {
+		return !hasNode[c] && selector.Matches(labels.Set(c.Labels))
+	})
 	slices.SortFunc(claims, func(a, b *Claim) int { return strings.Compare(a.Name, b.Name) })
 	return claims
 }
@@ -63,7 +70,8 @@ func (s *Snapshot) WithoutNode(selector labels.Selector) []*Claim {
 // Condition is the first step that the claim has not passed, with Karpenter's reason.
 func (c *Claim) Condition() string {
 	for _, step := range []string{"Launched", "Registered"} {
-		switch condition := meta.FindStatusCondition(c.Status.Conditions, step); {
+		condition := meta.FindStatusCondition(c.Status.Conditions, step)
+		switch {
 		case condition == nil:
 			return step + "=Unknown"
 		case condition.Status != metav1.ConditionTrue:
@@ -73,10 +81,15 @@ func (c *Claim) Condition() string {
 	return "Registered=True"
 }
 
-// Next is the command that tells more.
-func (c *Claim) Next() string {
-	if region, id := drain.InstanceOf(c.Status.ProviderID); id != "" {
-		return "udgen doctor " + id + lo.Ternary(region == "", "", " --region "+region)
+// NextCommand is the one that tells more of why the claim has no Node.
+func (c *Claim) NextCommand() string {
+	region, id := drain.InstanceOf(c.Status.ProviderID)
+	switch {
+	case id == "":
+		return "kubectl describe nodeclaim " + c.Name
+	case region == "":
+		return "udgen doctor " + id
+	default:
+		return "udgen doctor " + id + " --region " + region
 	}
-	return "kubectl describe nodeclaim " + c.Name
 }

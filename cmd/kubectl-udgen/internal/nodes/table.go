@@ -13,32 +13,38 @@ import (
 
 func orNone(values ...string) string { return cmp.Or(strings.Join(values, ","), "<none>") }
 
+func orUnknown(value string) string { return cmp.Or(value, "<unknown>") }
+
 type column struct {
 	name string
-	wide bool
-	cell func(Row) string
+	// isWide says that only -o wide shows it.
+	isWide bool
+	cell   func(Row) string
 }
 
 func columns(now time.Time, withDifferences bool) []column {
 	all := []column{
-		{"Name", false, func(r Row) string { return r.Name }},
-		{"Status", false, func(r Row) string { return r.States(now) }},
-		{"Roles", false, Row.roles},
-		{"Age", false, func(r Row) string { return r.age(now) }},
-		{"Version", false, func(r Row) string { return cmp.Or(r.Status.NodeInfo.KubeletVersion, "<unknown>") }},
-		{"Blocking-Pods", false, func(r Row) string { return orNone(r.Blocking...) }},
-		{"Internal-IP", true, func(r Row) string { return r.address(corev1.NodeInternalIP) }},
-		{"External-IP", true, func(r Row) string { return r.address(corev1.NodeExternalIP) }},
-		{"OS-Image", true, func(r Row) string { return cmp.Or(r.Status.NodeInfo.OSImage, "<unknown>") }},
-		{"Kernel-Version", true, func(r Row) string { return cmp.Or(r.Status.NodeInfo.KernelVersion, "<unknown>") }},
-		{"Container-Runtime", true, func(r Row) string { return cmp.Or(r.Status.NodeInfo.ContainerRuntimeVersion, "<unknown>") }},
-		{"Taints", true, Row.taints},
+		{name: "Name", cell: func(r Row) string { return r.Name }},
+		{name: "Status", cell: func(r Row) string { return r.States(now) }},
+		{name: "Roles", cell: Row.roles},
+		{name: "Age", cell: func(r Row) string { return r.age(now) }},
+		{name: "Version", cell: func(r Row) string { return orUnknown(r.Status.NodeInfo.KubeletVersion) }},
+		{name: "Blocking-Pods", cell: func(r Row) string { return orNone(r.Blocking...) }},
+		{name: "Internal-IP", isWide: true, cell: func(r Row) string { return r.address(corev1.NodeInternalIP) }},
+		{name: "External-IP", isWide: true, cell: func(r Row) string { return r.address(corev1.NodeExternalIP) }},
+		{name: "OS-Image", isWide: true, cell: func(r Row) string { return orUnknown(r.Status.NodeInfo.OSImage) }},
+		{name: "Kernel-Version", isWide: true, cell: func(r Row) string { return orUnknown(r.Status.NodeInfo.KernelVersion) }},
+		{name: "Container-Runtime", isWide: true, cell: func(r Row) string { return orUnknown(r.Status.NodeInfo.ContainerRuntimeVersion) }},
+		{name: "Taints", isWide: true, cell: Row.taints},
 	}
+
 	if withDifferences {
-		all = append(all, column{"Differences", false, func(r Row) string { return cmp.Or(strings.Join(r.Differences, "; "), "<none>") }})
+		all = append(all, column{name: "Differences", cell: func(r Row) string { return orNone(r.differences()) }})
 	}
 	return all
 }
+
+func (r Row) differences() string { return strings.Join(r.Differences, "; ") }
 
 func (r Row) roles() string {
 	var roles []string
@@ -49,6 +55,7 @@ func (r Row) roles() string {
 			roles = append(roles, value)
 		}
 	}
+
 	slices.Sort(roles)
 	return orNone(slices.Compact(roles)...)
 }
@@ -64,23 +71,26 @@ func (r Row) address(kind corev1.NodeAddressType) string {
 
 func (r Row) taints() string {
 	var taints []string
-	for _, taint := range r.Spec.Taints {
-		taints = append(taints, taintOf(taint).String())
+	for _, taint := range taintsOf(r.Node) {
+		taints = append(taints, taint.String())
 	}
 	return orNone(taints...)
 }
 
 // Table is the rows as kubectl's table printer takes them.
 func Table(rows []Row, now time.Time, withDifferences bool) *metav1.Table {
-	table, all := &metav1.Table{}, columns(now, withDifferences)
+	table := &metav1.Table{}
+	all := columns(now, withDifferences)
+
 	for _, c := range all {
 		definition := metav1.TableColumnDefinition{Name: c.name, Type: "string"}
-		if c.wide {
+		if c.isWide {
 			definition.Priority = 1
 		}
 		table.ColumnDefinitions = append(table.ColumnDefinitions, definition)
 	}
 	table.ColumnDefinitions[0].Format = "name"
+
 	for _, r := range rows {
 		row := metav1.TableRow{Object: runtime.RawExtension{Object: r.Node}}
 		for _, c := range all {
@@ -95,11 +105,14 @@ func Table(rows []Row, now time.Time, withDifferences bool) *metav1.Table {
 // and templates can reach them. They are never stored in the cluster.
 func (r Row) Object(now time.Time) *corev1.Node {
 	node := r.DeepCopy()
-	node.APIVersion, node.Kind = "v1", "Node"
-	for key, value := range map[string]string{
-		"udgen/status": r.States(now), "udgen/blocking-pods": strings.Join(r.Blocking, ","),
-		"udgen/differences": strings.Join(r.Differences, "; "),
-	} {
+	node.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}
+
+	annotations := map[string]string{
+		"udgen/status":        r.States(now),
+		"udgen/blocking-pods": strings.Join(r.Blocking, ","),
+		"udgen/differences":   r.differences(),
+	}
+	for key, value := range annotations {
 		if value != "" {
 			metav1.SetMetaDataAnnotation(&node.ObjectMeta, key, value)
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/kubernetes"
@@ -17,7 +17,7 @@ import (
 func (a *app) drain() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "drain NODE...",
-		Short: "Empty nodes without harm, and terminate those that udgen launched",
+		Short: "Drain nodes safely, and terminate those that udgen launched",
 		Long: `Cordon the nodes, taint them udgen/draining:NoSchedule, and evict their pods within
 their disruption budgets: ordinary pods first, system-critical ones last. DaemonSet
 and mirror pods are left alone.
@@ -29,43 +29,83 @@ second run picks up where the first stopped.`,
   kubectl udgen drain ip-10-0-1-23.ec2.internal --undo`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var terminator drain.Terminator
-	flags := command.Flags()
-	timeout := flags.Duration("timeout", 0, "give up after this long; 0 never does")
-	dryRun := flags.String("dry-run", "none", "print what would happen, and change nothing (`client`, or none)")
-	flags.Lookup("dry-run").NoOptDefVal = "client"
-	undo := flags.Bool("undo", false, "remove the taint, and the cordon unless it is someone else's")
-	terminate := flags.Bool("terminate", false, "then terminate the instance, if udgen launched it, and delete the Node")
-	flags.StringVar(&terminator.Region, "region", "", "the AWS `region` (default: the node's)")
-	flags.StringVar(&terminator.Profile, "profile", "", "the AWS `profile`")
-	command.MarkFlagsMutuallyExclusive("undo", "terminate")
+
+	var f drainFlags
+	f.addTo(command)
+
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
-		if !slices.Contains([]string{"none", "client", "server", "true", "false"}, *dryRun) {
-			return terminal.Usagef("--dry-run takes client or none, not %q", *dryRun)
-		}
-		config, err := a.restConfig()
+		drainer, err := a.newDrainer(&f)
 		if err != nil {
 			return err
 		}
-		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return noEvictionRetry{next} })
-		drainer := drain.Drainer{DryRun: *dryRun != "none" && *dryRun != "false", Results: a.stdout, Progress: a.stderr}
-		if drainer.Client, err = kubernetes.NewForConfig(config); err != nil {
-			return err
-		}
-		if *terminate {
-			drainer.Terminator = &terminator
-		}
-		if *timeout > 0 {
+
+		if f.timeout > 0 {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, *timeout, fmt.Errorf("timed out after %s", *timeout))
+			ctx, cancel = context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("timed out after %s", f.timeout))
 			defer cancel()
 		}
-		if *undo {
+
+		if f.undo {
 			return drainer.Undo(ctx, nodeNames(args))
 		}
 		return drainer.Drain(ctx, nodeNames(args))
 	})
 	return command
+}
+
+type drainFlags struct {
+	timeout         time.Duration
+	dryRun          string
+	undo, terminate bool
+	region, profile string
+}
+
+func (f *drainFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.DurationVar(&f.timeout, "timeout", 0, "give up after this long; 0 never does")
+	flags.StringVar(&f.dryRun, "dry-run", "none", "print what would happen, and change nothing (`client`, or none)")
+	flags.BoolVar(&f.undo, "undo", false, "remove the taint, and the cordon unless it is someone else's")
+	flags.BoolVar(&f.terminate, "terminate", false, "then terminate the instance, if udgen launched it, and delete the Node")
+	flags.StringVar(&f.region, "region", "", "the AWS `region` (default: the node's)")
+	flags.StringVar(&f.profile, "profile", "", "the AWS `profile`")
+
+	flags.Lookup("dry-run").NoOptDefVal = "client"
+	command.MarkFlagsMutuallyExclusive("undo", "terminate")
+}
+
+// isDryRun takes each value that kubectl does.
+func (f *drainFlags) isDryRun() (bool, error) {
+	switch f.dryRun {
+	case "client", "server", "true":
+		return true, nil
+	case "none", "false":
+		return false, nil
+	default:
+		return false, terminal.Usagef("--dry-run takes client or none, not %q", f.dryRun)
+	}
+}
+
+func (a *app) newDrainer(f *drainFlags) (*drain.Drainer, error) {
+	isDryRun, err := f.isDryRun()
+	if err != nil {
+		return nil, err
+	}
+
+	config, err := a.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return noEvictionRetry{next} })
+	client, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+
+	drainer := &drain.Drainer{Client: client, DryRun: isDryRun, Results: a.stdout, Progress: a.stderr}
+	if f.terminate {
+		drainer.Terminator = &drain.Terminator{Region: f.region, Profile: f.profile}
+	}
+	return drainer, nil
 }
 
 // noEvictionRetry keeps client-go from repeating a refused eviction by itself,

@@ -14,7 +14,7 @@ import (
 	"k8s.io/kubectl/pkg/cmd/get"
 
 	"github.com/udgen/udgen/cmd/kubectl-udgen/internal/nodes"
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/terminal"
 )
 
@@ -23,7 +23,7 @@ type output struct {
 	flags          *get.PrintFlags
 	stdout, stderr *terminal.Writer
 	printer        printers.ResourcePrinter
-	// table remembers the widths of the columns from one change to the next.
+	// table remembers the widths of the columns from one change to the next. It is nil for any other form of output.
 	table           *tabwriter.Writer
 	withDifferences bool
 }
@@ -39,63 +39,87 @@ func (o *output) prepare(withDifferences, watching bool) (err error) {
 	if watching && *o.flags.HumanReadableFlags.SortBy != "" {
 		return terminal.Usagef("--sort-by does not go with --watch")
 	}
+
 	if o.printer, err = o.flags.ToPrinter(); err != nil {
 		return terminal.Usagef("%w", err)
 	}
 	if _, isTable := o.printer.(*printers.HumanReadablePrinter); isTable {
 		o.table = printers.GetNewTabWriter(o.stdout)
 	}
+
 	o.withDifferences = withDifferences
 	return nil
 }
 
-// print writes a table, a List or, if singly is set, one object after another.
-func (o *output) print(rows []nodes.Row, singly bool) error {
-	if err := o.write(rows, singly, time.Now()); err != nil {
+// objectForm is how several nodes are written as JSON, YAML or through a template.
+type objectForm uint8
+
+const (
+	asList objectForm = iota
+	oneByOne
+)
+
+func (o *output) print(rows []nodes.Row, form objectForm) error {
+	if err := o.write(rows, form, time.Now()); err != nil {
 		return &terminal.Exit{Code: terminal.ExitInput, Err: err}
 	}
 	return nil
 }
 
-// printClaims keeps to standard error where a program may be reading the nodes.
 func (o *output) printClaims(claims []*nodes.Claim) {
-	w := lo.Ternary(o.table != nil && !lo.FromPtr(o.flags.NoHeaders), o.stdout, o.stderr)
-	if len(claims) > 0 {
-		w.Printf("\nNodeClaims with no Node:\n")
+	if len(claims) == 0 {
+		return
 	}
+
+	w := o.stderr // as a program may be reading the nodes
+	if isForPeople := o.table != nil && !lo.FromPtr(o.flags.NoHeaders); isForPeople {
+		w = o.stdout
+	}
+
+	w.Printf("\nNodeClaims with no Node:\n")
 	for _, claim := range claims {
-		w.Printf("%s\n  %s\n", findings.Printable(claim.Name+"  "+claim.Condition()), claim.Next())
+		w.Printf("%s\n  %s\n", present.Printable(claim.Name+"  "+claim.Condition()), claim.NextCommand())
 	}
 }
 
-func (o *output) write(rows []nodes.Row, singly bool, now time.Time) error {
+func (o *output) write(rows []nodes.Row, form objectForm, now time.Time) error {
 	rows, err := o.sorted(rows, now)
 	if err != nil {
 		return err
 	}
 	if o.table != nil {
-		if err := o.printer.PrintObj(nodes.Table(rows, now, o.withDifferences), o.table); err != nil {
-			return err
-		}
-		return o.table.Flush()
+		return o.writeTable(rows, now)
 	}
+
+	list, err := listOf(rows, now)
+	if err != nil {
+		return err
+	}
+	if form == asList {
+		return o.printer.PrintObj(list, o.stdout)
+	}
+	return list.EachListItem(func(item runtime.Object) error { return o.printer.PrintObj(item, o.stdout) })
+}
+
+func (o *output) writeTable(rows []nodes.Row, now time.Time) error {
+	if err := o.printer.PrintObj(nodes.Table(rows, now, o.withDifferences), o.table); err != nil {
+		return err
+	}
+	return o.table.Flush()
+}
+
+func listOf(rows []nodes.Row, now time.Time) (*unstructured.UnstructuredList, error) {
 	list := &unstructured.UnstructuredList{Items: []unstructured.Unstructured{}}
 	list.SetGroupVersionKind(metav1.Unversioned.WithKind("List"))
+
 	for _, r := range rows {
 		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(r.Object(now))
-		if item := (unstructured.Unstructured{Object: content}); err == nil && singly {
-			err = o.printer.PrintObj(&item, o.stdout)
-		} else {
-			list.Items = append(list.Items, item)
-		}
 		if err != nil {
-			return err
+			return nil, err
 		}
+		list.Items = append(list.Items, unstructured.Unstructured{Object: content})
 	}
-	if singly {
-		return nil
-	}
-	return o.printer.PrintObj(list, o.stdout)
+	return list, nil
 }
 
 func (o *output) sorted(rows []nodes.Row, now time.Time) ([]nodes.Row, error) {
@@ -103,6 +127,7 @@ func (o *output) sorted(rows []nodes.Row, now time.Time) ([]nodes.Row, error) {
 	if field == "" || len(rows) == 0 {
 		return rows, nil
 	}
+
 	objects := make([]runtime.Object, len(rows))
 	for i, r := range rows {
 		objects[i] = r.Object(now)
@@ -111,6 +136,7 @@ func (o *output) sorted(rows []nodes.Row, now time.Time) ([]nodes.Row, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	sorted := make([]nodes.Row, len(rows))
 	for i := range sorted {
 		sorted[i] = rows[order.OriginalPosition(i)]

@@ -11,7 +11,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 
-	"github.com/udgen/udgen/internal/findings"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/userdata"
@@ -26,32 +26,53 @@ type app struct {
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{
-		stdin, &terminal.Writer{Stream: stdout}, &terminal.Writer{Stream: stderr},
-		genericclioptions.NewConfigFlags(true),
+		stdin:  stdin,
+		stdout: &terminal.Writer{Stream: stdout},
+		stderr: &terminal.Writer{Stream: stderr},
+		kube:   genericclioptions.NewConfigFlags(true),
 	}
-	root := &cobra.Command{
-		Use: "kubectl-udgen", Short: "See the taints' side of a cluster's nodes, and retire nodes",
-		Long: `See the states that the taints of a cluster's nodes stand for, and retire nodes.
 
-Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
-3 a call to Kubernetes or AWS failed or fell short.`,
-		Example:      "  kubectl udgen nodes\n  kubectl udgen drain ip-10-0-1-23.ec2.internal --terminate",
-		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl udgen"},
-		SilenceUsage: true, SilenceErrors: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-	}
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	root.SetArgs(append([]string{}, args...))
-	a.kube.AddFlags(root.PersistentFlags())
-	root.AddCommand(a.nodes(), a.drain(), &cobra.Command{
-		Use: "version", Short: "Print the version", Example: "  kubectl udgen version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { a.stdout.Printf("kubectl-udgen %s\n", terminal.Version()) },
-	})
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would take the process's own
 	command, err := root.ExecuteContextC(ctx)
+
 	if a.stdout.Err != nil && err == nil {
 		err = &terminal.Exit{Code: terminal.ExitInput, Err: fmt.Errorf("cannot write the output: %w", a.stdout.Err)}
 	}
 	return terminal.Finish(stderr, command.CommandPath(), err)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kubectl-udgen",
+		Short: "List nodes with their startup and disruption states, and drain them",
+		Long: `List nodes with the startup and disruption states that their taints show.
+Drain nodes, and terminate those that udgen launched.
+
+Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
+3 a call to Kubernetes or AWS failed or fell short.`,
+		Example:           "  kubectl udgen nodes\n  kubectl udgen drain ip-10-0-1-23.ec2.internal --terminate",
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl udgen"},
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.kube.AddFlags(root.PersistentFlags())
+	root.AddCommand(a.nodes(), a.drain(), a.version())
+	return root
+}
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  kubectl udgen version",
+		Args:    cobra.NoArgs,
+		Run:     func(*cobra.Command, []string) { a.stdout.Printf("kubectl-udgen %s\n", terminal.Version()) },
+	}
 }
 
 // run adapts a command's body, and gives each kind of error its exit code.
@@ -61,7 +82,8 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if _, hasCode := errors.AsType[*terminal.Exit](err); err == nil || hasCode {
 			return err
 		}
-		if reported, inInput := errors.AsType[userdata.Findings](err); inInput {
+
+		if reported, isInInput := errors.AsType[userdata.Findings](err); isInInput {
 			a.report(reported)
 			return &terminal.Exit{Code: terminal.ExitInput}
 		}
@@ -70,7 +92,8 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 }
 
 func (a *app) report(all userdata.Findings) {
-	a.stderr.Printf("%s", findings.Text(findings.Masked(findings.Tidy(all), new(secret.Masker)), terminal.Colour(a.stderr.Stream)))
+	masked := present.Masked(present.Tidy(all), new(secret.Masker))
+	a.stderr.Printf("%s", present.Text(masked, terminal.Colour(a.stderr.Stream)))
 }
 
 func (a *app) restConfig() (*rest.Config, error) {
@@ -78,6 +101,9 @@ func (a *app) restConfig() (*rest.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	config.QPS, config.Burst = 50, 300 // the default of 5 would take minutes over a large cluster's pages
+
+	// The default of 5 requests a second would take minutes over a large cluster's pages.
+	config.QPS = 50
+	config.Burst = 300
 	return config, nil
 }

@@ -1,0 +1,114 @@
+package kubelet_test
+
+import "testing"
+
+func TestLockedGates(t *testing.T) {
+	checkRules(t, []rule{
+		{
+			Wrong: "featureGates: {SidecarContainers: false} # 1.33",
+			Says:  "SidecarContainers is locked on",
+			Right: "featureGates: {SidecarContainers: false} # 1.32",
+		},
+		{
+			Wrong: "featureGates: {SidecarContainers: false} # any-version",
+			Want:  refusedInSome,
+			Says:  "on Kubernetes 1.33 to 1.35, ",
+			Right: "featureGates: {SidecarContainers: true} # any-version",
+		},
+		{
+			Wrong: "featureGates: {AllowServiceLBStatusOnNonLB: true}",
+			Says:  "is locked off",
+			Right: "featureGates: {AllowServiceLBStatusOnNonLB: false}",
+		},
+		{
+			Wrong: "featureGates: {AllBeta: false}",
+			Want:  mayNotJoin,
+			Says:  "turn gates off one by one",
+			Right: "featureGates: {AllBeta: true}",
+		},
+	})
+}
+
+func TestGatesThatNeedAnother(t *testing.T) {
+	checkRules(t, []rule{
+		{
+			Wrong: "featureGates: {GangScheduling: true} # 1.35",
+			Want:  mayNotJoin,
+			Says:  "GangScheduling needs GenericWorkload",
+			Right: "featureGates: {GangScheduling: true, GenericWorkload: true} # 1.35",
+		},
+		{
+			Wrong: "featureGates: {UserNamespacesSupport: false} # 1.35",
+			Want:  mayNotJoin,
+			Says:  "ProcMountType needs UserNamespacesSupport",
+			Right: "featureGates: {UserNamespacesSupport: false, ProcMountType: false} # 1.35",
+		},
+		{
+			Wrong: "featureGates: {ClusterTrustBundleProjection: true} # 1.35",
+			Want:  mayNotJoin,
+			Says:  "needs ClusterTrustBundle",
+			Right: "featureGates: {ClusterTrustBundleProjection: true} # 1.34",
+		},
+	})
+}
+
+func TestFieldsThatNeedAGate(t *testing.T) {
+	checkRules(t, []rule{
+		{
+			Wrong: "enableSystemLogQuery: true",
+			Says:  "needs the feature gate NodeLogQuery, which is off",
+			Right: "enableSystemLogQuery: true\nfeatureGates: {NodeLogQuery: true}",
+		},
+		{
+			Wrong: "enableSystemLogQuery: true # AL2",
+			Says:  "set featureGates.NodeLogQuery to true",
+			Right: "enableSystemLogQuery: true # Bottlerocket",
+		},
+		{
+			Wrong: "enableSystemLogQuery: true\nfeatureGates: {AllAlpha: false}",
+			Says:  "NodeLogQuery",
+			Right: "enableSystemLogQuery: true\nfeatureGates: {AllAlpha: true}",
+		},
+		{
+			Wrong: "enableSystemLogQuery: true\nfeatureGates: {AllAlpha: true, NodeLogQuery: false}",
+			Says:  "NodeLogQuery",
+			Right: "enableSystemLogQuery: false",
+		},
+		{Wrong: "imageMaximumGCAge: 1h # 1.29", Says: "ImageMaximumGCAge", Right: "imageMaximumGCAge: 1h # 1.30"},
+		{
+			Wrong: "imageMaximumGCAge: 1h # any-version",
+			Want:  refusedInSome,
+			Says:  "on Kubernetes 1.29, ",
+			Right: "imageMaximumGCAge: 0s # any-version",
+		},
+		{
+			Wrong: "memorySwap: {swapBehavior: LimitedSwap} # any-version",
+			Want:  refusedInSome,
+			Says:  "featureGates.NodeSwap",
+			Right: `memorySwap: {swapBehavior: ""} # any-version`,
+		},
+		{Wrong: "cpuCFSQuotaPeriod: 99ms", Says: "CustomCPUCFSQuotaPeriod", Right: "cpuCFSQuotaPeriod: 100ms"},
+		{Wrong: "cpuCFSQuotaPeriod: 50ms # 1.35", Says: "CustomCPUCFSQuotaPeriod", Right: "cpuCFSQuotaPeriod: 50ms # 1.36"},
+		{
+			Wrong: "tracing: {samplingRatePerMillion: 0}\nfeatureGates: {KubeletTracing: false}",
+			Says:  "KubeletTracing",
+			Right: "tracing: {samplingRatePerMillion: 0}",
+		},
+	})
+}
+
+func TestGatesThatTheImageNeeds(t *testing.T) {
+	const noRotation = "featureGates: {RotateKubeletServerCertificate: false}"
+	const noShutdown = "featureGates: {GracefulNodeShutdown: false}"
+
+	checkRules(t, []rule{
+		{Wrong: noRotation, Says: "the image sets serverTLSBootstrap", Right: noRotation + "\nserverTLSBootstrap: false"},
+		{Wrong: noRotation + " # AL2", Says: "the image sets serverTLSBootstrap", Right: noRotation + " # Windows2022"},
+		{Wrong: noShutdown + " # 1.34", Says: "the image sets shutdownGracePeriod", Right: noShutdown + " # 1.33"},
+		{
+			Wrong: noShutdown + " # 1.34",
+			Says:  "to 0s",
+			Right: noShutdown + "\nshutdownGracePeriod: 0s\nshutdownGracePeriodCriticalPods: 0s # 1.34",
+		},
+	})
+}

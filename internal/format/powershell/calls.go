@@ -1,0 +1,185 @@
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/unknown"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// BootstrapName is the file name of the EKS bootstrap script.
+const BootstrapName = "Start-EKSBootstrap.ps1"
+
+// Call is a call of the bootstrap script.
+type Call struct {
+	Args  []Argument
+	At    finding.Place
+	Alone bool // at the top level, with nothing piped or assigned
+	span
+}
+
+// Argument is one expanded argument. A parameter's name is never quoted.
+type Argument struct {
+	Text   string
+	IsName bool
+}
+
+// assignment is a top-level statement that gives one value to a variable.
+type assignment struct {
+	name string
+	span
+}
+
+// assign follows a statement whose word at equals is an =.
+func (p *parser) assign(words []word, equals int, isTopLevel bool) {
+	name := p.targetOf(words[:equals])
+	last := words[len(words)-1]
+	isOneValue := len(words) == equals+2 && !isCommandName(p.written(last))
+
+	value := unknown.Marker
+	if isTopLevel && isOneValue {
+		value = p.value(last)
+		p.script.assignments = append(p.script.assignments, assignment{name: name, span: spanOf(words)})
+	} else if slices.ContainsFunc(words, func(w word) bool { return containsFold(p.written(w), BootstrapName) }) {
+		value += `\` + BootstrapName // built with Join-Path or +
+	}
+
+	appends := strings.HasSuffix(p.written(words[equals-1]), "+")
+	if earlier := p.variables.values[name]; appends && len(earlier) < longestJoined {
+		value = earlier + value
+	}
+	p.variables.values[name] = value
+}
+
+// targetOf is the variable in the words before an =, which may start with its type.
+func (p *parser) targetOf(words []word) string {
+	target := p.written(words[0])
+	if len(words) > 1 && !strings.Contains(target, "$") {
+		target = p.written(words[1])
+	}
+
+	_, name, _ := strings.Cut(target, "$")
+	return keyOf(variableName(name))
+}
+
+func spanOf(words []word) span { return span{start: words[0].start, end: words[len(words)-1].end} }
+
+func isCommandName(written string) bool { return text.IsLetter(written[0]) }
+
+// noteCall keeps a statement if it calls the bootstrap.
+func (p *parser) noteCall(words []word, isAlone bool) {
+	command := p.commandIn(words)
+	if len(command) == 0 || !isBootstrap(p.value(command[0])) {
+		return
+	}
+
+	arguments := command[1:]
+	if end := slices.IndexFunc(arguments, func(w word) bool { return takesOutput(p.written(w)) }); end >= 0 {
+		arguments = arguments[:end]
+		isAlone = false
+	}
+
+	call := Call{Args: p.arguments(command[0], arguments), At: p.placeOf(words[0]), Alone: isAlone, span: spanOf(words)}
+	p.script.Calls = append(p.script.Calls, call)
+}
+
+// commandIn is the words from the name of a command on. A string or variable that stands alone is only printed, and is no command.
+func (p *parser) commandIn(words []word) []word {
+	if len(words) == 0 {
+		return nil
+	}
+
+	first := p.written(words[0])
+	switch {
+	case first == "&", first == ".":
+		return words[1:]
+	case isCommandName(first), strings.HasPrefix(first, "."):
+		return words
+	}
+	return nil
+}
+
+func isBootstrap(path string) bool {
+	start := max(len(path)-len(BootstrapName), 0)
+	return strings.EqualFold(path[start:], BootstrapName)
+}
+
+// takesOutput knows a pipe, and a redirection to a file such as > or 2>.
+func takesOutput(written string) bool {
+	redirects := strings.Contains(written[:min(len(written), len("2>"))], ">") && !isQuoted(written)
+	return written == "|" || (redirects && !strings.Contains(written, "&"))
+}
+
+// mergesStreams knows the likes of 2>&1.
+func mergesStreams(written string) bool {
+	return strings.Contains(written[:min(len(written), len("2>&"))], ">&") && !isQuoted(written)
+}
+
+// arguments expands the words that follow the name of a command.
+func (p *parser) arguments(name word, words []word) []Argument {
+	var arguments []Argument
+	previous := name
+	for _, w := range words {
+		last := len(arguments) - 1
+		continuesList := last >= 0 && strings.HasSuffix(p.written(previous), ",")
+		previous = w
+
+		switch {
+		case mergesStreams(p.written(w)):
+		case strings.HasPrefix(p.written(w), "-"):
+			arguments = append(arguments, p.parameter(p.written(w))...)
+		case continuesList && len(arguments[last].Text) < longestJoined:
+			arguments[last].Text += p.value(w)
+		default:
+			arguments = append(arguments, Argument{Text: p.value(w)})
+		}
+	}
+	return arguments
+}
+
+// parameter reads -Name, or -Name:value as two arguments.
+func (p *parser) parameter(written string) []Argument {
+	name, value, _ := strings.Cut(strings.TrimPrefix(written, "-"), ":")
+
+	arguments := []Argument{{Text: p.variables.holes.Restore(name), IsName: true}}
+	if value != "" {
+		arguments = append(arguments, Argument{Text: p.variables.expand(value)})
+	}
+	return arguments
+}
+
+// Split returns the lines before and after a call that stands alone, without the assignments that served only the call.
+func (s *Script) Split(call Call) (before, after string) {
+	end := min(call.end, len(s.Source))
+	before = s.Source[:call.start]
+	after = strings.TrimLeft(s.Source[end:], " \t;")
+
+	removed := s.Source[call.start:end]
+	for _, a := range slices.Backward(s.assignmentsBefore(call)) {
+		between := before[a.end:]
+		hasOtherReader := mentions(between, a.name) || mentions(after, a.name) || strings.HasPrefix(a.name, "env:")
+		if hasOtherReader || !mentions(removed, a.name) {
+			continue
+		}
+
+		removed += before[a.start:a.end]
+		before = before[:a.start] + strings.TrimPrefix(strings.TrimLeft(between, " \t;"), "\n")
+	}
+
+	return strings.TrimSuffix(before, "\n"), strings.TrimPrefix(after, "\n")
+}
+
+// assignmentsBefore has only the nearest, as Split searches the whole script for each.
+func (s *Script) assignmentsBefore(call Call) []assignment {
+	const mostAssignments = 64
+	earlier := lo.Filter(s.assignments, func(a assignment, _ int) bool { return a.end <= call.start && a.name != "" })
+	return earlier[max(len(earlier)-mostAssignments, 0):]
+}
+
+func mentions(code, variable string) bool {
+	return containsFold(code, "$"+variable) || containsFold(code, "${"+variable)
+}

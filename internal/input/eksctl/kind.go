@@ -1,0 +1,57 @@
+// Package eksctl reads the node groups of a ClusterConfig, and judges them by what eksctl does with them.
+package eksctl
+
+import (
+	"strings"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/manifest"
+)
+
+// Kind is the ClusterConfig.
+var Kind = load.Kind{
+	Marks:        []manifest.Mark{{Text: "eksctl.io/", After: "apiVersion"}},
+	UserDataKeys: []string{"preBootstrapCommands", "overrideBootstrapCommand", "bottlerocket"},
+	Claims: func(d *manifest.Document) bool {
+		return strings.HasPrefix(d.APIVersion(), "eksctl.io/") && d.Kind() == "ClusterConfig"
+	},
+	NewReader: func(run *load.Run) load.Reader {
+		return func(r *finding.Report, config *manifest.Document) { readConfig(run, r, config) }
+	},
+}
+
+const (
+	selfManagedList = "nodeGroups"
+	managedList     = "managedNodeGroups"
+)
+
+func readConfig(run *load.Run, r *finding.Report, config *manifest.Document) {
+	isUnknown := func(n *tree.Node) bool {
+		return run.AllowsVariables && n.IsScalar() && r.Unchecked(config.File.At(n), manifest.WithHoles(n.Text))
+	}
+
+	if config.Name() == "" && !isUnknown(config.Root.Get("metadata")) {
+		r.Warnf(config.At("kind"), finding.FieldMissing, "eksctl refuses a ClusterConfig with no metadata.name").Hint("name the cluster")
+	}
+
+	for _, list := range []string{selfManagedList, managedList} {
+		items := config.Root.Get(list)
+		isList := items.IsEmpty() || items.Is(tree.List)
+		if !isList && !isUnknown(items) {
+			r.Errorf(config.File.At(items), finding.ValueInvalid, "%s must be a list, not %s", list, items.Kind).
+				Hint("start each group with a dash")
+		}
+
+		for _, item := range items.Items() {
+			if item.Is(tree.Map) {
+				run.AddGroup(func() *group.Group { return readGroup(run, config, item, list == managedList) })
+			} else if !isUnknown(item) {
+				r.Errorf(config.File.At(item), finding.ValueInvalid, "an item of %s must be a map, not %s", list, item.Kind).
+					Hint("give it a name and its fields")
+			}
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/manifest"
+	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/userdata"
+)
+
+// mostGroups bounds the memory that a run takes.
+const mostGroups = 50_000
+
+// Result is what some paths hold.
+type Result struct {
+	Groups []*group.Group
+	// Findings are about the files, and not about any one group.
+	Findings userdata.Findings
+	// Unknown names the values that kept part of the files from being read.
+	Unknown []string
+	// Files counts those that were read, and Skipped those that could not be.
+	Files, Skipped int
+}
+
+// Paths reads files, directories and "-". The kinds are asked for each document in their order.
+func Paths(kinds []Kind, paths []string, options Options) Result {
+	run := newRun(kinds, options)
+	run.paths = paths
+	files := run.parse(run.readOwnFiles(manifest.List(run.System, paths, run.Exclude)))
+	for _, file := range files {
+		run.readFile(file)
+	}
+
+	if options.Override != nil && run.onlyDescribesClusters(paths, files) {
+		run.AddGroup(func() *group.Group { return &group.Group{Name: group.DefaultName} })
+	}
+
+	groups := run.makeGroups()
+	run.tellApart(groups)
+	if len(groups) == 0 && run.findings.Err() == nil {
+		run.reportNoGroup(paths, files)
+	}
+
+	return Result{
+		Groups:   groups,
+		Findings: run.findings,
+		Unknown:  lo.Uniq(run.unknown),
+		Files:    len(files) + len(run.counted),
+		Skipped:  len(run.skips),
+	}
+}
+
+func (run *Run) reportNoGroup(paths []string, read []*manifest.File) {
+	hasDocuments := slices.ContainsFunc(read, func(file *manifest.File) bool { return file.Plan != "" || len(file.Documents) > 0 })
+
+	hint := "each needs its apiVersion and kind; a script or TOML goes to --user-data"
+	switch {
+	case len(run.skips) > 0:
+		hint = "expand the files that were skipped, and give udgen the result"
+	case hasDocuments || run.hasOwnFiles:
+		hint = "check the path; if this input may have no nodes, pass --ignore no-group to validate"
+	}
+
+	run.Report(func(r *finding.Report) {
+		where := cmp.Or(strings.Join(paths, ", "), "the input")
+		r.Errorf(finding.Place{}, finding.NoGroup, "there is no group of nodes that udgen can read in %s", where).Hint("%s", hint)
+	})
+}
+
+func newRun(kinds []Kind, options Options) *Run {
+	run := &Run{Options: options, kinds: kinds, readers: make([]Reader, len(kinds)), isLeftOut: map[*manifest.File]bool{}}
+	run.counted = map[string]bool{}
+	for i, kind := range kinds {
+		if kind.NewReader != nil {
+			run.readers[i] = kind.NewReader(run)
+		}
+	}
+	return run
+}
+
+// readOwnFiles gives each kind the files that it takes, and returns the rest, less those that it has read through them.
+func (run *Run) readOwnFiles(entries []manifest.Entry) []manifest.Entry {
+	for _, kind := range run.kinds {
+		if kind.Takes == nil {
+			continue
+		}
+
+		var taken []manifest.Entry
+		taken, entries = lo.FilterReject(entries, func(e manifest.Entry, _ int) bool {
+			return kind.Takes(run, e.Path) && !e.IsMissing(run.System)
+		})
+		if len(taken) > 0 {
+			run.hasOwnFiles = true
+			kind.ReadFiles(run, lo.Map(taken, func(e manifest.Entry, _ int) string { return e.Path }))
+		}
+	}
+
+	if len(run.counted) == 0 {
+		return entries
+	}
+	return slices.DeleteFunc(entries, func(e manifest.Entry) bool { return run.counted[run.System.Identity(e.Path)] })
+}
+
+// parse reads the files that may hold groups, and returns those that can be read as they stand.
+func (run *Run) parse(entries []manifest.Entry) []*manifest.File {
+	files := manifest.ReadEntries(run.System, entries, manifest.Options{
+		Marks:        lo.FlatMap(run.kinds, func(kind Kind, _ int) []manifest.Mark { return kind.Marks }),
+		UserDataKeys: lo.FlatMap(run.kinds, func(kind Kind, _ int) []string { return kind.UserDataKeys }),
+		Variables:    run.Variables,
+		Wants: func(file *manifest.File, root *tree.Node) bool {
+			return run.kindOf(&manifest.Document{File: file, Root: root}) >= 0
+		},
+	})
+
+	run.skipTemplates(files)
+	for _, kind := range run.kinds {
+		if kind.Survey != nil {
+			kind.Survey(run, files)
+		}
+	}
+	return slices.DeleteFunc(files, func(file *manifest.File) bool { return run.isLeftOut[file] })
+}
+
+func (run *Run) readFile(file *manifest.File) {
+	run.findings = append(run.findings, file.Findings...)
+
+	run.Report(func(r *finding.Report) {
+		if file.Named && file.IsEmpty() {
+			r.Errorf(file.Whole(), finding.FileUnreadable, "this is empty").Hint("check the command that wrote it")
+		}
+		if file.Plan != "" {
+			run.Read(r, &manifest.Document{File: file})
+		}
+		for _, root := range file.Documents {
+			run.Read(r, &manifest.Document{File: file, Root: root})
+		}
+	})
+}
+
+// onlyDescribesClusters is also true for no paths at all. The flags then describe the one group.
+func (run *Run) onlyDescribesClusters(paths []string, files []*manifest.File) bool {
+	hasMore := len(run.makers) > 0 || len(run.skips) > 0
+	if hasMore || len(files) < len(paths) {
+		return false
+	}
+
+	describing := lo.Keyify(lo.Map(run.descriptions, func(d group.Description, _ int) *manifest.File { return d.File }))
+	return lo.EveryBy(files, func(file *manifest.File) bool { return lo.HasKey(describing, file) })
+}
+
+func (run *Run) makeGroups() []*group.Group {
+	if len(run.makers) > mostGroups {
+		run.Report(func(r *finding.Report) {
+			r.Errorf(finding.Place{}, finding.Limit, "the input is over the limit of 50,000 groups").Hint("check fewer at a time")
+		})
+		return nil
+	}
+
+	completion := group.Completion{Override: run.Override, Clusters: run.descriptions, AllowsVariables: run.AllowsVariables}
+	return lo.Compact(parallel.Map(run.makers, func(makeGroup func() *group.Group) *group.Group {
+		g := makeGroup()
+		if g != nil {
+			g.Complete(completion)
+		}
+		return g
+	}))
+}
+
+// tellApart marks the groups that share a name, which is an error within one file.
+func (run *Run) tellApart(groups []*group.Group) {
+	type nameInFile struct{ file, name string }
+	byName, isTaken := map[string]*group.Group{}, map[nameInFile]bool{}
+
+	for _, g := range groups {
+		if other := byName[g.Name]; other != nil {
+			other.ShareName()
+			g.ShareName()
+		}
+		byName[g.Name] = g
+
+		key := nameInFile{file: g.Scope(), name: g.Name}
+		if isTaken[key] {
+			run.Report(func(r *finding.Report) {
+				r.Errorf(g.PlaceOf("name"), finding.Ambiguous, "this file has two groups called %q", g.Name).Hint("rename one")
+			})
+		}
+		isTaken[key] = true
+	}
+}

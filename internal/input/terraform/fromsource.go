@@ -1,0 +1,199 @@
+package terraform
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/terraform/config"
+	"github.com/udgen/udgen/internal/input/terraform/eksmodule"
+	"github.com/udgen/udgen/internal/text"
+)
+
+var (
+	// marksOfNodes show that a file is about node groups.
+	marksOfNodes = []string{managedNodeGroup, "terraform-aws-modules/eks", "terraform-aws-eks", "karpenter.sh/v", "karpenter.k8s.aws/v"}
+	// weakMarks show that it may be.
+	weakMarks = []string{
+		launchTemplate, launchConfiguration, kubectlManifest, kubernetesManifest, "node_group", "node-group", "nodegroup", "worker_group",
+		"eks-workers", "node_pool", "NodePool",
+	}
+)
+
+const planInstead = "terraform plan -out=plan && terraform show -json plan" + load.IntoUdgen
+
+// sourceReader reads one root module.
+type sourceReader struct {
+	*config.Configuration
+	run    *load.Run
+	folder string
+	stack  *stack
+	// templates has each launch template and configuration by the ways in which a group may name it.
+	templates map[string]*resource
+	// hasNodes is set once it has met a group, whether or not it could check it.
+	hasNodes bool
+	// hasPools is the same for Karpenter's kinds.
+	hasPools bool
+}
+
+func readSource(run *load.Run, names []string) {
+	reader := config.NewReader(config.Options{
+		Repository: run.Repository(),
+		Variables:  run.Terraform.Variables,
+		VarFiles:   run.Terraform.VarFiles,
+		Marks:      slices.Concat(marksOfNodes, weakMarks),
+		Mention:    definesPool,
+		Types:      typesToRead,
+		Output:     eksmodule.Output,
+	})
+
+	for _, folder := range reader.Roots(names) {
+		rd := &sourceReader{Configuration: reader.Read(folder), run: run, folder: folder}
+		rd.read()
+		rd.reportUnread()
+	}
+}
+
+func (rd *sourceReader) read() {
+	rd.stack = newStack(lo.Map(rd.Resources, func(r *attribute.Resource, _ int) *resource { return &resource{Resource: r} }))
+	rd.linkTemplates()
+
+	var sources []*Source
+	for _, call := range rd.Calls {
+		sources = append(sources, rd.readCall(call)...)
+	}
+	if rd.Refusal() != nil {
+		return
+	}
+
+	// The module's groups come first, as they may use some of the templates.
+	for _, source := range slices.Concat(sources, rd.stack.groups(sources...)) {
+		rd.addGroup(source)
+	}
+	for _, applied := range rd.stack.of(kubectlManifest, kubernetesManifest) {
+		rd.readManifest(applied)
+	}
+
+	if !rd.hasPools && len(rd.Mentions) > 0 {
+		rd.skip(rd.Mentions[0], "this seems to define a NodePool or an EC2NodeClass, but not in a manifest resource",
+			"render the chart or the manifest that gets it, and pipe that into udgen validate -")
+	}
+
+	// The values may come from Terragrunt, or from a pipeline.
+	if !rd.hasNodes && len(rd.SwitchedOff) > 0 {
+		rd.skip(rd.SwitchedOff[0], "with the variables' defaults this makes no nodes", "give their values with --var-file")
+	}
+}
+
+func (rd *sourceReader) addGroup(source *Source) {
+	rd.hasNodes = true
+	name, at := source.start()
+	file := at.Spell("").File
+	if rd.run.IsExcluded(file) {
+		return
+	}
+	rd.run.CountFile(file)
+
+	folder := rd.folder
+	rd.run.AddGroup(func() *group.Group { return source.preset(group.NewAt(name, at, folder, source)) })
+}
+
+func (rd *sourceReader) linkTemplates() {
+	rd.templates = map[string]*resource{}
+	for _, template := range rd.stack.of(launchTemplate, launchConfiguration) {
+		rd.templates["${"+template.Address+".id}"] = template
+		rd.templates["${"+template.Address+".name}"] = template
+		if name := template.Get("name"); name.HasContent() {
+			rd.templates[text.ShowHoles(name.Text)] = template
+		}
+
+		if template.Type == launchConfiguration {
+			encodeUserData(template.Attributes)
+		}
+	}
+
+	for _, user := range rd.stack.of(managedNodeGroup, autoScalingGroup) {
+		reference, block := user.templateReference()
+		user.template = rd.templateNamed(block.Get(reference.idKey), block.Get(reference.nameKey), user.Get("launch_configuration"))
+	}
+}
+
+func (rd *sourceReader) templateNamed(names ...*attribute.Value) *resource {
+	for _, name := range names {
+		if template := rd.templates[text.ShowHoles(name.String())]; template != nil {
+			return template
+		}
+	}
+	return nil
+}
+
+// encodeUserData gives a launch configuration its user_data in base64, as a template has it.
+func encodeUserData(attributes *attribute.Value) {
+	if encoded := attributes.Get("user_data_base64"); encoded.HasContent() {
+		attributes.Set("user_data", encoded)
+		return
+	}
+
+	// The provider takes base64 here too.
+	if plain := attributes.Get("user_data"); plain.HasContent() && plain.Plain == nil && !plain.IsUnknown() {
+		plain.Plain = text.Assemble(plain.Piece())
+		plain.Text = base64.StdEncoding.EncodeToString([]byte(plain.Text))
+		plain.Traced = nil
+	}
+}
+
+func (rd *sourceReader) skip(at finding.Place, why, remedy string) {
+	if !rd.run.IsExcluded(at.Spell("").File) {
+		rd.hasNodes = true
+		rd.run.SkipAt(at, why, remedy)
+	}
+}
+
+// reportUnread says nothing of a folder that has no nodes.
+func (rd *sourceReader) reportUnread() {
+	isAboutNodes := func(file config.BrokenFile) bool {
+		return slices.ContainsFunc(marksOfNodes, func(mark string) bool { return strings.Contains(file.Content, mark) })
+	}
+	if !rd.hasNodes && rd.Refusal() == nil && !slices.ContainsFunc(rd.BrokenSources, isAboutNodes) {
+		return
+	}
+
+	for _, file := range rd.BrokenVarFiles {
+		rd.reportBroken(file, "give its values with --var-file, in a file that udgen can read")
+	}
+	for _, file := range rd.BrokenSources {
+		rd.reportBroken(file, planInstead)
+	}
+
+	rd.run.Report(func(r *finding.Report) {
+		for _, broken := range rd.BrokenTemplates() {
+			r.Errorf(broken.At, finding.TerraformSyntax, "Terraform cannot parse this template: %s", broken.Message).
+				Hint("where the script means its own variable, write $${NAME}")
+		}
+
+		if refusal := rd.Refusal(); refusal != nil {
+			r.Errorf(refusal.At, refusal.Code, "%s, so nothing in %s is checked", refusal.Message, rd.folder).
+				Hint("correct that; if Terraform accepts it, check a plan: %s", planInstead)
+		}
+	})
+}
+
+func (rd *sourceReader) reportBroken(file config.BrokenFile, remedy string) {
+	if file.Code != finding.Syntax {
+		rd.skip(file.At, "this file cannot be read, as "+file.Message, remedy)
+		return
+	}
+
+	if !rd.run.IsExcluded(file.At.Source.Name) {
+		rd.run.Report(func(r *finding.Report) {
+			r.Errorf(file.At, finding.TerraformSyntax, "Terraform cannot parse this file: %s", file.Message).
+				Hint("terraform validate says more")
+		})
+	}
+}

@@ -1,0 +1,71 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Tidy drops repeats, which groups that share a class produce, and orders each
+// file's findings by position. Files keep the order of their first finding.
+func Tidy(all userdata.Findings) userdata.Findings {
+	type identity struct {
+		file, message, related string
+		line, column           int
+	}
+
+	tidy := userdata.Findings{}
+	seen := map[identity]bool{}
+	rankOfFile := map[string]int{}
+	for _, f := range all {
+		id := identity{file: f.File, message: f.Message, related: fmt.Sprint(f.Related), line: f.Line, column: f.Column}
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+
+		tidy = append(tidy, f)
+		if _, isRanked := rankOfFile[f.File]; !isRanked {
+			rankOfFile[f.File] = len(rankOfFile)
+		}
+	}
+
+	slices.SortStableFunc(tidy, func(a, b userdata.Finding) int { return cmp.Or(rankOfFile[a.File]-rankOfFile[b.File], a.Line-b.Line) })
+	return tidy
+}
+
+// WithOnePlaceholderNote lets the first note of placeholder cluster details speak for all groups.
+func WithOnePlaceholderNote(all userdata.Findings) userdata.Findings {
+	var kept userdata.Findings
+	isNoted := false
+	for _, f := range all {
+		isPlaceholderNote := f.Code == finding.ClusterPlaceholder && f.Severity == userdata.Note
+		if !isPlaceholderNote || !isNoted {
+			kept = append(kept, f)
+		}
+		isNoted = isNoted || isPlaceholderNote
+	}
+	return kept
+}
+
+// WithoutIdleNotes drops the notes that repeat an earlier one, or whose rule leaves nothing to do.
+func WithoutIdleNotes(all userdata.Findings) userdata.Findings {
+	var kept userdata.Findings
+	seen := map[string]bool{}
+	for _, f := range all {
+		isIdle := f.Severity == userdata.Note && (seen[f.Message] || notesAreQuiet(f.Code))
+		if !isIdle {
+			kept = append(kept, f)
+		}
+		seen[f.Message] = true
+	}
+	return kept
+}
+
+func notesAreQuiet(code finding.Code) bool {
+	rule, _ := finding.RuleOf(code)
+	return rule.NotesAreQuiet
+}

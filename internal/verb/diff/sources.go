@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/change"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/verb/inspect"
+	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Groups compares one pair, either of which may be nil.
+func Groups(before, after *nodegroup.Group) (Comparison, userdata.Findings) {
+	if before == nil && after == nil {
+		return Comparison{Replacement: change.No}, nil
+	}
+
+	a, b := sidesOfGroups(before, after, group.Rendering)
+	return Compare(cmp.Or(after, before).Name, a, b), findingsOf(a, b)
+}
+
+// Plan compares a Terraform plan's groups before and after the apply. Either side may have none.
+func Plan(before, after inspect.Source, name string) ([]Comparison, userdata.Findings, error) {
+	isAboutNoGroup := func(f userdata.Finding, _ int) bool { return f.Code == finding.NoGroup }
+	before.Input.Findings = lo.Reject(before.Input.Findings, isAboutNoGroup)
+	after.Input.Findings = lo.Reject(after.Input.Findings, isAboutNoGroup)
+
+	return Sources(before, after, name)
+}
+
+// Sources pairs the groups of two inputs, or those that answer to name, and compares each pair.
+func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.Findings, error) {
+	pairings, err := pairUp(before, after, name)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	unreadBefore, unreadAfter := unread(before), unread(after)
+	both := sources{before: before, after: after, isAfterWhole: len(unreadAfter) == 0}
+
+	comparisons := []Comparison{}
+	all := slices.Concat(before.Input.Findings, after.Input.Findings)
+	for _, one := range parallel.Map(pairings, both.compare) {
+		comparisons = append(comparisons, one.Comparison)
+		all = append(all, one.findings...)
+	}
+
+	if files := lo.Union(unreadBefore, unreadAfter); len(files) > 0 {
+		rest := comparisonOf("", change.Outcome{Verdict: change.No})
+		rest.doubt("it could not read all of " + nameSome(files))
+		comparisons = append(comparisons, rest)
+	}
+	return comparisons, all, nil
+}
+
+type sources struct {
+	before, after inspect.Source
+	// isAfterWhole says that a group which the later input lacks cannot be in a file that was not read.
+	isAfterWhole bool
+}
+
+type compared struct {
+	Comparison
+	findings userdata.Findings
+}
+
+func (s sources) compare(p pairing) compared {
+	borrowCluster(p.before, s.after.Node)
+	borrowCluster(p.after, s.before.Node)
+
+	a, b := sidesOfGroups(p.before, p.after, group.Comparing)
+	if s.before.Node != nil {
+		a = sideOfUserData(*s.before.Node)
+	}
+	if s.after.Node != nil {
+		b = sideOfUserData(*s.after.Node)
+	}
+
+	c := Compare(p.name, a, b)
+	if areMasked := s.before.Mask != "" && s.after.Mask != ""; areMasked && s.before.Mask != s.after.Mask {
+		c.doubt("the golden files differ in what they mask")
+	}
+	if b == nil && !s.isAfterWhole {
+		c.Replacement = change.Maybe
+		c.Explanation = "the group is gone, or in a file that udgen could not read"
+	}
+	return compared{Comparison: c, findings: findingsOf(a, b)}
+}
+
+// unread lists the files that may hold groups which are not among the source's.
+func unread(s inspect.Source) []string {
+	var names []string
+	for _, f := range s.Input.Findings {
+		mayHideGroup := f.Code == finding.FileSkipped || f.Code == finding.KindSkipped || f.Code == finding.ValueUnchecked
+		if f.Severity == userdata.Error || (f.Severity == userdata.Warning && mayHideGroup) {
+			names = append(names, cmp.Or(f.Resource, f.File, s.Name))
+		}
+	}
+	return lo.Uniq(names)
+}
+
+// borrowCluster gives a group with no details those of the user data that it is
+// compared with, since placeholders would differ from them for no reason.
+func borrowCluster(g *nodegroup.Group, from *userdata.Node) {
+	if g == nil || from == nil {
+		return
+	}
+
+	config := g.Config
+	hasOwnDetails := config.Cluster.Endpoint+config.Cluster.CertificateAuthority+config.Cluster.ServiceCIDR != ""
+	if hasOwnDetails || from.Placeholders || len(from.Unknown) > 0 {
+		return
+	}
+
+	config.Cluster = config.Cluster.Fill(from.Cluster)
+	if config.Cluster.ServiceCIDR == "" && config.Kubelet["clusterDNS"] == nil {
+		config.Cluster.DNS = from.Cluster.DNS
+	}
+	if userdata.Validate(config).Err() == nil {
+		g.Config = config
+	}
+}

@@ -1,0 +1,21 @@
+package nodegroup
+
+import (
+	"github.com/udgen/udgen/internal/input/cluster"
+	"github.com/udgen/udgen/internal/input/eksctl"
+	"github.com/udgen/udgen/internal/input/karpenter"
+	"github.com/udgen/udgen/internal/input/kustomize"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/native"
+	"github.com/udgen/udgen/internal/input/terraform"
+)
+
+// kinds has a row for each kind of input. A document goes to the first that claims it.
+var kinds = []load.Kind{
+	terraform.Kind,
+	native.Kind,
+	karpenter.Kind,
+	eksctl.Kind,
+	kustomize.Kind,
+	cluster.Kind,
+}
