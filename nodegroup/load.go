@@ -32,6 +32,10 @@ type Options struct {
 	AllowVariables bool
 	// Terraform, if it is set, has Terraform and OpenTofu source read too. Otherwise such a file that defines nodes is skipped.
 	Terraform *TerraformOptions
+	// CloudFormation has CloudFormation templates read too. Variables are then also their parameters.
+	CloudFormation bool
+	// KubernetesVersion holds for each group whose own version the input does not tell.
+	KubernetesVersion string
 	// BeforeApply reads a Terraform plan's resources as they are now, and not as they will be.
 	BeforeApply bool
 	// Override changes each group, before the family and the cluster's details
@@ -85,6 +89,9 @@ func (o Options) internal() load.Options {
 		AllowsVariables: o.AllowVariables,
 		BeforeApply:     o.BeforeApply,
 		Terraform:       (*load.Terraform)(o.Terraform),
+		CloudFormation:  o.CloudFormation,
+
+		KubernetesVersion: o.KubernetesVersion,
 	}
 
 	if o.Override != nil {

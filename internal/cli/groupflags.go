@@ -150,6 +150,7 @@ func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
 
 	if f.readsSource {
 		options.Terraform = &f.terraform
+		options.CloudFormation = true
 	}
 	return options
 }

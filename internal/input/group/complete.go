@@ -18,11 +18,14 @@ type Completion struct {
 	Override        func(*Group)
 	Clusters        []Description
 	AllowsVariables bool
+	// KubernetesVersion is for a group whose input tells none.
+	KubernetesVersion string
 }
 
 // Complete applies the flags to a group that has been read, and fills in what it leaves out.
 func (g *Group) Complete(c Completion) {
 	g.allowsVariables = c.AllowsVariables && !g.Source().HasOwnUserData()
+	g.defaultVersion = cmp.Or(g.defaultVersion, c.KubernetesVersion)
 
 	// The group's own alias still names the family if a flag puts an image's ID in its place.
 	aliased := launchspec.FamilyOf(g.checkedLaunch().AMI)
@@ -41,6 +44,14 @@ func (g *Group) Complete(c Completion) {
 		g.Config.Family = aliased
 	}
 	g.Source().Complete(g, c.Clusters)
+}
+
+// VersionOrDefault is the Kubernetes version that the input tells, or the configured one if that is missing or unknown.
+func (g *Group) VersionOrDefault(told string) string {
+	if told == "" || text.HasHole(told) {
+		return cmp.Or(g.defaultVersion, told)
+	}
+	return told
 }
 
 // normalTarget corrects the case of a target that exists.

@@ -42,6 +42,7 @@ type Group struct {
 	firstTarget userdata.Target
 
 	allowsVariables bool
+	defaultVersion  string
 
 	// placeholders is about the made-up details that stand in for the cluster's.
 	placeholders Placeholders

@@ -57,6 +57,7 @@ func (Plain) Complete(g *Group, clusters []Description) {
 	g.settleFamily()
 	g.Config.Target = normalTarget(g.Config.Target)
 	g.fillCluster(clusters)
+	g.Config.Cluster.KubernetesVersion = g.VersionOrDefault(g.Config.Cluster.KubernetesVersion)
 }
 
 // Check applies the rules that hold for every group.

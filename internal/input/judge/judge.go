@@ -47,6 +47,7 @@ type judge struct {
 func Check(g *group.Group, nodes Nodes) userdata.Result {
 	j := judge{Nodes: nodes, Report: g.Report().Within(nodes.Context), group: g, host: nodes.Host()}
 	version := cmp.Or(g.Config.Cluster.KubernetesVersion, nodes.Managed.Get("version").String(), nodes.Cluster.KubernetesVersion)
+	version = g.VersionOrDefault(version)
 	j.host.KubernetesVersion = version
 
 	node, result := j.checkUserData()

@@ -8,6 +8,8 @@ import (
 
 // Kind is one kind of input.
 type Kind struct {
+	// IsOn, if it is set, says whether a run with these options reads the kind.
+	IsOn func(options Options) bool
 	// Marks show that a file in a directory may hold the kind.
 	Marks []manifest.Mark
 	// Claims reports whether a document is of the kind.

@@ -75,6 +75,8 @@ func (run *Run) reportNoGroup(paths []string, read []*manifest.File) {
 }
 
 func newRun(kinds []Kind, options Options) *Run {
+	kinds = lo.Filter(kinds, func(kind Kind, _ int) bool { return kind.IsOn == nil || kind.IsOn(options) })
+
 	run := &Run{Options: options, kinds: kinds, readers: make([]Reader, len(kinds)), isLeftOut: map[*manifest.File]bool{}}
 	run.counted = map[string]bool{}
 	for i, kind := range kinds {
@@ -163,7 +165,12 @@ func (run *Run) makeGroups() []*group.Group {
 		return nil
 	}
 
-	completion := group.Completion{Override: run.Override, Clusters: run.descriptions, AllowsVariables: run.AllowsVariables}
+	completion := group.Completion{
+		Override:          run.Override,
+		Clusters:          run.descriptions,
+		AllowsVariables:   run.AllowsVariables,
+		KubernetesVersion: run.KubernetesVersion,
+	}
 	return lo.Compact(parallel.Map(run.makers, func(makeGroup func() *group.Group) *group.Group {
 		g := makeGroup()
 		if g != nil {

@@ -21,6 +21,9 @@ type Options struct {
 	BeforeApply     bool
 	Override        func(*group.Group)
 	Terraform       *Terraform
+	CloudFormation  bool
+
+	KubernetesVersion string
 }
 
 // Terraform is nodegroup.TerraformOptions.
