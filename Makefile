@@ -9,7 +9,7 @@ export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
 WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
 FUZZTIME ?= 2m
 
-.PHONY: help build test race lint compat conformance boot sweep generate verdicts golden fuzz bench demo dist install-test
+.PHONY: help build test race lint compat conformance boot sweep generate answers verdicts golden fuzz bench demo dist install-test
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -39,10 +39,14 @@ compat: build ## Check that what was written against each release still works (n
 	scripts/tools.sh $(addprefix release-,$(RELEASES))
 	cd conformance && go test -count=1 ./compat
 
+# make test gives these packages recorded answers in the place of helm and kustomize.
+REPLAYED := ./internal/input/helm ./internal/input/kustomize
+
 conformance: ## Check udgen against the real programs (needs micromamba and Debian 12)
 	@echo "This needs micromamba and Debian 12's apt-get and python3. It installs its programs in $(UDGEN_TOOLS)."
 	scripts/tools.sh lint moto reference gitops debian
 	$(MAKE) build
+	UDGEN_TOOLS_MODE=real $(WITH_TOOLS) go test -count=1 $(REPLAYED)
 	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m .
 
 NODE_TOOLS := scripts/tools.sh reference debian node
@@ -63,6 +67,10 @@ sweep: ## Try every kubelet field, gate and flag on the real kubelets (as boot; 
 generate: ## Rewrite the tables that come from the real kubelets, containerd and cloud-init (as boot)
 	$(NODE_TOOLS)
 	cd conformance && go run ./cmd/generate
+
+answers: ## Record again what the real helm and kustomize say, which make test replays (needs micromamba)
+	scripts/tools.sh gitops
+	UDGEN_TOOLS_MODE=record $(WITH_TOOLS) go test -count=1 $(REPLAYED)
 
 verdicts: ## Record again what the real kubelets and API server say, which make test replays (as boot)
 	$(NODE_TOOLS)

@@ -34,6 +34,11 @@ type Options struct {
 	Terraform *TerraformOptions
 	// CloudFormation has CloudFormation templates read too. Variables are then also their parameters.
 	CloudFormation bool
+	// GitOps has charts and overlays built by helm and kustomize from PATH, which are the only processes that Load starts.
+	// It also warns of groups in forms that udgen cannot read, and follows no link out of the repository.
+	GitOps bool
+	// Deployments give the values of charts, overlays and root modules. One that the paths have no part in is passed over.
+	Deployments []Deployment
 	// KubernetesVersion holds for each group whose own version the input does not tell.
 	KubernetesVersion string
 	// BeforeApply reads a Terraform plan's resources as they are now, and not as they will be.
@@ -52,6 +57,18 @@ type TerraformOptions struct {
 	VarFiles []string
 }
 
+// Deployment is one environment of a chart, an overlay or a root module, as under inputs in .udgen.yaml.
+type Deployment struct {
+	Name string
+	// Exactly one of these is set, to a folder. The first two need Options.GitOps, and the third Options.Terraform.
+	Helm, Kustomize, Terraform string
+	// Values are the chart's files, and VarFiles the root module's. A later one wins.
+	Values, VarFiles []string
+	// Variables and KubernetesVersion win over those of the options.
+	Variables         map[string]string
+	KubernetesVersion string
+}
+
 // Input is the groups in some files, in the order in which they stand.
 type Input struct {
 	Groups []*Group
@@ -62,6 +79,9 @@ type Input struct {
 	// Unknown names the variables and Terraform resources whose values kept part of the files from being read.
 	// Each group has its own in [Group.Unfilled].
 	Unknown []string
+	// PartlyRead has a digest of each chart whose values are not all known, by its path.
+	// A change to such a chart may reach nodes although no group shows it.
+	PartlyRead map[string]string
 }
 
 // Load reads files, directories (the files below them that mention one of udgen's
@@ -76,6 +96,8 @@ func Load(paths []string, options Options) (Input, error) {
 		Files:    read.Files,
 		Skipped:  read.Skipped,
 		Unknown:  read.Unknown,
+
+		PartlyRead: read.PartlyRead,
 	}
 	return input, input.Findings.Err()
 }
@@ -90,7 +112,9 @@ func (o Options) internal() load.Options {
 		BeforeApply:     o.BeforeApply,
 		Terraform:       (*load.Terraform)(o.Terraform),
 		CloudFormation:  o.CloudFormation,
+		GitOps:          o.GitOps,
 
+		Deployments:       lo.Map(o.Deployments, func(d Deployment, _ int) load.Deployment { return load.Deployment(d) }),
 		KubernetesVersion: o.KubernetesVersion,
 	}
 

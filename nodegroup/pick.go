@@ -11,9 +11,9 @@ import (
 	"github.com/udgen/udgen/internal/present"
 )
 
-// AnswersTo reports whether name is the group's name, FILE:NAME, or empty.
+// AnswersTo reports whether name is the group's name, FILE:NAME, ENVIRONMENT:NAME, or empty.
 func (g *Group) AnswersTo(name string) bool {
-	return name == "" || name == g.Name || name == g.File+":"+g.Name || name == g.ID()
+	return name == "" || name == g.Name || name == g.File+":"+g.Name || name == g.internal().FullName()
 }
 
 // Pick keeps the groups that answer to name. If none does, that is a finding.

@@ -41,6 +41,8 @@ type Finding struct {
 	Related []Related `json:"related,omitempty"`
 	// Resource is the address of the resource, in a finding from a Terraform plan.
 	Resource string `json:"resource,omitempty"`
+	// Inputs name the overlays, releases of a chart or configured inputs in which the finding arises.
+	Inputs []string `json:"inputs,omitempty"`
 }
 
 // Related is one more place of a finding. Its fields mean what they do in [Finding].

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/udgen/udgen/internal/input/project"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/nodegroup"
 )
@@ -18,10 +21,21 @@ func (a *app) printVersion() { a.stdout.Printf("udgen %s\n", terminal.Version())
 
 func (a *app) schema() *cobra.Command {
 	return &cobra.Command{
-		Use: "schema", Short: "Print the JSON Schema of a NodeGroup, for editors", Args: cobra.NoArgs,
-		Example: "  udgen schema > nodegroup.schema.json\n  # then start a NodeGroup file with:\n  # yaml-language-server: " +
-			"$schema=nodegroup.schema.json",
-		Run: func(*cobra.Command, []string) { a.stdout.Printf("%s", nodegroup.Schema()) },
+		Use:   "schema [nodegroup|config]",
+		Short: "Print the JSON Schema of a NodeGroup or of .udgen.yaml, for editors",
+		Example: `  udgen schema > nodegroup.schema.json
+  udgen schema config > udgen.schema.json
+  # then start the file with:
+  # yaml-language-server: $schema=nodegroup.schema.json`,
+		ValidArgs: []string{"nodegroup", "config"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Run: func(_ *cobra.Command, args []string) {
+			if slices.Contains(args, "config") {
+				a.stdout.Printf("%s", project.Schema)
+			} else {
+				a.stdout.Printf("%s", nodegroup.Schema())
+			}
+		},
 	}
 }
 

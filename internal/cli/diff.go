@@ -42,7 +42,7 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
 	live.add(command, "compare with")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
-	flags.readsSource = true
+	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
 
 	command.RunE = a.run(func(ctx context.Context, args []string) error {

@@ -46,7 +46,7 @@ removes only those that udgen wrote.`,
 			return err
 		}
 
-		variables := flags.namedValues()
+		variables := namedValues(flags.options(nil))
 		mismatches, err := golden.Compare(*dir, groups, golden.Options{
 			IsWanted: func(i int) bool { return input.Groups[i].AnswersTo(flags.name) }, Masked: *masked, Variables: variables,
 		})

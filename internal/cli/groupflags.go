@@ -26,7 +26,7 @@ type groupFlags struct {
 
 	paths, excluded          repeated
 	variables, variableFiles repeated
-	name, filesRoot          string
+	name, filesRoot, config  string
 	syncTaints, discover     bool
 
 	// The command sets these. allowsVariables is for those whose result no node gets.
@@ -151,6 +151,7 @@ func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
 	if f.readsSource {
 		options.Terraform = &f.terraform
 		options.CloudFormation = true
+		options.GitOps = true
 	}
 	return options
 }

@@ -24,7 +24,7 @@ conftest to judge. Errors exit 1, after the list.`,
 	output := addOutput(command, "text", "json")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
-	flags.readsSource = true
+	flags.readWholeRepositories()
 	flags.placeholders = group.IgnorePlaceholders
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {

@@ -16,6 +16,9 @@ import (
 // loadAll reads the groups in -f and more paths, and applies the flags to them.
 func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup.Input, error) {
 	paths := slices.Concat(more, f.paths)
+	if len(paths) == 0 && !f.describesGroup() && f.configFor(nil) != "" {
+		paths = []string{"."}
+	}
 	if len(paths) == 0 && !f.describesGroup() {
 		return nodegroup.Input{}, terminal.Usagef("name the input with -f, or describe a group with flags such as --family")
 	}
@@ -25,10 +28,15 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 
 	options := f.options(stdin)
 	options.Override = f.apply
-	input, _ := nodegroup.Load(paths, options) // its errors are among its findings
-	input.Findings = slices.Concat(f.findings, input.Findings)
+	ofConfig := a.configure(f, &options, paths)
+	if ofConfig.Err() != nil {
+		return nodegroup.Input{Findings: ofConfig}, nil
+	}
 
-	a.secrets.Learn(func() []secret.Value { return append(inspect.ValuesOfGroups(input.Groups...), f.namedValues()...) })
+	input, _ := nodegroup.Load(paths, options) // its errors are among its findings
+	input.Findings = slices.Concat(f.findings, ofConfig, input.Findings)
+
+	a.secrets.Learn(func() []secret.Value { return append(inspect.ValuesOfGroups(input.Groups...), namedValues(options)...) })
 	return input, nil
 }
 

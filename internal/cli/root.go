@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/input/tool"
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/userdata"
@@ -104,6 +105,9 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		})
 		if err == nil && command.Context().Err() != nil {
 			err = terminal.ErrInterrupted
+		}
+		if errors.Is(err, terminal.ErrInterrupted) {
+			tool.Abandon()
 		}
 
 		reported, inInput := errors.AsType[userdata.Findings](err)

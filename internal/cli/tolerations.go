@@ -34,7 +34,7 @@ and exit 1. Nothing is read from a cluster.`,
 	baseline := command.Flags().StringArray("baseline", nil,
 		"a `path` with the groups as they were: fail only for workloads that are newly kept off")
 	flags := a.addGroupFlags(command, allGroupFlags())
-	flags.readsSource = true
+	flags.readWholeRepositories()
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		needsCheck := len(*baseline) > 0 || *output == "json" || *output == "github"
@@ -48,7 +48,7 @@ and exit 1. Nothing is read from a cluster.`,
 		}
 
 		if len(*check) > 0 {
-			return a.checkWorkloads(input, flags.options(a.stdin), *check, *baseline, *startup, *output)
+			return a.checkWorkloads(input, a.loadBaseline(flags, *baseline), *check, *startup, *output)
 		}
 		return a.printTolerations(input, *startup, *output)
 	})
@@ -79,18 +79,26 @@ func (a *app) printTolerations(input nodegroup.Input, withStartup bool, form str
 	return nil
 }
 
-func (a *app) checkWorkloads(input nodegroup.Input, options nodegroup.Options, paths, baseline []string, startup bool, form string) error {
+// loadBaseline applies no flag that describes a group.
+func (a *app) loadBaseline(f *groupFlags, paths []string) nodegroup.Input {
+	if len(paths) == 0 {
+		return nodegroup.Input{}
+	}
+
+	options := f.options(a.stdin)
+	ofConfig := a.configure(f, &options, paths)
+	old, _ := nodegroup.Load(paths, options) // its errors are among its findings
+	old.Findings = slices.Concat(ofConfig, old.Findings)
+	return old
+}
+
+func (a *app) checkWorkloads(input, old nodegroup.Input, paths []string, startup bool, form string) error {
 	workloads, ofWorkloads := tolerations.Read(paths, a.stdin)
 
 	var r finding.Report
 	if len(workloads) == 0 && ofWorkloads.Err() == nil {
 		r.Errorf(finding.Place{}, finding.NoWorkload, "there is no workload to check").
 			Hint("give manifests with DaemonSets, or pipe in kubectl get ds -A -o yaml")
-	}
-
-	var old nodegroup.Input
-	if len(baseline) > 0 {
-		old, _ = nodegroup.Load(baseline, options) // its errors are among its findings
 	}
 
 	blocked := tolerations.Check(input.Groups, old.Groups, workloads, startup)

@@ -33,7 +33,7 @@ every file and knew every value that a check needs.`,
 	output, compress := addOutput(command, "text", "json", "github"), addCompress(command)
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
-	flags.readsSource = true
+	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {

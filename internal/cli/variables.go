@@ -18,6 +18,7 @@ import (
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/internal/verb/inspect"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 // readVariables reads --var-file, and then --var, which wins.
@@ -72,9 +73,16 @@ func (f *groupFlags) readTerraformVariables(r *finding.Report, name, content str
 }
 
 // namedValues are the variables, whose names may be all that shows them to be secrets.
-func (f *groupFlags) namedValues() (values []secret.Value) {
-	for _, name := range slices.Sorted(maps.Keys(f.filled)) {
-		values = append(values, secret.Value{Name: name, Text: f.filled[name]})
+func namedValues(options nodegroup.Options) (values []secret.Value) {
+	add := func(variables map[string]string) {
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			values = append(values, secret.Value{Name: name, Text: variables[name]})
+		}
+	}
+
+	add(options.Variables)
+	for _, d := range options.Deployments {
+		add(d.Variables)
 	}
 	return values
 }

@@ -23,6 +23,7 @@ const (
 	ValueUnchecked     Code = "value-unchecked"
 	ManifestRefused    Code = "manifest-refused"
 	CodeUnknown        Code = "code-unknown"
+	BuildFailed        Code = "build-failed"
 )
 
 // Terraform source.

@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -21,6 +22,7 @@ type Exported[Severity ~string, Related ~Position] struct {
 	Excerpt             string
 	Related             []Related
 	Resource            string
+	Inputs              []string
 }
 
 // Position is a place as the user sees it, with what is said of it. It converts to userdata.Related.
@@ -62,14 +64,29 @@ func Export[Severity ~string, Related ~Position](r *Report) []Exported[Severity,
 			Excerpt:  at.Excerpt,
 			Resource: f.place.Resource(),
 		}
+		if r.Input != "" {
+			one.Inputs = []string{r.Input}
+		}
 		if one.Resource == "" { // a plan has no lines to point at
-			for _, other := range f.related {
+			for _, other := range slices.Concat(f.related, f.place.valueBehind()) {
 				one.Related = append(one.Related, Related(other.Spell(other.message)))
 			}
 		}
 		all = append(all, one)
 	}
 	return all
+}
+
+// valueBehind is where the value that a template has put at p was given, if that is known.
+func (p Place) valueBehind() []relatedPlace {
+	if p.Source == nil || p.Source.ValueAt == nil {
+		return nil
+	}
+
+	if at, isKnown := p.Source.ValueAt(p.Line); isKnown {
+		return []relatedPlace{{Place: at, message: "the value is set here"}}
+	}
+	return nil
 }
 
 var quotedValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(\\.|[^"\\])*"`) })

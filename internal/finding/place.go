@@ -17,6 +17,8 @@ type Source struct {
 
 	// Traced, if it is set, says where the user wrote each position, in the place of Name and FirstLine.
 	Traced *text.Traced
+	// ValueAt, if it is set, finds where the value that a template has put on a line of the text was given.
+	ValueAt func(line int) (at Place, isKnown bool)
 	// Resource is the address of the resource that holds the text in a Terraform plan. A plan holds secrets, so no finding
 	// shows its lines.
 	Resource string
@@ -137,4 +139,10 @@ func PathString(path []string) string {
 		b.WriteString(step)
 	}
 	return b.String()
+}
+
+// AtOffset is the place of a byte in a file.
+func AtOffset(file *text.Traced, offset int) Place {
+	line, column := file.Position(offset)
+	return Place{Source: &Source{Name: file.Name, Traced: file}, Line: line, Column: column}
 }

@@ -14,6 +14,9 @@ const maxFindings = 500
 
 // Report gathers findings, so that one run shows all of them. The zero value is ready for use.
 type Report struct {
+	// Input names the overlay, the release of a chart or the configured input that is being checked, if any.
+	Input string
+
 	findings []*Finding
 	// count and failed are about what has reached this report: before its own context, and after any further in.
 	count      int
@@ -193,8 +196,18 @@ func (r *Report) Unchecked(at Place, values ...string) (hasHole bool) {
 	return hasHole
 }
 
-// noteUnknown takes the name of a variable, or an expression of Terraform's.
+// ChartValues starts the name of a hole that stands for one of a Helm chart's values.
+const ChartValues = ".Values"
+
+// noteUnknown takes the name of a variable, of a chart's value, or an expression of Terraform's.
 func (r *Report) noteUnknown(at Place, name string) {
+	if strings.HasPrefix(name, ChartValues) {
+		r.Notef(at, ValueUnchecked, "%s is blank, so this field is not checked", name).
+			Unknown(name).
+			Hint("give the chart's values under inputs in .udgen.yaml")
+		return
+	}
+
 	if variable := strings.TrimPrefix(name, "var."); text.IsMadeOf(variable, "_-") {
 		r.Notef(at, ValueUnchecked, "${%s} has no value, so this field is not checked", name).
 			Unknown(name).

@@ -94,16 +94,34 @@ dnf install -y jq`},
 		},
 	},
 	{
+		Code:  BuildFailed,
+		Title: "helm or kustomize fails on a chart or an overlay that has node groups",
+		Why: "The tool fails with all the files and values that the real deployment has, so that would fail too, and no " +
+			"change would reach the nodes. The message is the tool's own.",
+		Remedy:  "Correct the template, the values or the kustomization.",
+		SeeAlso: "gitops.md",
+		Wrong: Example{
+			Command: "udgen validate .",
+			YAML:    al2023Class,
+			Other:   File{Name: "kustomization.yaml", Content: "resources: [nodes.yaml, pools.yaml]"},
+		},
+		Right: Example{
+			Command: "udgen validate .",
+			YAML:    al2023Class,
+			Other:   File{Name: "kustomization.yaml", Content: "resources: [nodes.yaml]"},
+		},
+	},
+	{
 		Code:  FileSkipped,
-		Title: "A template or patch was not checked",
-		Why: "A Helm template, a Kustomize patch or a remote Terraform module defines or changes a node group. udgen cannot " +
-			"read it as it is, so the nodes that it describes are not checked. The same goes for an encrypted `.tfvars` file, " +
-			"and for Terraform's groups that depend on a variable with no value.\n\n" +
+		Title: "A file defines or changes node groups, and was not checked",
+		Why: "udgen cannot read it as it is, or lacks something that it needs: a chart's values or dependency, a remote base " +
+			"or module, `helm` or `kustomize` on PATH, or an encrypted `.tfvars` file. The same goes for Terragrunt's inputs, " +
+			"and for a program that makes NodePools.\n\n" +
 			"`tolerations --check` reports a workload template in the same way, and `golden` a golden file whose group may be " +
 			"in a skipped file.",
-		Remedy: "Run the command in the hint, which expands the file and pipes the result into udgen. Then leave the file out " +
+		Remedy: "Follow the hint. If it is a command that pipes the result into udgen, run that too, and leave the file out " +
 			"with `--exclude`.",
-		SeeAlso: "recipes.md#check-a-repository",
+		SeeAlso: "gitops.md#what-udgen-does-not-read",
 		Wrong: Example{
 			Command: "udgen validate .",
 			YAML:    al2023Group,

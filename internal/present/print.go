@@ -25,6 +25,9 @@ func Text(all userdata.Findings, colour bool) string {
 		for _, other := range f.Related {
 			b.WriteString("  see: " + Printable(other.String()) + "\n")
 		}
+		if len(f.Inputs) > 0 {
+			b.WriteString("  in: " + Printable(strings.Join(f.Inputs, ", ")) + "\n")
+		}
 		if f.Hint != "" {
 			b.WriteString("  hint: " + Printable(f.Hint) + "\n")
 		}
@@ -99,6 +102,9 @@ func GitHub(all userdata.Findings) string {
 		message := f.Message
 		for _, other := range f.Related {
 			message += "\nsee: " + other.String()
+		}
+		if len(f.Inputs) > 0 {
+			message += "\nin: " + strings.Join(f.Inputs, ", ")
 		}
 		message += "\nhint: " + f.Hint
 

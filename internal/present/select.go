@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/userdata"
 )
 
-// Tidy drops repeats, which groups that share a class produce, and orders each
-// file's findings by position. Files keep the order of their first finding.
+// Tidy makes one finding of repeats, which groups that share a class or a base produce. It names the inputs of them all.
+// Each file's findings are ordered by position, and files keep the order of their first finding.
 func Tidy(all userdata.Findings) userdata.Findings {
 	type identity struct {
 		file, message, related string
@@ -18,15 +20,17 @@ func Tidy(all userdata.Findings) userdata.Findings {
 	}
 
 	tidy := userdata.Findings{}
-	seen := map[identity]bool{}
+	positions := map[identity]int{}
 	rankOfFile := map[string]int{}
 	for _, f := range all {
 		id := identity{file: f.File, message: f.Message, related: fmt.Sprint(f.Related), line: f.Line, column: f.Column}
-		if seen[id] {
+		if i, isRepeat := positions[id]; isRepeat {
+			tidy[i].Inputs = append(tidy[i].Inputs, lo.Without(f.Inputs, tidy[i].Inputs...)...)
 			continue
 		}
-		seen[id] = true
+		positions[id] = len(tidy)
 
+		f.Inputs = slices.Clip(f.Inputs) // so that adding to them leaves the caller's alone
 		tidy = append(tidy, f)
 		if _, isRanked := rankOfFile[f.File]; !isRanked {
 			rankOfFile[f.File] = len(rankOfFile)

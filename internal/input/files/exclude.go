@@ -3,6 +3,7 @@ package files
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -48,14 +49,33 @@ func IsExcluded(patterns []string, root, name string) bool {
 	return false
 }
 
-// isExcluded tries each glob on the path as it was given, on the path below root, and on the last name alone.
+// PatternIn turns a pattern that is relative to a folder into one that holds wherever udgen runs. One with no slash fits at any depth.
+func PatternIn(folder, pattern string) string {
+	absolute, _ := filepath.Abs(folder)
+	start := wildcardEscaper.Replace(filepath.ToSlash(absolute))
+
+	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
+		return path.Join(start, "**", pattern)
+	}
+	return path.Join(start, pattern)
+}
+
+var wildcardEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// isExcluded tries each glob on the path as it was given, on the path below root, on the last name alone, and on the absolute path.
 func isExcluded(globs []string, root, name string) bool {
 	if len(globs) == 0 {
 		return false
 	}
 
 	below, _ := filepath.Rel(root, name)
-	for _, spelling := range []string{name, below, filepath.Base(name)} {
+	spellings := []string{name, below, filepath.Base(name)}
+	if slices.ContainsFunc(globs, filepath.IsAbs) {
+		absolute, _ := filepath.Abs(name)
+		spellings = append(spellings, absolute)
+	}
+
+	for _, spelling := range spellings {
 		for _, glob := range globs {
 			if doublestar.MatchUnvalidated(glob, filepath.ToSlash(spelling)) {
 				return true

@@ -135,3 +135,36 @@ func (r Repository) Match(folder, pattern string) ([]string, error) {
 	names, err := doublestar.Glob(below, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	return slices.DeleteFunc(names, func(name string) bool { return !r.Holds(r.join(folder, name)) }), err
 }
+
+// Upward lists a folder and those above it, as far as they are in the repository. They are spelled as the folder is.
+func (r Repository) Upward(folder string) []string {
+	var folders []string
+	for r.Holds(folder) {
+		folders = append(folders, folder)
+
+		parent := r.join(folder, "..")
+		if r.Identity(parent) == r.Identity(folder) || r.Exists(r.join(folder, ".git")) {
+			break
+		}
+		folder = parent
+	}
+	return folders
+}
+
+// WithoutLinks is the path that a name leads to. A relative name stays relative, unless a link is absolute.
+func (s System) WithoutLinks(name string) string {
+	if s.FS != nil {
+		return name
+	}
+
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}
+
+// IsBelow reports whether a path is a folder, or lies in it. It does not look at links.
+func (s System) IsBelow(folder, name string) bool {
+	below, err := filepath.Rel(s.Identity(folder), s.Identity(name))
+	return err == nil && filepath.IsLocal(below)
+}

@@ -12,16 +12,32 @@ import (
 // Walk lists the files below a directory, in order. It leaves out hidden names,
 // node_modules and whatever matches an excluded pattern, and follows each link once.
 func (s System) Walk(root string, excluded []string) ([]string, error) {
-	w := walker{System: s, root: root, excluded: globsOf(excluded), seen: map[string]bool{}}
+	w := s.walk(root, excluded, func(string) bool { return true })
+	return w.found, w.err
+}
+
+// WalkInside is [System.Walk], except that it follows no link out of the repository. It lists those links instead.
+func (r Repository) WalkInside(root string, excluded []string) (names, linksOut []string, err error) {
+	w := r.walk(root, excluded, r.Holds)
+	return w.found, w.refused, w.err
+}
+
+func (s System) walk(root string, excluded []string, mayFollow func(link string) bool) *walker {
+	w := &walker{System: s, root: root, excluded: globsOf(excluded), seen: map[string]bool{}}
 	w.follow(root)
 
 	// Links come last, so that a file has its real path if that is below root too.
 	for len(w.links) > 0 {
 		link := w.links[0]
 		w.links = w.links[1:]
-		w.follow(link)
+
+		if mayFollow(link) {
+			w.follow(link)
+		} else {
+			w.refused = append(w.refused, link)
+		}
 	}
-	return w.found, w.err
+	return w
 }
 
 type walker struct {
@@ -30,10 +46,10 @@ type walker struct {
 	excluded []string
 	// seen holds the real paths of the folders that were entered, and of the linked files.
 	seen map[string]bool
-	// links are yet to be followed.
-	links []string
-	found []string
-	err   error
+	// links are yet to be followed, and refused are those that may not be.
+	links, refused []string
+	found          []string
+	err            error
 }
 
 func (w *walker) follow(link string) {

@@ -36,7 +36,7 @@ func (g *Group) Check(purpose Purpose) Checked {
 }
 
 func (g *Group) checkAsItIs(purpose Purpose) Checked {
-	var r finding.Report
+	r := finding.Report{Input: g.environment.Label}
 	r.Include(&g.read)
 	result := g.Source().Check(&r, g, purpose)
 	if r.Failed() {

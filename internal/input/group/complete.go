@@ -25,7 +25,7 @@ type Completion struct {
 // Complete applies the flags to a group that has been read, and fills in what it leaves out.
 func (g *Group) Complete(c Completion) {
 	g.allowsVariables = c.AllowsVariables && !g.Source().HasOwnUserData()
-	g.defaultVersion = cmp.Or(g.defaultVersion, c.KubernetesVersion)
+	g.defaultVersion = cmp.Or(g.environment.KubernetesVersion, c.KubernetesVersion)
 
 	// The group's own alias still names the family if a flag puts an image's ID in its place.
 	aliased := launchspec.FamilyOf(g.checkedLaunch().AMI)

@@ -26,8 +26,8 @@ type Group struct {
 	Config   userdata.Config
 	Launch   launchspec.Spec
 
-	// scope is the folder of the root module, for a group from Terraform source. start is then where it is written.
-	scope string
+	environment manifest.Environment
+	// start is where a group that is no manifest is written.
 	start finding.Place
 
 	source  Source
@@ -50,7 +50,7 @@ type Group struct {
 
 // New returns a group of a file.
 func New(name string, file *manifest.File, source Source) *Group {
-	return &Group{Name: text.ShowHoles(name), File: file.Name, Resource: file.Resource(), scope: file.Scope, source: source}
+	return &Group{Name: text.ShowHoles(name), File: file.Name, Resource: file.Resource(), environment: file.Environment, source: source}
 }
 
 // NewResource returns a group that is named after a resource in a Terraform plan.
@@ -60,11 +60,20 @@ func NewResource(address, plan string, source Source) *Group {
 
 // NewAt returns a group that starts at a place, and that a tool makes when it runs in some folder.
 func NewAt(name string, start finding.Place, folder string, source Source) *Group {
-	return &Group{Name: name, File: start.Spell("").File, scope: folder, start: start, source: source}
+	return &Group{Name: name, File: start.Spell("").File, environment: manifest.Environment{Scope: folder}, start: start, source: source}
 }
 
 // Scope is the path within which the name is unique: the file, or the folder in which the group's tool runs.
-func (g *Group) Scope() string { return cmp.Or(g.scope, g.File) }
+func (g *Group) Scope() string { return cmp.Or(g.environment.Scope, g.File) }
+
+// Environment is the deployment that the group is part of. It is empty for a group of a plain file.
+func (g *Group) Environment() manifest.Environment { return g.environment }
+
+// In makes the group part of an environment, and returns it.
+func (g *Group) In(environment manifest.Environment) *Group {
+	g.environment = environment
+	return g
+}
 
 // Source is what the group was read from.
 func (g *Group) Source() Source {
@@ -77,13 +86,16 @@ func (g *Group) Source() Source {
 // Report takes the findings of reading the group.
 func (g *Group) Report() *finding.Report { return &g.read }
 
-// ID is the name, with the path before it if another group has the same name.
+// ID is the name, or the full name if another group has the same name.
 func (g *Group) ID() string {
 	if g.sharesName {
-		return g.Scope() + ":" + g.Name
+		return g.FullName()
 	}
 	return g.Name
 }
+
+// FullName has the name of the group's environment, or else its path, before its own.
+func (g *Group) FullName() string { return cmp.Or(g.environment.Name, g.Scope()) + ":" + g.Name }
 
 // ShareName records that another group has the same name.
 func (g *Group) ShareName() { g.sharesName = true }

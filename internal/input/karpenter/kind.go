@@ -23,6 +23,7 @@ var Kind = load.Kind{
 	Claims:       func(d *manifest.Document) bool { return strings.HasPrefix(d.APIVersion(), "karpenter.") },
 	NewReader: func(run *load.Run) load.Reader {
 		rd := &reader{run: run, poolNames: map[scopedName]bool{}, classes: map[classKey][]*manifest.Document{}}
+		rd.classFiles = map[scopedName]bool{}
 		rd.usedClasses = sync.OnceValue(rd.findUsedClasses)
 		return rd.read
 	},
@@ -34,28 +35,30 @@ type reader struct {
 	pools     []*manifest.Document
 	poolNames map[scopedName]bool
 	classes   map[classKey][]*manifest.Document
+	// classFiles has each file from which an environment has a class.
+	classFiles map[scopedName]bool
 	// variableName is the name of a class, if any has a variable in its name.
 	variableName string
 	// usedClasses may be called only once all documents are read.
 	usedClasses func() map[*manifest.Document]bool
 }
 
-// scopedName is a name within a file, or within a root module of Terraform's.
+// scopedName is a name within a file, or within an environment.
 type scopedName struct{ name, scope string }
 
 func scopedNameOf(d *manifest.Document) scopedName {
-	return scopedName{name: d.Name(), scope: cmp.Or(d.File.Scope, d.File.Name)}
+	return scopedName{name: d.Name(), scope: d.Where()}
 }
 
 // classKey is a class's name within one of its scopes.
 type classKey struct{ name, scope string }
 
 // scopesOf are where a pool's class is looked for, the nearest first: its file, its folder, and everywhere.
-// One file of Terraform's may serve several root modules, so there the root module comes first.
+// One file may serve several environments, so the pool's own comes before all of those.
 func scopesOf(file *manifest.File) []string {
 	scopes := []string{file.Name + "#" + file.Resource(), filepath.Dir(file.Name) + string(filepath.Separator), ""}
-	if file.Scope != "" {
-		return append([]string{file.Scope + "#" + file.Name, file.Scope + "#"}, scopes...)
+	if own := file.Environment.Scope; own != "" {
+		return append([]string{own + "#" + file.Name, own + "#"}, scopes...)
 	}
 	return scopes
 }
@@ -68,6 +71,8 @@ func (rd *reader) read(r *finding.Report, d *manifest.Document) {
 	isBeforeV1 := ((isPool || isClass) && release != "v1") || kind == "Provisioner" || kind == "AWSNodeTemplate"
 
 	switch {
+	case isBeforeV1 && d.File.Environment.Scope != "": // which may well be a cluster that still runs that Karpenter
+		rd.run.SkipAt(at, "this is for a Karpenter from before its v1 API", "follow Karpenter's migration guide to v1")
 	case isBeforeV1:
 		r.Errorf(at, finding.KindUnsupported, "udgen reads Karpenter's v1 API, and this %s is %s", kind, release).
 			Hint("follow Karpenter's migration guide to v1")
@@ -91,6 +96,8 @@ func (rd *reader) addClass(class *manifest.Document) {
 	if manifest.HasVariable(class.Name()) {
 		rd.variableName = class.Name()
 	}
+
+	rd.classFiles[scopedName{name: class.File.Name, scope: class.Where()}] = true
 	for _, scope := range scopesOf(class.File) {
 		key := classKey{name: class.Name(), scope: scope}
 		rd.classes[key] = append(rd.classes[key], class)
@@ -159,25 +166,29 @@ func classReference(pool *manifest.Document) *tree.Node {
 func (rd *reader) classesOf(pool *manifest.Document) []*manifest.Document {
 	name := classReference(pool).Get("name").String()
 	for _, scope := range scopesOf(pool.File) {
-		if found := rd.classes[classKey{name: name, scope: scope}]; len(found) > 0 {
-			return withoutTerraformsRepeats(found)
+		if found := rd.availableTo(pool, rd.classes[classKey{name: name, scope: scope}]); len(found) > 0 {
+			return found
 		}
 	}
 	return nil
 }
 
-// withoutTerraformsRepeats keeps the classes that are written as YAML, or else the first. Terraform makes one for each environment,
-// and the others are then checked by themselves.
-func withoutTerraformsRepeats(classes []*manifest.Document) []*manifest.Document {
-	isTerraforms := func(class *manifest.Document) bool { return class.File.Scope != "" }
-	if !slices.ContainsFunc(classes, isTerraforms) {
+// availableTo prefers the classes of plain files. Of those of environments it takes the nearest, as each may have its own.
+// The others are then checked by themselves.
+func (rd *reader) availableTo(pool *manifest.Document, classes []*manifest.Document) []*manifest.Document {
+	isBuilt := func(class *manifest.Document) bool { return class.File.Environment.Scope != "" }
+	if !slices.ContainsFunc(classes, isBuilt) {
 		return classes
 	}
-
-	if plain := slices.DeleteFunc(slices.Clone(classes), isTerraforms); len(plain) > 0 {
+	if plain := slices.DeleteFunc(slices.Clone(classes), isBuilt); len(plain) > 0 {
 		return plain
 	}
-	return classes[:1]
+
+	// Two overlays of one base are two clusters, so neither has the other's classes.
+	available := lo.Reject(classes, func(class *manifest.Document, _ int) bool {
+		return class.Where() != pool.Where() && rd.classFiles[scopedName{name: class.File.Name, scope: pool.Where()}]
+	})
+	return lo.Slice(load.Nearest(available, pool.File), 0, 1)
 }
 
 // unknownInPairing is a value with a hole, by which a pool that seems to lack its class may have one after all. Else it is "".

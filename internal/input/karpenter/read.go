@@ -86,7 +86,7 @@ func newGroup(s *Source, allowsVariables bool) *group.Group {
 
 	b := builder{Group: group.New(owner.Name(), owner.File, s), source: s}
 	b.Config.Target = userdata.Karpenter
-	b.Config.Cluster.KubernetesVersion = owner.File.KubernetesVersion
+	b.Config.Cluster.KubernetesVersion = owner.File.Environment.KubernetesVersion
 	b.Config.Labels = map[string]string{}
 	b.From(owner.File, owner.Root)
 

@@ -1,95 +1,202 @@
 package kustomize_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/udgen/udgen/internal/testing/expect"
-	"github.com/udgen/udgen/nodegroup"
+	"github.com/udgen/udgen/internal/testing/replay"
 )
+
+func TestMain(m *testing.M) { replay.Main(m) }
 
 const (
-	nodeGroup = "apiVersion: udgen/v1\nkind: NodeGroup\nfamily: AL2023\n"
-	// patch is not valid as a whole manifest.
-	patch = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec: {weight: 5}\n"
+	startOfClass = "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata:\n  name: web\nspec:\n"
+	webClass     = startOfClass + `  role: nodes
+  amiSelectorTerms: [{alias: al2023@latest}]
+  subnetSelectorTerms: [{id: subnet-1}]
+  securityGroupSelectorTerms: [{id: sg-1}]
+  userData: |
+    #!/bin/bash
+    echo hello
+`
+	webPool = `apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: web
+spec:
+  weight: 10
+  template:
+    spec:
+      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: web}
+      requirements:
+        - {key: kubernetes.io/arch, operator: In, values: [amd64]}
+        - {key: kubernetes.io/os, operator: In, values: [linux]}
+`
+	lowThreshold = startOfClass + "  kubelet:\n    imageGCHighThresholdPercent: 70\n"
+	// weighs is four lines of a kustomization, which patch each pool.
+	weighs = "patches:\n  - target: {kind: NodePool}\n    patch: |\n      - {op: replace, path: /spec/weight, value: 50}\n"
+
+	noGroup = "\nerror no-group :0\ngroups: "
 )
 
-// overlay has a kustomization.yaml, and a group so that there is something to check.
-func overlay(kustomization string) expect.Files {
-	return expect.Files{"group.yaml": nodeGroup, "prod/kustomization.yaml": kustomization}
+var base = expect.Files{"base/kustomization.yaml": "resources: [class.yaml, pool.yaml]\n", "base/class.yaml": webClass, "base/pool.yaml": webPool}
+
+// overlay has more of its kustomization from line 2 on.
+func overlay(more string) expect.Files {
+	return base.With(expect.Files{"prod/kustomization.yaml": "resources: [../base]\n" + more})
 }
 
-func overlayWithPatch(kustomization string) expect.Files {
-	files := overlay(kustomization)
-	files["prod/pool.yaml"] = patch
-	return files
-}
+func TestFindingsAreWhereTheValueIsSet(t *testing.T) {
+	const inProd = " in prod\ngroups: web"
+	patchFile := expect.Files{"prod/low.yaml": lowThreshold}
 
-func flux(name, kind string) expect.Files {
-	return expect.Files{"group.yaml": nodeGroup, "sync.yaml": `apiVersion: kustomize.toolkit.fluxcd.io/v1
-kind: Kustomization
-metadata: {name: ` + name + `}
-spec:
-  patches:
-    - target: {kind: ` + kind + "}\n"}
-}
-
-func TestAPatchInAKustomizationIsReported(t *testing.T) {
-	targeting := func(kind string) string {
-		return "patches:\n- target: {kind: Service}\n- target: {kind: " + kind + "}\n"
-	}
-	const build = "kustomize build prod | udgen validate -"
-
-	expect.Rules(t, expect.Files.Validate, []expect.Rule[expect.Files]{
+	expect.Repositories(t, []expect.Repository{
+		{Name: "valid", Files: overlay(weighs), Want: "groups: web"},
+		{Name: "a JSON patch", Files: overlay(weighs).Replacing("50", "500"), Want: "error manifest-refused prod/kustomization.yaml:5" + inProd},
+		{Name: "a patch in a file", Files: overlay("patches: [{path: low.yaml}]").With(patchFile), Want: "error kubelet-invalid prod/low.yaml:7" + inProd},
+		{Name: "an older field", Files: overlay("patchesStrategicMerge: [low.yaml]").With(patchFile), Want: "error kubelet-invalid prod/low.yaml:7" + inProd},
 		{
-			Name:  "for a NodePool",
-			Wrong: overlay(targeting("NodePool")), Want: "warning file-skipped:3", Says: build,
-			Right: overlay(targeting("Deployment")),
+			Name:  "an item that a patch adds",
+			Files: overlay(weighs).Replacing("replace, path: /spec/weight, value: 50", "add, path: /spec/template/spec/requirements/-, value: {key: a, operator: Is}"),
+			Want:  "error manifest-refused prod/kustomization.yaml:5" + inProd,
 		},
 		{
-			Name:  "for a class, in a component",
-			Wrong: overlay("kind: Component\n" + targeting("EC2NodeClass")), Want: "warning file-skipped:4", Says: build,
-			Right: overlay("kind: Other\n" + targeting("EC2NodeClass")),
+			Name:  "an item of the base",
+			Files: overlay(weighs).Replacing("os, operator: In", "os, operator: Is"),
+			Want:  "error manifest-refused base/pool.yaml:12" + inProd,
 		},
 		{
-			Name:  "as a replacement",
-			Wrong: overlay("kind: Kustomization\nreplacements:\n- targets: [{select: {kind: NodePool}}]\n"),
-			Want:  "warning file-skipped:3", Says: "this patches a NodePool",
-			Right: overlay("kind: Kustomization\nreplacements:\n- targets: [{select: {kind: Node}}]\n"),
+			Name:  "a line of user data",
+			Files: overlay(weighs).Replacing("echo hello", "/etc/eks/bootstrap.sh prod"),
+			Want:  "error bootstrap-called base/class.yaml:12" + inProd,
 		},
 		{
-			Name:  "of Flux",
-			Wrong: flux("nodes", "NodePool"), Want: "warning file-skipped:6", Says: "flux build kustomization nodes --path",
-			Right: flux("nodes", "Node"),
+			Name:  "a line of user data that kustomize writes as a quoted string",
+			Files: overlay(weighs).Replacing("echo hello", "echo a \n    /etc/eks/bootstrap.sh prod"),
+			Want:  "error bootstrap-called base/class.yaml:13" + inProd,
 		},
 		{
-			Name:  "with a variable in its name",
-			Wrong: flux("nodes-${ENV}", "NodePool"), Want: "warning file-skipped:6", Says: "nodes-${ENV}",
-			Right: flux("nodes-${ENV}", "Node"),
+			Name:  "a component",
+			Files: overlay("components: [../low]").With(expect.Files{"low/kustomization.yaml": "kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\npatches: [{path: low.yaml}]\n", "low/low.yaml": lowThreshold}),
+			Want:  "error kubelet-invalid low/low.yaml:7" + inProd,
+		},
+		{
+			Name: "a transformer that is built in",
+			Files: overlay("transformers: [t.yaml]").With(patchFile).
+				With(expect.Files{"prod/t.yaml": "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: t}\npath: low.yaml\n"}),
+			Want: "error kubelet-invalid prod/low.yaml:7" + inProd,
+		},
+		{
+			Name: "a replacement from a generated ConfigMap",
+			Files: overlay("configMapGenerator: [{name: c, envs: [c.env]}]\nreplacements:\n  - source: {kind: ConfigMap, fieldPath: data.weight}\n" +
+				"    targets: [{select: {kind: NodePool}, fieldPaths: [spec.weight]}]\n").With(expect.Files{"prod/c.env": "weight=500\n"}),
+			Want: "error manifest-refused prod/kustomization.yaml:1" + inProd,
+		},
+		{
+			Name:  "files as Windows saves them",
+			Files: overlay("patches: [{path: low.yaml}]\n").With(patchFile).Replacing("\n", "\r\n").Replacing("resources", "\ufeffresources"),
+			Want:  "error kubelet-invalid prod/low.yaml:7" + inProd,
 		},
 	})
 }
 
-func TestAPatchInItsOwnFileIsNotTakenForAManifest(t *testing.T) {
-	for _, kustomization := range []string{
-		"patches: [{path: pool.yaml}]",
-		"patches: [{path: ../prod/./pool.yaml}]",
-		"patchesStrategicMerge: [pool.yaml]",
-		"patchesJson6902: [{path: pool.yaml}]",
-	} {
-		input := overlayWithPatch(kustomization).Load()
+func TestWhichOverlaysAreBuilt(t *testing.T) {
+	staging := expect.Files{"staging/kustomization.yaml": "resources: [../base]\n"}
 
-		expect.Findings(t, input.Validate(), []string{"warning file-skipped"}, "prod/pool.yaml", "kustomize build prod |")
-		expect.Equal(t, "files that are read, and skipped", []int{1, 1}, []int{input.Files, input.Skipped})
-	}
+	expect.Repositories(t, []expect.Repository{
+		{
+			Name:  "not a base that its overlay completes",
+			Files: overlay("patches: [{path: role.yaml}]").Replacing("  role: nodes\n", "").With(expect.Files{"prod/role.yaml": startOfClass + "  role: a\n"}),
+			Want:  "groups: web",
+		},
+		{
+			Name:  "a fault that two share is one finding",
+			Files: overlay(weighs).With(staging).Replacing("os, operator: In", "os, operator: Is"),
+			Want:  "error manifest-refused base/pool.yaml:12 in prod, staging\ngroups: prod:web, staging:web",
+		},
+		{
+			Name:  "a prefix that hides the class, which another overlay has",
+			Files: overlay("namePrefix: prod-\n").With(staging),
+			Want:  "warning class-missing base/pool.yaml:9 in prod\ngroups: prod-web-class, prod-web, web",
+		},
+		{
+			Name:  "an environment that another is built on",
+			Files: overlay("").With(expect.Files{"staging/kustomization.yaml": "resources: [../prod]\n" + weighs}).Replacing("weight: 10", "weight: 500"),
+			Want:  "error manifest-refused base/pool.yaml:6 in prod\ngroups: prod:web, staging:web",
+		},
+		{
+			Name: "each with a class of its own",
+			Files: expect.Files{
+				"pool.yaml": webPool, "a/class.yaml": webClass, "b/class.yaml": webClass,
+				"a/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n", "b/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n",
+			},
+			Want: "groups: a:web, b:web",
+		},
+		{
+			Name:  "a component that nothing uses",
+			Files: base.With(expect.Files{"c/kustomization.yaml": "kind: Component\n" + weighs}),
+			Want:  "warning file-skipped c/kustomization.yaml:0\ngroups: web",
+		},
+		{
+			Name: "not what has nothing to do with nodes",
+			Files: overlay("").Replacing("[../base]", "[../base, ../shop]").
+				With(expect.Files{"shop/kustomization.yaml": "resources: [missing.yaml, 'https://example.com/shop']\nnamePrefix: a\n"}),
+			Want: "groups: web",
+		},
+	})
 }
 
-func TestOtherFilesAreRead(t *testing.T) {
-	notAPatch := overlayWithPatch("patches: [{path: other.yaml}]\nresources: [pool.yaml]").Load()
-	expect.Equal(t, "groups with a resource", 2, len(notAPatch.Groups))
+func TestOverlaysThatCannotBeBuilt(t *testing.T) {
+	const failed = "error build-failed prod/kustomization.yaml:"
 
-	named := overlayWithPatch("patches: [{path: pool.yaml}]").LoadWith(nodegroup.Options{}, ".", "prod/pool.yaml")
-	expect.Equal(t, "groups with a patch that is asked for by name", 2, len(named.Groups))
+	expect.Repositories(t, []expect.Repository{
+		{Name: "a missing patch", Files: overlay("patches: [{path: gone.yaml}]"), Want: failed + "2 in prod\ngroups: ", Says: "prod/gone.yaml"},
+		{Name: "a cycle", Files: overlay("").Replacing("[../base]", "[../base, .]"), Want: failed + "1 in prod\ngroups: ", Says: "leads back"},
+		{Name: "bad YAML", Files: overlay("a: b: c\n"), Want: failed + "2 in prod\ngroups: web"},
+		{
+			Name:  "a patch that does not apply",
+			Files: overlay(weighs).Replacing("/spec/weight", "/spec/a/b"),
+			Want:  failed + "0 in prod\ngroups: ",
+			Says:  "/spec/a/b",
+		},
+		{
+			Name:  "kustomize names the user's file",
+			Files: overlay(weighs).Replacing("  weight: 10\n", "  weight: a: b\n"),
+			Want:  failed + "0 in prod\ngroups: ",
+			Says:  "base/pool.yaml",
+		},
+	})
+}
 
-	mixed := overlay("patches: []\n---\n" + nodeGroup + "name: other\n").Load()
-	expect.Equal(t, "groups with one in the kustomization's own file", 2, len(mixed.Groups))
+func TestWhatIsKeptFromKustomize(t *testing.T) {
+	const skipped = "warning file-skipped prod/kustomization.yaml:"
+	plugin := expect.Files{"prod/t.yaml": "apiVersion: example.com/v1\nkind: PatchTransformer\nmetadata: {name: t}\n"}
+
+	expect.Repositories(t, []expect.Repository{
+		{Name: "a remote base", Files: overlay(weighs).Replacing("../base]", "../base, github.com/a/b]"), Want: skipped + "1\ngroups: web"},
+		{Name: "remote CRDs", Files: overlay(weighs).Replacing("../base]", "../base, 'https://example.com/crds.yaml']"), Want: "groups: web"},
+		{Name: "only remote pools", Files: expect.Files{"prod/kustomization.yaml": "resources: [github.com/a/b]\n" + weighs}, Want: skipped + "1" + noGroup},
+		{Name: "a remote patch", Files: overlay("patches: [{PATH: 'https://example.com/p.yaml'}]"), Want: skipped + "2" + noGroup},
+		{Name: "a file of the machine", Files: overlay("patches: [{path: /etc/hostname}]"), Want: skipped + "2" + noGroup, Says: "outside the repository"},
+		{Name: "a resource outside", Files: overlay("").Replacing("../base]", "../base, ../../a.yaml]"), Want: skipped + "1\ngroups: web"},
+		{Name: "a transformer plugin", Files: overlay("transformers: [t.yaml]").With(plugin), Want: "warning file-skipped prod/t.yaml:1" + noGroup},
+		{Name: "a generator plugin", Files: overlay("generators: [t.yaml]").With(plugin), Want: skipped + "2\ngroups: web"},
+		{Name: "one for secrets", Files: overlay("generators: [secrets.yaml]"), Want: "groups: web"},
+		{Name: "a chart with pools", Files: overlay("helmCharts: [{name: nodepools}]"), Want: skipped + "2\ngroups: web", Says: "--enable-helm"},
+		{Name: "another chart", Files: overlay("helmCharts: [{name: shop}]"), Want: "groups: web"},
+		{Name: "a field of the future", Files: overlay("imports: [a]"), Want: skipped + "2" + noGroup},
+		{Name: "a secret that git ignores", Files: overlay(weighs + "secretGenerator: [{name: s, envs: [.env]}]"), Want: "groups: web"},
+	})
+}
+
+func TestWithoutKustomize(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+
+	report, _ := overlay("namespace: a\n").Report()
+	expect.Equal(t, "an overlay that only lists", "groups: web", report)
+
+	report, said := overlay(weighs).Report()
+	expect.Equal(t, "one that patches", "warning file-skipped prod/kustomization.yaml:0"+noGroup, report)
+	expect.Equal(t, "it names kustomize", true, strings.Contains(said, "neither kustomize nor kubectl is on PATH"))
 }

@@ -14,12 +14,16 @@ type Kind struct {
 	Marks []manifest.Mark
 	// Claims reports whether a document is of the kind.
 	Claims func(d *manifest.Document) bool
+	// IsIndirect says that its documents define no group, though they may lead to some. Their files are not counted.
+	IsIndirect bool
 	// UserDataKeys are the fields that hold the user's scripts, in which --var leaves a $NAME to the shell.
 	UserDataKeys []string
 	// Survey, if it is set, sees all the files before any is read, and may skip some or leave them out.
 	Survey func(run *Run, files []*manifest.File)
 	// NewReader returns what reads the kind's documents in one run. It may be nil.
 	NewReader func(run *Run) Reader
+	// NewBuilder is set for a kind whose groups are spread over several files.
+	NewBuilder func(run *Run) Builder
 
 	// Takes, if it is set, picks by name the files that are no manifests. ReadFiles gets them all, before any manifest is read.
 	Takes     func(run *Run, name string) bool

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/parallel"
@@ -27,33 +29,41 @@ type Result struct {
 	Unknown []string
 	// Files counts those that were read, and Skipped those that could not be.
 	Files, Skipped int
+	// PartlyRead has a digest of each chart whose values are not all known, by its path.
+	PartlyRead map[string]string
 }
 
 // Paths reads files, directories and "-". The kinds are asked for each document in their order.
 func Paths(kinds []Kind, paths []string, options Options) Result {
-	run := newRun(kinds, options)
-	run.paths = paths
-	files := run.parse(run.readOwnFiles(manifest.List(run.System, paths, run.Exclude)))
-	for _, file := range files {
+	run := newRun(kinds, paths, options)
+	run.list()
+
+	read := run.parse(run.readOwnFiles(run.listed))
+	for _, file := range read {
 		run.readFile(file)
 	}
+	for _, builder := range run.builders {
+		builder.Build()
+	}
 
-	if options.Override != nil && run.onlyDescribesClusters(paths, files) {
+	read = slices.DeleteFunc(read, func(file *manifest.File) bool { return !run.DefinesNodes(file) })
+	if options.Override != nil && run.onlyDescribesClusters(paths, read) {
 		run.AddGroup(func() *group.Group { return &group.Group{Name: group.DefaultName} })
 	}
 
 	groups := run.makeGroups()
 	run.tellApart(groups)
 	if len(groups) == 0 && run.findings.Err() == nil {
-		run.reportNoGroup(paths, files)
+		run.reportNoGroup(paths, read)
 	}
 
 	return Result{
-		Groups:   groups,
-		Findings: run.findings,
-		Unknown:  lo.Uniq(run.unknown),
-		Files:    len(files) + len(run.counted),
-		Skipped:  len(run.skips),
+		Groups:     groups,
+		Findings:   run.findings,
+		Unknown:    lo.Uniq(run.unknown),
+		Files:      len(run.counted) + lo.CountBy(read, func(file *manifest.File) bool { return !run.IsCounted(file.Name) }),
+		Skipped:    len(run.skips),
+		PartlyRead: run.digests,
 	}
 }
 
@@ -63,7 +73,7 @@ func (run *Run) reportNoGroup(paths []string, read []*manifest.File) {
 	hint := "each needs its apiVersion and kind; a script or TOML goes to --user-data"
 	switch {
 	case len(run.skips) > 0:
-		hint = "expand the files that were skipped, and give udgen the result"
+		hint = "follow the hints for the files that were skipped"
 	case hasDocuments || run.hasOwnFiles:
 		hint = "check the path; if this input may have no nodes, pass --ignore no-group to validate"
 	}
@@ -74,17 +84,47 @@ func (run *Run) reportNoGroup(paths []string, read []*manifest.File) {
 	})
 }
 
-func newRun(kinds []Kind, options Options) *Run {
-	kinds = lo.Filter(kinds, func(kind Kind, _ int) bool { return kind.IsOn == nil || kind.IsOn(options) })
+func newRun(kinds []Kind, paths []string, options Options) *Run {
+	run := &Run{
+		Options:   options,
+		paths:     paths,
+		kinds:     lo.Filter(kinds, func(kind Kind, _ int) bool { return kind.IsOn == nil || kind.IsOn(options) }),
+		isLeftOut: map[*manifest.File]bool{},
+		counted:   map[string]bool{},
+		wasRead:   map[string]bool{},
+		digests:   map[string]string{},
+	}
+	run.repository = sync.OnceValue(func() files.Repository { return run.System.RepositoryOf(paths, run.FilesRoot) })
+	run.writtenConfigMaps = sync.OnceValue(run.findConfigMaps)
+	run.Deployments = run.coveredDeployments()
 
-	run := &Run{Options: options, kinds: kinds, readers: make([]Reader, len(kinds)), isLeftOut: map[*manifest.File]bool{}}
-	run.counted = map[string]bool{}
-	for i, kind := range kinds {
+	run.readers = make([]Reader, len(run.kinds))
+	for i, kind := range run.kinds {
+		run.marks = append(run.marks, kind.Marks...)
 		if kind.NewReader != nil {
 			run.readers[i] = kind.NewReader(run)
 		}
+		if kind.NewBuilder != nil {
+			run.builders = append(run.builders, kind.NewBuilder(run))
+		}
 	}
 	return run
+}
+
+// list follows any link for the commands that write user data, whose users' scripts may rely on that.
+func (run *Run) list() {
+	if !run.GitOps {
+		run.listed = manifest.List(run.System, run.paths, run.Exclude)
+		return
+	}
+
+	for _, e := range manifest.ListInside(run.Repository(), run.paths, run.Exclude) {
+		if !e.IsLinkOut {
+			run.listed = append(run.listed, e)
+		} else if manifest.MayHoldManifests(e.Path) || run.System.IsDirectory(e.Path) {
+			run.SkipLinkOut(e.Path)
+		}
+	}
 }
 
 // readOwnFiles gives each kind the files that it takes, and returns the rest, less those that it has read through them.
@@ -98,36 +138,41 @@ func (run *Run) readOwnFiles(entries []manifest.Entry) []manifest.Entry {
 		taken, entries = lo.FilterReject(entries, func(e manifest.Entry, _ int) bool {
 			return kind.Takes(run, e.Path) && !e.IsMissing(run.System)
 		})
-		if len(taken) > 0 {
+		if len(taken) > 0 || len(run.Deployments) > 0 { // whose folder may be elsewhere than the values that the paths hold
 			run.hasOwnFiles = true
 			kind.ReadFiles(run, lo.Map(taken, func(e manifest.Entry, _ int) string { return e.Path }))
 		}
 	}
 
-	if len(run.counted) == 0 {
-		return entries
-	}
-	return slices.DeleteFunc(entries, func(e manifest.Entry) bool { return run.counted[run.System.Identity(e.Path)] })
+	return lo.Reject(entries, func(e manifest.Entry, _ int) bool { return run.IsCounted(e.Path) })
 }
 
 // parse reads the files that may hold groups, and returns those that can be read as they stand.
 func (run *Run) parse(entries []manifest.Entry) []*manifest.File {
-	files := manifest.ReadEntries(run.System, entries, manifest.Options{
-		Marks:        lo.FlatMap(run.kinds, func(kind Kind, _ int) []manifest.Mark { return kind.Marks }),
+	var read []*manifest.File
+	read, run.withMark = manifest.ReadEntries(run.System, entries, run.manifestOptions())
+
+	for _, builder := range slices.Backward(run.builders) { // what a later one builds may be an earlier one's business
+		builder.Survey(read)
+	}
+	run.skipTemplates(read)
+	for _, kind := range run.kinds {
+		if kind.Survey != nil {
+			kind.Survey(run, read)
+		}
+	}
+	return slices.DeleteFunc(read, run.IsLeftOut)
+}
+
+func (run *Run) manifestOptions() manifest.Options {
+	return manifest.Options{
+		Marks:        run.marks,
 		UserDataKeys: lo.FlatMap(run.kinds, func(kind Kind, _ int) []string { return kind.UserDataKeys }),
 		Variables:    run.Variables,
 		Wants: func(file *manifest.File, root *tree.Node) bool {
 			return run.kindOf(&manifest.Document{File: file, Root: root}) >= 0
 		},
-	})
-
-	run.skipTemplates(files)
-	for _, kind := range run.kinds {
-		if kind.Survey != nil {
-			kind.Survey(run, files)
-		}
 	}
-	return slices.DeleteFunc(files, func(file *manifest.File) bool { return run.isLeftOut[file] })
 }
 
 func (run *Run) readFile(file *manifest.File) {
@@ -147,14 +192,14 @@ func (run *Run) readFile(file *manifest.File) {
 }
 
 // onlyDescribesClusters is also true for no paths at all. The flags then describe the one group.
-func (run *Run) onlyDescribesClusters(paths []string, files []*manifest.File) bool {
+func (run *Run) onlyDescribesClusters(paths []string, read []*manifest.File) bool {
 	hasMore := len(run.makers) > 0 || len(run.skips) > 0
-	if hasMore || len(files) < len(paths) {
+	if hasMore || len(read) < len(paths) {
 		return false
 	}
 
 	describing := lo.Keyify(lo.Map(run.descriptions, func(d group.Description, _ int) *manifest.File { return d.File }))
-	return lo.EveryBy(files, func(file *manifest.File) bool { return lo.HasKey(describing, file) })
+	return lo.EveryBy(read, func(file *manifest.File) bool { return lo.HasKey(describing, file) })
 }
 
 func (run *Run) makeGroups() []*group.Group {

@@ -91,7 +91,7 @@ func TestATemplateIsSkippedWithTheCommandThatExpandsIt(t *testing.T) {
 func TestARunThatOnlySkippedFilesHasFailed(t *testing.T) {
 	read := folder{"main.tf": web}.load(".")
 
-	expect.Findings(t, read.Findings, []string{"warning file-skipped", "error no-group"}, "expand the files that were skipped")
+	expect.Findings(t, read.Findings, []string{"warning file-skipped", "error no-group"}, "follow the hints")
 	expect.Equal(t, "counts", "0 read, 1 skipped", fmt.Sprintf("%d read, %d skipped", read.Files, read.Skipped))
 }
 

@@ -22,7 +22,9 @@ type Options struct {
 	Override        func(*group.Group)
 	Terraform       *Terraform
 	CloudFormation  bool
+	GitOps          bool
 
+	Deployments       []Deployment
 	KubernetesVersion string
 }
 
@@ -36,15 +38,28 @@ type Terraform struct {
 type Run struct {
 	Options
 
-	paths   []string
-	kinds   []Kind
-	readers []Reader // in the order of kinds
+	paths    []string
+	kinds    []Kind
+	marks    []manifest.Mark
+	readers  []Reader // in the order of kinds
+	builders []Builder
+
+	repository func() files.Repository
+	listed     []manifest.Entry
+	withMark   []string
+
+	releases          []Release
+	unread            []*manifest.Document
+	wasRead           map[string]bool
+	builtConfigMaps   []*manifest.Document
+	writtenConfigMaps func() []*manifest.Document
 
 	makers       []func() *group.Group
 	descriptions []group.Description
 	findings     userdata.Findings
 	unknown      []string
 	skips        []Skip
+	digests      map[string]string
 	isLeftOut    map[*manifest.File]bool
 	// counted are the identities of the files that a kind has read by itself.
 	counted     map[string]bool
@@ -67,8 +82,11 @@ func (run *Run) AddCluster(described group.Description) {
 }
 
 // Report makes findings about the files. Each call has a report of its own, so that one noisy file does not hide another's findings.
-func (run *Run) Report(check func(r *finding.Report)) {
-	var r finding.Report
+func (run *Run) Report(check func(r *finding.Report)) { run.ReportIn(manifest.Environment{}, check) }
+
+// ReportIn is Report for findings that arise in one environment.
+func (run *Run) ReportIn(environment manifest.Environment, check func(r *finding.Report)) {
+	r := finding.Report{Input: environment.Label}
 	check(&r)
 	run.findings = append(run.findings, present.Findings(&r)...)
 	run.unknown = append(run.unknown, r.Unknown()...)
@@ -86,10 +104,15 @@ func (run *Run) Skip(skip Skip, at finding.Place, why string) {
 	}
 }
 
-// SkipAt is Skip for a file that is no manifest.
+// SkipAt is Skip for a file that is no manifest, unless the user has left that out.
 func (run *Run) SkipAt(at finding.Place, why, remedy string) {
-	run.Skip(Skip{File: manifest.Parse(at.Spell("").File, ""), Command: remedy}, at, why)
+	if name := at.Spell("").File; !run.IsExcluded(name) {
+		run.Skip(Skip{File: manifest.Parse(name, ""), Command: remedy}, at, why)
+	}
 }
+
+// ReadInPart records that something was read only as far as its values are known. The digest changes with any part of it.
+func (run *Run) ReadInPart(path, digest string) { run.digests[path] += digest }
 
 // AddFindings adds those of a file that a kind has parsed by itself.
 func (run *Run) AddFindings(all userdata.Findings) { run.findings = append(run.findings, all...) }
@@ -97,14 +120,9 @@ func (run *Run) AddFindings(all userdata.Findings) { run.findings = append(run.f
 // CountFile counts a file that a kind has read by itself, and keeps it from being read again as a manifest.
 func (run *Run) CountFile(name string) { run.counted[run.System.Identity(name)] = true }
 
-// Repository is the files that the input may lead to.
-func (run *Run) Repository() files.Repository {
-	return run.System.RepositoryOf(run.paths, run.FilesRoot)
-}
-
 // IsExcluded reports whether the user has left out a file that the input leads to.
 func (run *Run) IsExcluded(name string) bool {
-	return slices.ContainsFunc(run.paths, func(root string) bool { return root != name && files.IsExcluded(run.Exclude, root, name) })
+	return len(run.Exclude) > 0 && slices.ContainsFunc(run.paths, func(root string) bool { return root != name && files.IsExcluded(run.Exclude, root, name) })
 }
 
 // Skips lists the files that were skipped.
@@ -112,6 +130,14 @@ func (run *Run) Skips() []Skip { return run.skips }
 
 // LeaveOut keeps a file from being read, and from counting among those that were.
 func (run *Run) LeaveOut(file *manifest.File) { run.isLeftOut[file] = true }
+
+// IsLeftOut reports whether a kind has left out a file.
+func (run *Run) IsLeftOut(file *manifest.File) bool { return run.isLeftOut[file] }
+
+// IsCounted reports whether a kind has read a file by itself.
+func (run *Run) IsCounted(name string) bool {
+	return len(run.counted) > 0 && run.counted[run.System.Identity(name)]
+}
 
 // Read hands a document to the kind that claims it. A reader calls it for a document that it finds inside its own.
 func (run *Run) Read(r *finding.Report, d *manifest.Document) {

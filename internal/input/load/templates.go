@@ -2,6 +2,7 @@ package load
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/udgen/udgen/internal/format/shell"
 	"github.com/udgen/udgen/internal/input/manifest"
@@ -13,6 +14,9 @@ const IntoUdgen = " | udgen validate -"
 
 // ShellWord quotes a path for the shell, if it needs that.
 func ShellWord(path string) string {
+	if strings.HasPrefix(path, "-") { // which would be taken for a flag
+		path = "./" + path
+	}
 	if text.IsMadeOf(path, "/._-") {
 		return path
 	}
@@ -22,7 +26,7 @@ func ShellWord(path string) string {
 // skipTemplates warns of the files that another tool must expand first.
 func (run *Run) skipTemplates(files []*manifest.File) {
 	for _, file := range files {
-		if file.Template == "" {
+		if file.Template == "" || run.IsLeftOut(file) {
 			continue
 		}
 
@@ -32,6 +36,9 @@ func (run *Run) skipTemplates(files []*manifest.File) {
 		case manifest.Helm:
 			what = "Helm template"
 			command = "helm template " + ShellWord(chartOf(file.Name)) + IntoUdgen
+		case manifest.Jsonnet:
+			what = "Jsonnet program"
+			command = "jsonnet " + ShellWord(file.Name) + IntoUdgen
 		case manifest.Terraform:
 			what = "Terraform template"
 			command = "terraform plan -out=plan && terraform show -json plan" + IntoUdgen

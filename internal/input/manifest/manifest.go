@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/text"
@@ -24,13 +26,22 @@ type File struct {
 	// Plan is the text of a Terraform plan, which has no Documents. It holds secrets, so no finding shows its lines.
 	Plan string
 
-	// Scope is the folder of the root module, for a manifest that Terraform source applies.
-	Scope string
-	// KubernetesVersion is that of the cluster which the same root module makes, if it is known.
-	KubernetesVersion string
+	// Environment is set for a manifest that a tool makes or applies.
+	Environment Environment
 
 	// source traces the text that was parsed, in which the variables are filled in, back to the file.
 	source *finding.Source
+}
+
+// Environment is one deployment of some source: a root module of Terraform's, an overlay, or a release of a chart.
+type Environment struct {
+	// Scope is the path within which names are unique: the tool's folder, or the file that installs it with #NAME.
+	Scope string
+	// Name, if it is set, is what the user calls it. It tells groups apart in the place of Scope.
+	Name string
+	// Label, if it is set, names it in its findings.
+	Label             string
+	KubernetesVersion string
 }
 
 func newFile(name string, isNamed bool) *File {
@@ -81,4 +92,9 @@ func (d *Document) Name() string { return d.Root.Get("metadata", "name").String(
 // At is the place of a top-level field, or else of the document.
 func (d *Document) At(field string) finding.Place {
 	return d.File.At(cmp.Or(d.Root.Get(field), d.Root))
+}
+
+// AllDocuments pairs each of the file's documents with it.
+func (f *File) AllDocuments() []*Document {
+	return lo.Map(f.Documents, func(root *tree.Node, _ int) *Document { return &Document{File: f, Root: root} })
 }

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 
 	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/text"
@@ -47,6 +48,12 @@ func scan(system files.System, name string, marks []Mark) (strength, error) {
 		return found == marked
 	})
 	return found, err
+}
+
+// HasMark reports whether a text that is no file has any of the marks.
+func HasMark(content string, marks []Mark) bool {
+	piece := []byte(content)
+	return slices.ContainsFunc(marks, func(mark Mark) bool { return mark.Files == "" && mark.isIn(piece) })
 }
 
 func (m Mark) strength() strength {

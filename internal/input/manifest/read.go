@@ -24,19 +24,45 @@ type Options struct {
 
 // Entry is a file to read, or a directory that could not be listed.
 type Entry struct {
-	Path    string
+	Path string
+	// IsLinkOut says that it is a link out of the repository, which must not be read.
+	IsLinkOut bool
+
 	isNamed bool
 	err     error
 }
 
+// IsNamed is false for a file that was found in a directory.
+func (e Entry) IsNamed() bool { return e.isNamed }
+
 // IsMissing is true for a file that was named, and is not there.
 func (e Entry) IsMissing(system files.System) bool { return e.isNamed && !system.IsFile(e.Path) }
 
-// List finds the files that may hold input at each path: a file, a directory or standard input. It lists none twice.
+// List finds the files at each path: a file, a directory or standard input. It lists none twice.
 func List(system files.System, paths, excluded []string) []Entry {
+	return list(system, paths, func(directory string) (names, linksOut []string, err error) {
+		names, err = system.Walk(directory, excluded)
+		return names, nil, err
+	})
+}
+
+// ListInside is List, except that it follows no link out of the repository.
+func ListInside(repository files.Repository, paths, excluded []string) []Entry {
+	return list(repository.System, paths, func(directory string) (names, linksOut []string, err error) {
+		return repository.WalkInside(directory, excluded)
+	})
+}
+
+type walk func(directory string) (names, linksOut []string, err error)
+
+func list(system files.System, paths []string, walkBelow walk) []Entry {
 	var entries []Entry
 	for _, path := range paths {
-		entries = append(entries, list(system, path, excluded)...)
+		if system.IsDirectory(path) {
+			entries = append(entries, entriesBelow(path, walkBelow)...)
+		} else {
+			entries = append(entries, Entry{Path: path, isNamed: true})
+		}
 	}
 
 	if len(paths) > 1 { // only then can they overlap
@@ -47,13 +73,24 @@ func List(system files.System, paths, excluded []string) []Entry {
 
 // Read is List and ReadEntries in one.
 func Read(system files.System, paths []string, options Options) []*File {
-	return ReadEntries(system, List(system, paths, nil), options)
+	read, _ := ReadEntries(system, List(system, paths, nil), options)
+	return read
 }
 
-// ReadEntries reads each, but one from a directory only if it has a mark.
-func ReadEntries(system files.System, entries []Entry, options Options) []*File {
+// ReadEntries reads each, but one from a directory only if it has a mark. It also lists all that have one, whatever they hold.
+func ReadEntries(system files.System, entries []Entry, options Options) (read []*File, withMark []string) {
 	rd := &reader{Options: options, system: system}
-	return lo.Compact(parallel.Map(entries, rd.read))
+	entries = lo.Filter(entries, func(e Entry, _ int) bool { return e.isNamed || (!e.IsLinkOut && MayHoldManifests(e.Path)) })
+
+	for i, result := range parallel.Map(entries, rd.read) {
+		if result.file != nil {
+			read = append(read, result.file)
+		}
+		if result.hasMark {
+			withMark = append(withMark, entries[i].Path)
+		}
+	}
+	return read, withMark
 }
 
 type reader struct {
@@ -64,21 +101,15 @@ type reader struct {
 	kept  atomic.Int64
 }
 
-func list(system files.System, path string, excluded []string) []Entry {
-	if !system.IsDirectory(path) {
-		return []Entry{{Path: path, isNamed: true}}
-	}
+func entriesBelow(directory string, walkBelow walk) []Entry {
+	names, linksOut, err := walkBelow(directory)
 
-	var entries []Entry
-	names, err := system.Walk(path, excluded)
-	for _, name := range names {
-		if mayHoldManifests(name) {
-			entries = append(entries, Entry{Path: name})
-		}
+	entries := lo.Map(names, func(name string, _ int) Entry { return Entry{Path: name} })
+	for _, link := range linksOut {
+		entries = append(entries, Entry{Path: link, IsLinkOut: true})
 	}
-
 	if err != nil {
-		entries = append(entries, Entry{Path: path, isNamed: true, err: err})
+		entries = append(entries, Entry{Path: directory, isNamed: true, err: err})
 	}
 	return entries
 }
@@ -99,14 +130,19 @@ func withoutRepeats(system files.System, entries []Entry) []Entry {
 	return distinct
 }
 
-// read returns nil for a file that is of no concern.
-func (rd *reader) read(e Entry) *File {
+// result has no file if that is of no concern.
+type result struct {
+	file    *File
+	hasMark bool
+}
+
+func (rd *reader) read(e Entry) result {
 	found := marked
 	if !e.isNamed {
 		found, e.err = scan(rd.system, e.Path, rd.Marks)
 	}
 	if found == unmarked && e.err == nil {
-		return nil
+		return result{}
 	}
 
 	content := ""
@@ -120,10 +156,10 @@ func (rd *reader) read(e Entry) *File {
 	hasInput := len(f.Documents) > 0 || f.Plan != ""
 	switch {
 	case isUnread && found == weaklyMarked:
-		return nil
+		return result{hasMark: true}
 	case isUnread || hasInput || f.Named:
-		return f
+		return result{file: f, hasMark: true}
 	default:
-		return nil
+		return result{hasMark: true}
 	}
 }

@@ -16,15 +16,17 @@ type Tool string
 const (
 	Helm      Tool = "Helm"
 	Terraform Tool = "Terraform"
+	Jsonnet   Tool = "Jsonnet"
 	Other     Tool = "template"
 )
 
 var toolsByExtension = map[string]Tool{
 	".yaml": "", ".yml": "", ".json": "", ".tf": Terraform, ".tofu": Terraform, ".tftpl": Terraform, ".tpl": Terraform,
-	".gotmpl": Helm, ".tmpl": Other, ".template": Other, ".j2": Other, ".jsonnet": Other, ".libsonnet": Other,
+	".gotmpl": Helm, ".tmpl": Other, ".template": Other, ".j2": Other, ".jsonnet": Jsonnet, ".libsonnet": Jsonnet,
 }
 
-func mayHoldManifests(name string) bool {
+// MayHoldManifests goes by the extension.
+func MayHoldManifests(name string) bool {
 	return lo.HasKey(toolsByExtension, strings.ToLower(filepath.Ext(name)))
 }
 

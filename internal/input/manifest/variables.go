@@ -63,25 +63,32 @@ func replacementsIn(s string, value func(v variable) (string, bool)) []text.Repl
 	return replacements
 }
 
-// parseWithVariables also reads a ${NAME} inside [ ] or { }, where its braces are not good YAML.
 func parseWithVariables(r *finding.Report, at finding.Place, content string) []*tree.Node {
+	roots, _ := parseHidingBraces(r, content, func(r *finding.Report, content string) ([]*tree.Node, bool) {
+		return tree.ParseYAMLInParallel(r, at, content)
+	})
+	return roots
+}
+
+// parseHidingBraces also reads a ${NAME} inside [ ] or { }, where its braces are not good YAML.
+func parseHidingBraces(r *finding.Report, content string, parse func(*finding.Report, string) ([]*tree.Node, bool)) ([]*tree.Node, bool) {
 	var first finding.Report
-	roots, ok := tree.ParseYAMLInParallel(&first, at, content)
+	roots, ok := parse(&first, content)
 	if ok || !HasVariable(content) {
 		r.Include(&first)
-		return roots
+		return roots, ok
 	}
 
 	var second finding.Report
-	withoutBraces, ok := tree.ParseYAMLInParallel(&second, at, hideBraces(content))
+	withoutBraces, ok := parse(&second, hideBraces(content))
 	if !ok {
 		r.Include(&first)
-		return roots
+		return roots, false
 	}
 
 	r.Include(&second)
 	restoreBraces(withoutBraces)
-	return withoutBraces
+	return withoutBraces, true
 }
 
 // Characters for private use stand in for the braces, one for one, so that the columns stay.

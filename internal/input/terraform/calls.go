@@ -58,7 +58,7 @@ func (rd *sourceReader) readEKSModule(call *eksmodule.Call) (sources []*Source) 
 	if rd.Refusal() != nil || rd.run.IsExcluded(call.At.Source.Name) {
 		return nil
 	}
-	rd.run.Report(func(ofRun *finding.Report) { ofRun.Include(&r) })
+	rd.run.ReportIn(rd.environment, func(ofRun *finding.Report) { ofRun.Include(&r) })
 
 	for _, value := range unknown {
 		rd.skip(value.KeyAt, "these groups depend on "+text.HoleNames(value.Text)[0]+", which is not known",

@@ -11,6 +11,7 @@ import (
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/terraform/config"
 	"github.com/udgen/udgen/internal/input/terraform/eksmodule"
 	"github.com/udgen/udgen/internal/text"
@@ -22,7 +23,7 @@ var (
 	// weakMarks show that it may be.
 	weakMarks = []string{
 		launchTemplate, launchConfiguration, kubectlManifest, kubernetesManifest, "node_group", "node-group", "nodegroup", "worker_group",
-		"eks-workers", "node_pool", "NodePool",
+		"eks-workers", "node_pool", "NodePool", helmRelease,
 	}
 )
 
@@ -31,9 +32,10 @@ const planInstead = "terraform plan -out=plan && terraform show -json plan" + lo
 // sourceReader reads one root module.
 type sourceReader struct {
 	*config.Configuration
-	run    *load.Run
-	folder string
-	stack  *stack
+	run         *load.Run
+	folder      string
+	environment manifest.Environment
+	stack       *stack
 	// templates has each launch template and configuration by the ways in which a group may name it.
 	templates map[string]*resource
 	// hasNodes is set once it has met a group, whether or not it could check it.
@@ -43,7 +45,11 @@ type sourceReader struct {
 }
 
 func readSource(run *load.Run, names []string) {
-	reader := config.NewReader(config.Options{
+	if run.Terraform == nil {
+		return
+	}
+
+	options := config.Options{
 		Repository: run.Repository(),
 		Variables:  run.Terraform.Variables,
 		VarFiles:   run.Terraform.VarFiles,
@@ -51,13 +57,38 @@ func readSource(run *load.Run, names []string) {
 		Mention:    definesPool,
 		Types:      typesToRead,
 		Output:     eksmodule.Output,
-	})
-
-	for _, folder := range reader.Roots(names) {
-		rd := &sourceReader{Configuration: reader.Read(folder), run: run, folder: folder}
-		rd.read()
-		rd.reportUnread()
 	}
+	if run.GitOps {
+		options.Types = append(slices.Clone(typesToRead), helmRelease)
+	}
+
+	isDeployed := map[string]bool{}
+	for _, d := range run.Deployments {
+		if d.Terraform != "" {
+			isDeployed[run.System.RealPath(d.Terraform)] = true
+			readRoot(run, config.NewReader(withValuesOf(d, options)), d.Terraform, d.Environment())
+		}
+	}
+
+	reader := config.NewReader(options)
+	for _, folder := range reader.Roots(names) {
+		if !isDeployed[run.System.RealPath(folder)] {
+			readRoot(run, reader, folder, manifest.Environment{Scope: folder})
+		}
+	}
+}
+
+// withValuesOf puts a deployment's files before those of the flags, which win.
+func withValuesOf(d load.Deployment, options config.Options) config.Options {
+	options.Variables = lo.Assign(options.Variables, d.Variables)
+	options.VarFiles = slices.Concat(d.VarFiles, options.VarFiles)
+	return options
+}
+
+func readRoot(run *load.Run, reader *config.Reader, folder string, environment manifest.Environment) {
+	rd := &sourceReader{Configuration: reader.Read(folder), run: run, folder: folder, environment: environment}
+	rd.read()
+	rd.reportUnread()
 }
 
 func (rd *sourceReader) read() {
@@ -79,6 +110,9 @@ func (rd *sourceReader) read() {
 	for _, applied := range rd.stack.of(kubectlManifest, kubernetesManifest) {
 		rd.readManifest(applied)
 	}
+	for _, release := range rd.stack.of(helmRelease) {
+		rd.readRelease(release)
+	}
 
 	if !rd.hasPools && len(rd.Mentions) > 0 {
 		rd.skip(rd.Mentions[0], "this seems to define a NodePool or an EC2NodeClass, but not in a manifest resource",
@@ -87,7 +121,7 @@ func (rd *sourceReader) read() {
 
 	// The values may come from Terragrunt, or from a pipeline.
 	if !rd.hasNodes && len(rd.SwitchedOff) > 0 {
-		rd.skip(rd.SwitchedOff[0], "with the variables' defaults this makes no nodes", "give their values with --var-file")
+		rd.skip(rd.SwitchedOff[0], "with the variables' defaults this makes no nodes", "give their values with --var-file, or under inputs in .udgen.yaml")
 	}
 }
 
@@ -100,8 +134,8 @@ func (rd *sourceReader) addGroup(source *Source) {
 	}
 	rd.run.CountFile(file)
 
-	folder := rd.folder
-	rd.run.AddGroup(func() *group.Group { return source.preset(group.NewAt(name, at, folder, source)) })
+	folder, environment := rd.folder, rd.environment // so that the reader need not be kept
+	rd.run.AddGroup(func() *group.Group { return source.preset(group.NewAt(name, at, folder, source).In(environment)) })
 }
 
 func (rd *sourceReader) linkTemplates() {

@@ -29,6 +29,7 @@ const (
 	eksCluster          = "aws_eks_cluster"
 	kubectlManifest     = "kubectl_manifest"
 	kubernetesManifest  = "kubernetes_manifest"
+	helmRelease         = "helm_release"
 )
 
 var typesToRead = []string{

@@ -1,13 +1,13 @@
 package terraform
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
-	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/text"
 )
@@ -18,11 +18,6 @@ var apiVersionOfKarpenter = sync.OnceValue(func() *regexp.Regexp {
 
 func definesPool(written string) bool {
 	return strings.Contains(written, "karpenter.") && apiVersionOfKarpenter().MatchString(written)
-}
-
-func isBeforeV1(root *tree.Node) bool {
-	isForNodes := slices.Contains([]string{"Provisioner", "AWSNodeTemplate", "NodePool", "EC2NodeClass"}, root.Get("kind").String())
-	return isKarpenters(root) && isForNodes && !strings.HasSuffix(root.Get("apiVersion").String(), "/v1")
 }
 
 // readManifest hands the NodePool or the class that a resource applies to its own reader.
@@ -49,15 +44,8 @@ func (rd *sourceReader) readManifest(applied *resource) {
 		return
 	}
 
-	// A folder may well be for a cluster that still runs that Karpenter.
-	if i := slices.IndexFunc(file.Documents, isBeforeV1); i >= 0 {
-		rd.skip(file.At(file.Documents[i]), "this is for a Karpenter from before its v1 API", "follow Karpenter's migration guide to v1")
-		return
-	}
-
 	rd.hasNodes = true
-	file.Scope = rd.folder
-	file.KubernetesVersion = rd.stack.onlyVersion()
+	file.Environment = rd.environmentOfManifests()
 	rd.run.CountFile(file.Name)
 	rd.run.AddFindings(file.Findings)
 
@@ -72,4 +60,11 @@ func (rd *sourceReader) readManifest(applied *resource) {
 		}
 	})
 	readKarpenters(rd.run, file, file.Documents)
+}
+
+// environmentOfManifests has the version of the root module's cluster, if that is known.
+func (rd *sourceReader) environmentOfManifests() manifest.Environment {
+	environment := rd.environment
+	environment.KubernetesVersion = cmp.Or(rd.stack.onlyVersion(), environment.KubernetesVersion)
+	return environment
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -76,7 +77,7 @@ func entriesOf(s inspect.Source, groups, others []*nodegroup.Group) []entry {
 		relative, _ := filepath.Rel(s.Name, (*group.Group)(g).Scope())
 		title := g.Name
 		if isShared[g.Name] {
-			title = filepath.ToSlash(relative) + ":" + g.Name
+			title = cmp.Or((*group.Group)(g).Environment().Name, filepath.ToSlash(relative)) + ":" + g.Name
 		}
 
 		repeats[title]++

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/samber/lo"
@@ -51,7 +52,7 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 		all = append(all, one.findings...)
 	}
 
-	if files := lo.Union(unreadBefore, unreadAfter); len(files) > 0 {
+	if files := lo.Union(unreadBefore, unreadAfter, changedUnseen(before, after, comparisons)); len(files) > 0 {
 		rest := comparisonOf("", change.Outcome{Verdict: change.No})
 		rest.doubt("it could not read all of " + nameSome(files))
 		comparisons = append(comparisons, rest)
@@ -103,6 +104,23 @@ func unread(s inspect.Source) []string {
 		}
 	}
 	return lo.Uniq(names)
+}
+
+// changedUnseen lists the charts that have changed and were read only in part, if no group shows any difference.
+func changedUnseen(before, after inspect.Source, comparisons []Comparison) []string {
+	if slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Different }) {
+		return nil
+	}
+
+	digestsOf := func(s inspect.Source) map[string]string {
+		return lo.MapKeys(s.Input.PartlyRead, func(_, path string) string {
+			below, _ := filepath.Rel(s.Name, path)
+			return below
+		})
+	}
+
+	changed := change.Between("chart", digestsOf(before), digestsOf(after))
+	return lo.Map(changed, func(c change.Change, _ int) string { return filepath.Join(after.Name, c.Name) })
 }
 
 // borrowCluster gives a group with no details those of the user data that it is

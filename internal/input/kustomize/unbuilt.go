@@ -1,35 +1,25 @@
-// Package kustomize finds what Kustomize would change, so that no patch is taken for a whole manifest.
 package kustomize
 
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
-	"github.com/udgen/udgen/internal/text"
 )
 
-// Kind is Kustomize's and Flux's Kustomization.
-var Kind = load.Kind{
+// Unbuilt is a Kustomization in a run that builds none. It keeps a patch from being taken for a whole manifest.
+var Unbuilt = load.Kind{
+	IsOn: func(options load.Options) bool { return !options.GitOps },
 	Marks: []manifest.Mark{
 		{Text: "patches", Weak: true, Files: "kustomization."},
-		{Text: "Node", After: "kind", Weak: true}, // a Flux Kustomization with a patch for one of Karpenter's kinds
+		markOfKinds,
 	},
 	Claims: isKustomization,
 	Survey: skipPatches,
-}
-
-// patchedKinds are those whose patches change nodes.
-var patchedKinds = []string{"NodePool", "EC2NodeClass"}
-
-func isKustomization(d *manifest.Document) bool {
-	hasItsName := text.HasPrefixFold(filepath.Base(d.File.Name), "kustomization.")
-	return d.Kind() == "Kustomization" || (hasItsName && (d.Kind() == "Component" || d.Kind() == ""))
 }
 
 // skipPatches warns of each patch, in a kustomization or in a file of its own, and leaves out the files that hold nothing else.
@@ -56,27 +46,27 @@ func skipPatches(run *load.Run, files []*manifest.File) {
 			continue
 		}
 
-		run.Skip(load.Skip{File: file, Command: buildCommand(owner)}, file.Whole(), "this is a Kustomize patch, and not a whole manifest")
+		run.Skip(load.Skip{File: file, Command: buildCommand(filepath.Dir(owner.Name))}, file.Whole(), "this is a Kustomize patch, and not a whole manifest")
 		run.LeaveOut(file)
 	}
 }
 
-type kustomization struct{ *manifest.Document }
+type unbuilt struct{ *manifest.Document }
 
-func kustomizationsIn(file *manifest.File) []kustomization {
-	var all []kustomization
+func kustomizationsIn(file *manifest.File) []unbuilt {
+	var all []unbuilt
 	for _, root := range file.Documents {
 		if d := (&manifest.Document{File: file, Root: root}); isKustomization(d) {
-			all = append(all, kustomization{d})
+			all = append(all, unbuilt{d})
 		}
 	}
 	return all
 }
 
 // isFlux reports whether it is Flux's, which has its fields under spec.
-func (k kustomization) isFlux() bool { return k.Root.Get("spec") != nil }
+func (k unbuilt) isFlux() bool { return k.Root.Get("spec") != nil }
 
-func (k kustomization) patches() []*tree.Node {
+func (k unbuilt) patches() []*tree.Node {
 	fields := cmp.Or(k.Root.Get("spec"), k.Root)
 
 	var patches []*tree.Node
@@ -86,7 +76,7 @@ func (k kustomization) patches() []*tree.Node {
 	return patches
 }
 
-func (k kustomization) patchFiles() []string {
+func (k unbuilt) patchFiles() []string {
 	var paths []string
 	for _, patch := range k.patches() {
 		if path := cmp.Or(patch.Get("path"), patch); path.IsScalar() {
@@ -96,24 +86,15 @@ func (k kustomization) patchFiles() []string {
 	return paths
 }
 
-func (k kustomization) skipInlinePatch(run *load.Run) {
-	patch, found := lo.Find(k.patches(), changesNodes)
+func (k unbuilt) skipInlinePatch(run *load.Run) {
+	patch, found := lo.Find(k.patches(), func(patch *tree.Node) bool { return namesNodes(patch.Inline()) })
 	if !found {
 		return
 	}
 
-	command := buildCommand(k.File)
+	command := buildCommand(filepath.Dir(k.File.Name))
 	if k.isFlux() {
 		command = "flux build kustomization " + load.ShellWord(k.Name()) + " --path PATH" + load.IntoUdgen
 	}
 	run.Skip(load.Skip{File: k.File, Command: command}, k.File.At(patch), "this patches a NodePool or an EC2NodeClass")
-}
-
-func changesNodes(patch *tree.Node) bool {
-	written := patch.Inline()
-	return lo.SomeBy(patchedKinds, func(kind string) bool { return strings.Contains(written, kind) })
-}
-
-func buildCommand(file *manifest.File) string {
-	return "kustomize build " + load.ShellWord(filepath.Dir(file.Name)) + load.IntoUdgen
 }

@@ -1,0 +1,74 @@
+// Package helm renders the charts that can yield node groups, with the values of whatever installs them.
+package helm
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/manifest"
+)
+
+// Kind is a chart, and Argo CD's Application or Flux's HelmRelease that installs one.
+var Kind = load.Kind{
+	IsOn: func(options load.Options) bool { return options.GitOps },
+	Marks: []manifest.Mark{
+		{Text: "argoproj.io/", After: "apiVersion", Weak: true},
+		{Text: "HelmRelease", After: "kind", Weak: true},
+		// A chart's pools may all be in its dependencies.
+		{Text: "file://", Files: "Chart.", Weak: true},
+		{Text: "karpenter", Files: "Chart.", Weak: true},
+	},
+	Claims:     func(d *manifest.Document) bool { return isApplication(d) || isHelmRelease(d) },
+	IsIndirect: true,
+	NewReader: func(run *load.Run) load.Reader {
+		return func(_ *finding.Report, d *manifest.Document) {
+			for _, release := range releasesOf(run, d) {
+				run.AddRelease(release)
+			}
+		}
+	},
+	NewBuilder: func(run *load.Run) load.Builder { return &builder{run: run, charts: map[string]*chart{}} },
+}
+
+func isApplication(d *manifest.Document) bool {
+	return strings.HasPrefix(d.APIVersion(), "argoproj.io/") && slices.Contains([]string{"Application", "ApplicationSet"}, d.Kind())
+}
+
+func isHelmRelease(d *manifest.Document) bool {
+	return strings.HasPrefix(d.APIVersion(), "helm.toolkit.fluxcd.io/") && d.Kind() == "HelmRelease"
+}
+
+func releasesOf(run *load.Run, d *manifest.Document) []load.Release {
+	switch {
+	case isApplication(d):
+		return releasesOfApplication(run, d)
+	case isHelmRelease(d):
+		return []load.Release{releaseOfFlux(run, d)}
+	default:
+		return nil
+	}
+}
+
+// installedBy starts the release that a document asks for.
+func installedBy(run *load.Run, d *manifest.Document) load.Release {
+	environment := d.File.Environment
+	environment.Scope = d.Where() + "#" + d.Name()
+	environment.Name = d.Name()
+
+	return load.Release{Environment: environment, At: d.File.At(d.Root), Name: d.Name(), Variables: run.Variables}
+}
+
+// chartAt is "" unless a path from the repository's root is a chart's.
+func chartAt(run *load.Run, d *manifest.Document, path string) string {
+	if path == "" {
+		return ""
+	}
+
+	if metadata, found := run.FromRoot(d.File.Name, path+"/"+metadataFile); found {
+		return filepath.Dir(metadata)
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package helm
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/manifest"
+	"github.com/udgen/udgen/internal/input/nested"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// skipIdleCharts warns of each chart whose pools are switched off in all its releases. In only some, that is routine.
+func (b *builder) skipIdleCharts() {
+	for _, releases := range lo.PartitionBy(b.done, func(r *rendering) *chart { return r.chart }) {
+		if r := releases[0]; len(r.chart.withNodes) > 0 && lo.EveryBy(releases, func(r *rendering) bool { return r.isIdle }) {
+			r.skipSilent(r.chart.metadata.File)
+		}
+	}
+}
+
+func (r *rendering) skipSilent(file *manifest.File) {
+	r.run.SkipAt(file.Whole(), "this yields no NodePool or EC2NodeClass for "+r.Environment.Label,
+		r.howToGiveValues(valuesBeside(r.run, r.chart)))
+}
+
+// skipOtherValues warns of the files that probably hold the real values of a chart that nothing here is seen to install.
+func (r *rendering) skipOtherValues(beside []string) {
+	for _, name := range beside {
+		r.run.MarkAsRead(name)
+		r.run.SkipAt(manifest.Parse(name, "").Whole(), "nothing here installs the chart with these values", r.howToGiveValues([]string{name}))
+	}
+
+	for _, e := range r.run.Listed() {
+		if !strings.Contains(e.Path, "helmfile") || !manifest.MayHoldManifests(e.Path) {
+			continue
+		}
+
+		content, _ := r.run.ReadText(e.Path)
+		if offset := offsetOfChart(content.String(), filepath.Base(r.run.System.Identity(r.chart.folder))); offset >= 0 {
+			r.run.SkipAt(finding.AtOffset(content, offset), "Helmfile installs the chart "+r.chart.name()+" with values of its own",
+				"helmfile --file "+load.ShellWord(e.Path)+" template"+load.IntoUdgen)
+		}
+	}
+}
+
+// offsetOfChart finds the line of a Helmfile that names a chart's folder. It is -1 if there is none.
+func offsetOfChart(helmfile, folder string) int {
+	offset := 0
+	for line := range strings.Lines(helmfile) {
+		if strings.Contains(line, "chart:") && strings.HasSuffix(strings.TrimRight(line, "\"'/ \n"), "/"+folder) {
+			return offset + text.Indent(line)
+		}
+		offset += len(line)
+	}
+	return -1
+}
+
+var (
+	nameOfValues = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)values.*\.ya?ml$|^(envs?|environments)/.*\.ya?ml$`)
+	})
+	nameOfSamples = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(ci|tests?|examples?|samples?|lint(er)?)\b`) })
+)
+
+// valuesBeside lists the files in a chart's folder that look like the values of an environment.
+func valuesBeside(run *load.Run, c *chart) []string {
+	names, _, _ := run.Repository().WalkInside(c.folder, nil)
+
+	return slices.DeleteFunc(names, func(name string) bool {
+		below, _ := filepath.Rel(c.folder, name)
+		inChart := filepath.ToSlash(below)
+		return isHelmsOwn(inChart) || !nameOfValues().MatchString(inChart) || nameOfSamples().MatchString(inChart)
+	})
+}
+
+// skipIfRemote warns of a chart that is not in the repository, if its values or its name show pools.
+func (b *builder) skipIfRemote(release load.Release) {
+	if release.Chart != "" {
+		return
+	}
+
+	at := release.At
+	if values := b.poolInValues(release); values != nil {
+		b.run.MarkAsRead(values.Path)
+		at = values.At(values.Root)
+	} else if !nested.IsNameOfPools(release.RemoteChart) {
+		return
+	}
+
+	b.run.SkipAt(at, "this defines nodes through the chart "+release.RemoteChart+", which is not in the repository",
+		"helm template CHART --repo URL -f VALUES.yaml"+load.IntoUdgen+"; once it is installed: helm get manifest RELEASE"+load.IntoUdgen)
+}

@@ -1,0 +1,99 @@
+// Package nested recognises Karpenter's pools and classes where they are no document of their own: in a chart's values, say.
+package nested
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/manifest"
+)
+
+// Marks are in each file in which [Find] may find something, unless that has an apiVersion of Karpenter's.
+var Marks = []manifest.Mark{{Text: "odePool", Weak: true}, {Text: "odepool", Weak: true}, {Text: "odeClass", Weak: true}}
+
+var (
+	apiVersion = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)api_?version\\?["']?\s*[:=(]\s*\\?["'` + "`" + `]?karpenter\.(sh|k8s\.aws)/v`)
+	})
+	kind = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)kind\\?["']?\s*[:=(]\s*\\?["'` + "`" + `]?(NodePool|EC2NodeClass)\b`)
+	})
+	startOfManifest = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(kind:.*\b(NodePool|EC2NodeClass)\b|apiVersion:.*\bkarpenter\.(sh|k8s\.aws)/)`)
+	})
+	nameOfPools = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)karpenter.*(node|pool|provisioner|config|resources)|node.?(pool|class)`)
+	})
+	nameOfOthers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)crd|gke|gcp|aks|azure|dashboard`) })
+	keyOfPools   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)node_?(pool|class)`) })
+)
+
+// fieldsOfKarpenter tell its pools from those of GKE, AKS and others, whose values have the same keys.
+var fieldsOfKarpenter = []string{
+	"nodeClassRef", "amiFamily", "amiSelectorTerms", "subnetSelectorTerms", "securityGroupSelectorTerms", "consolidationPolicy",
+	"consolidateAfter", "expireAfter", "karpenter.sh/", "karpenter.k8s.aws/",
+}
+
+// InText is the offset at which a text spells out Karpenter's apiVersion, if it spells out one of the kinds too. Otherwise it is -1.
+func InText(content string) int {
+	if !strings.Contains(content, "karpenter.") || !kind().MatchString(content) {
+		return -1
+	}
+
+	if match := apiVersion().FindStringIndex(content); match != nil {
+		return match[0]
+	}
+	return -1
+}
+
+// MayBeInTemplate reports whether a template can yield a pool or a class. Either its apiVersion or its kind may be a value.
+// A kind that is indented is that of a reference, or one of the names in a CRD.
+func MayBeInTemplate(content string) bool {
+	hasWord := strings.Contains(content, "NodePool") || strings.Contains(content, "NodeClass") || strings.Contains(content, "karpenter.")
+	return hasWord && (startOfManifest().MatchString(content) || InText(content) >= 0)
+}
+
+// IsNameOfPools reports whether the name of a chart, or the URL of a base, says that it has Karpenter's pools.
+func IsNameOfPools(name string) bool {
+	return nameOfPools().MatchString(name) && !nameOfOthers().MatchString(name)
+}
+
+// Find returns the first value that defines a pool or a class: as a manifest, as the text of one, or as a chart's settings for one.
+func Find(n *tree.Node) *tree.Node {
+	if n == nil || n.Key == "annotations" { // which may hold a copy of anything
+		return nil
+	}
+	if isManifest(n) || isTextOfManifest(n) || areSettings(n) {
+		return n
+	}
+
+	for _, child := range n.Children {
+		if found := Find(child); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// isManifest asks for a spec, which a mere reference lacks.
+func isManifest(n *tree.Node) bool {
+	isForNodes := slices.Contains([]string{"NodePool", "EC2NodeClass"}, n.Get("kind").String())
+	return isForNodes && strings.HasPrefix(n.Get("apiVersion").String(), "karpenter.") && n.Get("spec") != nil
+}
+
+func isTextOfManifest(n *tree.Node) bool {
+	return InText(n.String()) >= 0 && strings.Contains(n.String(), "spec")
+}
+
+func areSettings(n *tree.Node) bool {
+	if len(n.Children) == 0 || !keyOfPools().MatchString(n.Key) || n.Get("enabled").String() == "false" {
+		return false
+	}
+
+	isSchema := n.Get("properties") != nil || n.Get("items", "properties") != nil
+	written := n.Inline()
+	return !isSchema && slices.ContainsFunc(fieldsOfKarpenter, func(field string) bool { return strings.Contains(written, field) })
+}
