@@ -1,6 +1,7 @@
 package nodegroup
 
 import (
+	"github.com/udgen/udgen/internal/input/cloudformation"
 	"github.com/udgen/udgen/internal/input/cluster"
 	"github.com/udgen/udgen/internal/input/eksctl"
 	"github.com/udgen/udgen/internal/input/helm"
@@ -15,6 +16,7 @@ import (
 // kinds has a row for each kind of input. A document goes to the first that claims it.
 var kinds = []load.Kind{
 	terraform.Kind,
+	cloudformation.Kind,
 	native.Kind,
 	karpenter.Kind,
 	eksctl.Kind,

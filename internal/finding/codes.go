@@ -33,6 +33,11 @@ const (
 	ModuleVersion   Code = "module-version"
 )
 
+// CloudFormation templates.
+const (
+	StackInvalid Code = "stack-invalid"
+)
+
 // Settings.
 const (
 	FamilyInvalid      Code = "family-invalid"

@@ -82,6 +82,7 @@ func Topics() []Topic {
 	return []Topic{
 		{Title: "Input files", Rules: inputRules},
 		{Title: "Terraform source", Rules: terraformRules},
+		{Title: "CloudFormation templates", Rules: cloudFormationRules},
 		{Title: "Settings", Rules: settingsRules},
 		{Title: "Your own user data", Rules: userDataRules},
 		{Title: "Launching", Rules: launchRules},

@@ -110,7 +110,7 @@ func (j *jsonReader) nextPosition() *Node {
 	source := j.cursor.Text
 	rest := strings.TrimLeft(source[j.decoder.InputOffset():], " \t\r\n,:")
 	line, column := j.cursor.Position(len(source) - len(rest))
-	return &Node{Line: int32(line), Column: int32(column), ValueLine: int32(line)}
+	return &Node{Line: int32(line), Column: int32(column), ValueLine: int32(line), ValueColumn: int32(column)}
 }
 
 // members reads the rest of an array or an object, with its closing bracket.

@@ -67,8 +67,8 @@ type Node struct {
 	Key      string
 	Text     string
 	Children []*Node
-	// Line and Column point at the key if there is one; ValueLine at the value.
-	Line, Column, ValueLine int32
+	// Line and Column point at the key if there is one; ValueLine and ValueColumn at the value.
+	Line, Column, ValueLine, ValueColumn int32
 	// index keeps look-ups in a huge map from becoming quadratic.
 	index map[string]*Node
 }

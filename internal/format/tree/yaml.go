@@ -17,6 +17,8 @@ type Dialect struct {
 	YAML11 bool
 	// LastKeyWins makes a repeated key a warning, as the reader carries on.
 	LastKeyWins bool
+	// KeepsTags reads a value with a tag of the program's own, such as !Ref x, as the map {"!Ref": x}. Otherwise the tag is dropped.
+	KeepsTags bool
 }
 
 // ParseYAML reads a stream of YAML or JSON documents, which may have holes anywhere, and leaves out the empty
@@ -164,7 +166,7 @@ func (y *yamlReader) convert(source *yaml.Node, depth int) *Node {
 
 func (y *yamlReader) build(source *yaml.Node, depth int) *Node {
 	line := int32(y.linesBefore + source.Line)
-	node := &Node{Line: line, Column: int32(source.Column), ValueLine: line}
+	node := &Node{Line: line, Column: int32(source.Column), ValueLine: line, ValueColumn: int32(source.Column)}
 	node.endsAtGap = y.gaps != nil && y.gaps.endAtGap[source]
 
 	switch {
@@ -180,7 +182,19 @@ func (y *yamlReader) build(source *yaml.Node, depth int) *Node {
 	default:
 		y.scalar(node, source)
 	}
+
+	if y.dialect.KeepsTags && isLocalTag(source.Tag) {
+		return underTag(source.Tag, node)
+	}
 	return node
+}
+
+func isLocalTag(tag string) bool { return len(tag) > 1 && tag[0] == '!' && tag[1] != '!' }
+
+func underTag(tag string, value *Node) *Node {
+	tagged := &Node{Kind: Map, Line: value.Line, Column: value.Column, ValueLine: value.ValueLine, ValueColumn: value.ValueColumn}
+	tagged.Set(tag, value)
+	return tagged
 }
 
 func (y *yamlReader) remember(source *yaml.Node, value anchored) {

@@ -100,6 +100,8 @@ func (y *yamlReader) failingLine(named int, message string) int {
 // blameTemplate reports a line that has a template's syntax where it breaks YAML, and says whether it has.
 func (y *yamlReader) blameTemplate(line int) bool {
 	content := strings.TrimSpace(text.Line(y.source, line))
+	content = strings.ReplaceAll(content, "{{resolve:", "") // CloudFormation's, which no tool expands beforehand
+
 	hasAction := strings.Contains(content, "{{") || strings.Contains(content, "%{")
 	// ${VAR} is good YAML as a value, and so explains an error only elsewhere.
 	hasMisplacedVariable := strings.HasPrefix(content, "${") || strings.Contains(content, "[${")

@@ -38,6 +38,8 @@ type Value struct {
 	Traced, Plain *text.Traced
 	// IsSensitive says that the value may be checked, but never shown.
 	IsSensitive bool
+	// MayBeNull says that an unknown value may turn out not to be set.
+	MayBeNull bool
 }
 
 // New returns a scalar that was written at a place.

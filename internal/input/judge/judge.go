@@ -33,6 +33,22 @@ type Nodes struct {
 	Version *attribute.Value
 	// Context is for the findings: the tool's own hints, and the holes that are routine in its input.
 	Context finding.Context
+	// Spell, if it is set, turns an attribute's name or a phrase of Terraform's into the tool's own.
+	Spell func(inTerraform string) string
+}
+
+// Phrases are what a hint may tell the user to write, besides the names of attributes.
+const (
+	PhraseBase64    = "base64encode()"
+	PhraseEncrypted = "encrypted = true"
+	PhraseNoGzip    = "do not compress it: in a cloudinit_config, set gzip = false"
+)
+
+func (n Nodes) spell(inTerraform string) string {
+	if n.Spell == nil {
+		return inTerraform
+	}
+	return n.Spell(inTerraform)
 }
 
 // judge checks one group.

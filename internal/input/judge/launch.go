@@ -45,7 +45,7 @@ func (j judge) checkLaunch() {
 	}
 
 	// Sizes and types that a variable gives are the rule, and cannot keep a node from joining unless EC2 refuses them.
-	r := j.Within(finding.Context{Place: locate, Severity: withoutUnchecked, Words: wordsOfTerraform})
+	r := j.Within(finding.Context{Place: locate, Severity: withoutUnchecked, Words: j.wordsOfTool})
 	checks.Launch(r, spec, userdata.Config{Family: cmp.Or(j.host.Family, userdata.Custom), Target: j.host.Target})
 
 	j.group.Launch.BlockDeviceMappings = text.WithHolesShown(spec.BlockDeviceMappings)
@@ -74,12 +74,15 @@ var namesInTerraform = map[string]string{
 	"httpPutResponseHopLimit": "http_put_response_hop_limit",
 }
 
-func wordsOfTerraform(wording string) string {
-	wording = strings.NewReplacer("launch.blockDeviceMappings", "block_device_mappings", "launch.metadataOptions", "metadata_options",
-		"encrypted: true", "encrypted = true").Replace(wording)
+func (n Nodes) wordsOfTool(wording string) string {
+	wording = strings.NewReplacer(
+		"launch.blockDeviceMappings", n.spell("block_device_mappings"),
+		"launch.metadataOptions", n.spell("metadata_options"),
+		"encrypted: true", n.spell(PhraseEncrypted),
+	).Replace(wording)
 
 	for field, name := range namesInTerraform {
-		wording = strings.ReplaceAll(wording, field, name)
+		wording = strings.ReplaceAll(wording, field, n.spell(name))
 	}
 	return wording
 }

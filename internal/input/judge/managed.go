@@ -33,21 +33,22 @@ func (j judge) checkManaged() {
 	}
 
 	if amiType := j.own("ami_type"); amiType != nil && FamilyOfAMIType(amiType.Text) != "" && j.hasKnownImage() {
-		j.Errorf(amiType.KeyAt, finding.TargetUnsupported, "the launch template has an image_id, so EKS refuses any ami_type but CUSTOM").
-			Hint("remove ami_type")
+		j.Errorf(amiType.KeyAt, finding.TargetUnsupported, "the launch template has an %s, so EKS refuses any %s but CUSTOM",
+			j.spell("image_id"), j.spell("ami_type")).
+			Hint("remove %s", j.spell("ami_type"))
 	}
 
 	j.refuseBeside("a launch template", "disk_size", "remote_access")
 	if j.hasKnownImage() {
-		j.refuseBeside("a launch template with an image_id", "version", "release_version")
+		j.refuseBeside("a launch template with an "+j.spell("image_id"), "version", "release_version")
 	}
 	if isSure(j.Template.Get("instance_type")) {
-		j.refuseBeside("a launch template with an instance_type", "instance_types")
+		j.refuseBeside("a launch template with an "+j.spell("instance_type"), "instance_types")
 	}
 
 	if profile := j.Template.Get("iam_instance_profile"); isSure(profile) {
 		j.Errorf(profile.KeyAt, finding.LaunchInvalid, "EKS refuses a managed node group whose launch template has an instance profile").
-			Hint("remove it: the group's node_role_arn gives the role")
+			Hint("remove it: the group's %s gives the role", j.spell("node_role_arn"))
 	}
 }
 
@@ -68,14 +69,14 @@ func (j judge) checkChoice(name string, known []string) {
 	if near := lo.Filter(known, func(choice string, _ int) bool { return strings.HasPrefix(choice, system+"_") }); len(near) > 0 {
 		known = near
 	}
-	j.Add(severity, value.At, finding.LaunchInvalid, "EKS has no %s %q", name, finding.Short(value.Text)).
+	j.Add(severity, value.At, finding.LaunchInvalid, "EKS has no %s %q", j.spell(name), finding.Short(value.Text)).
 		Hint("%s", finding.Suggest(value.Text, known, "use one of "+strings.Join(known, ", ")))
 }
 
 func (j judge) refuseBeside(what string, attributes ...string) {
 	for _, name := range attributes {
 		if value := j.own(name); value != nil {
-			j.Errorf(value.KeyAt, finding.LaunchInvalid, "EKS refuses %s for a node group that has %s", name, what).
+			j.Errorf(value.KeyAt, finding.LaunchInvalid, "EKS refuses %s for a node group that has %s", j.spell(name), what).
 				Hint("remove it here, and leave it to the launch template")
 		}
 	}
@@ -92,9 +93,10 @@ func (n Nodes) hasKnownImage() bool {
 	return image.HasContent() && !MayBeUnset(image)
 }
 
-// MayBeUnset reports whether a value is unknown, and from a variable. One from a resource or a data source is taken to be set.
+// MayBeUnset reports whether a value is unknown, and from a variable or a choice that may leave it out.
+// One from a resource or a data source is taken to be set.
 func MayBeUnset(value *attribute.Value) bool {
-	return value.IsUnknown() && strings.HasPrefix(text.HoleNames(value.Text)[0], "var.")
+	return value.IsUnknown() && (value.MayBeNull || strings.HasPrefix(text.HoleNames(value.Text)[0], "var."))
 }
 
 // own is an attribute of the managed group that the user is sure to have set, or nil.

@@ -98,6 +98,9 @@ func (j judge) placeOfSetting(taints []*attribute.Value) func(finding.Place) fin
 		if amiType := j.Managed.Get("ami_type"); amiType != nil {
 			return amiType.At
 		}
+		if j.Version != nil && j.Version == j.Template.Get("image_id") {
+			return j.Version.At
+		}
 		return j.place()
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
-
 	"github.com/udgen/udgen/internal/engine/checks"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
@@ -15,20 +13,6 @@ import (
 	"github.com/udgen/udgen/internal/text"
 	"github.com/udgen/udgen/userdata"
 )
-
-var marksOfEKS = []string{"/etc/eks/", "node.eks.aws", "nodeadm init", "Start-EKSBootstrap", "settings.kubernetes"}
-
-// MentionsEKS reports whether a template's user data shows that it is an EKS node's.
-func MentionsEKS(template *attribute.Resource) bool {
-	node := checks.UserData.Describe(template.Get("user_data").String())
-	if node.Cluster.Name != "" || family.Of(node.Family).HasNodeadm {
-		return true
-	}
-
-	scripts := lo.Map(node.Scripts, func(s userdata.Script, _ int) string { return s.Content })
-	all := node.Text + strings.Join(scripts, "")
-	return lo.SomeBy(marksOfEKS, func(mark string) bool { return strings.Contains(all, mark) })
-}
 
 func (j judge) checkUserData() (userdata.Node, userdata.Result) {
 	if j.Template == nil {
@@ -62,10 +46,11 @@ func (j judge) checkUserData() (userdata.Node, userdata.Result) {
 		data = value.Text
 	case !isBase64 || text.HasHole(value.Text):
 		data = value.Text
-		j.Errorf(value.KeyAt, finding.Encoding, "EC2 takes a launch template's user_data only in base64").Hint("wrap it in base64encode()")
+		j.Errorf(value.KeyAt, finding.Encoding, "EC2 takes a launch template's %s only in base64", j.spell("user_data")).
+			Hint("wrap it in %s", j.spell(PhraseBase64))
 	case packing.IsGzip(data) && j.host.Target == userdata.EKSFragment:
 		j.Warnf(value.KeyAt, finding.TargetUnsupported, "this user data is gzipped, so EKS may not be able to add its bootstrap to it").
-			Hint("do not compress it: in a cloudinit_config, set gzip = false")
+			Hint("%s", j.spell(PhraseNoGzip))
 	}
 	return node, userdata.Result{Text: node.Text, Data: data, Base64: value.Text}
 }

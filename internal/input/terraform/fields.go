@@ -3,7 +3,6 @@ package terraform
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/input/terraform/plan"
@@ -60,26 +59,14 @@ func (r *resource) label() string {
 }
 
 func flatten(path string, value *attribute.Value, fields map[string]string) {
-	switch {
-	case value.Text == text.Hole("${"+plan.AfterApply+"}"):
-		fields[path] = AfterApply
-	case !value.HasContent():
-	case value.IsSensitive:
-		fields[path] = Sensitive + value.Digest()
-	case value.Plain != nil: // whose holes the base64 would hide
-		fields[path] = value.Plain.String()
-	case value.Is(attribute.Scalar):
-		fields[path] = value.Text
-	}
-
-	if value.IsSensitive {
-		return
-	}
-	for i, child := range value.Children {
-		if value.Is(attribute.Map) {
-			flatten(path+"."+text.ShowHoles(child.Key), child, fields)
-		} else {
-			flatten(path+"."+strconv.Itoa(i), child, fields)
+	for name, field := range value.Fields(path) {
+		switch {
+		case field.Text == text.Hole("${"+plan.AfterApply+"}"):
+			fields[name] = AfterApply
+		case field.IsSensitive:
+			fields[name] = Sensitive + field.Digest()
+		default:
+			fields[name] = field.Comparable()
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/samber/lo"
@@ -143,16 +142,10 @@ func (s *stack) isForEKS(template *resource, users []*resource) bool {
 	if isUnknown && len(s.clusters) > 0 && config.SuggestsNodes(template.Address) {
 		return true
 	}
-	return s.isTaggedForEKS(template, users) || judge.MentionsEKS(template.Resource)
-}
 
-// isTaggedForEKS reports whether a template's instances get the tag that every self-managed node needs.
-// Default tags, which a bastion gets too, do not count.
-func (s *stack) isTaggedForEKS(template *resource, users []*resource) bool {
-	isTag := func(v *attribute.Value) bool { return strings.Contains(v.Key+v.Text, "kubernetes.io/cluster/") }
-	hasTag := func(user *resource) bool { return user.Get("tag").Contains(isTag) }
-
-	return len(s.clusters) > 0 && (template.Get("tag_specifications").Contains(isTag) || slices.ContainsFunc(users, hasTag))
+	scaling := lo.Map(users, func(user *resource, _ int) *attribute.Resource { return user.Resource })
+	isTagged := len(s.clusters) > 0 && judge.HasClusterTag(template.Resource, scaling)
+	return isTagged || judge.MentionsEKS(template.Resource)
 }
 
 // addressOfPool matches the address of a resource that probably holds one of Karpenter's kinds.

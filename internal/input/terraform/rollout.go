@@ -40,7 +40,7 @@ func (a apply) Judge(before, after *group.Group, onNode change.Set) change.Outco
 
 	if before.Name != after.Name {
 		c.add(change.Change{Kind: "terraform", Name: "address", Old: &before.Name, New: &after.Name},
-			effect{change.Maybe, "Terraform makes the group again under its new address, unless a moved block names it"})
+			change.MayReplace("Terraform makes the group again under its new address, unless a moved block names it"))
 	}
 
 	c.compare(c.before.managed, c.after.managed, c.effectOnManaged)
@@ -48,32 +48,22 @@ func (a apply) Judge(before, after *group.Group, onNode change.Set) change.Outco
 	c.compareScaling()
 	c.compareOtherInputs()
 
-	stay := cmp.Or(strings.Join(lo.Compact(c.reasons[change.No]), ", "), "nothing changes that needs a new instance")
-	return c.reasons.Decide(c.differences, map[change.Verdict]string{change.No: stay})
+	return c.reasons.Explain(c.differences)
 }
 
-// effect is what one change does to running nodes, and why.
-type effect struct {
-	verdict change.Verdict
-	reason  string
-}
-
-var (
-	inPlace        = effect{verdict: change.No}
-	withoutRefresh = effect{change.No, "the Auto Scaling group has no instance_refresh, so only new instances get the change"}
-)
+var withoutRefresh = change.Stays("the Auto Scaling group has no instance_refresh, so only new instances get the change")
 
 // compare adds each field that differs. effectOf gets its path below the resource, which is "" for the resource itself.
-func (c *comparison) compare(before, after *resource, effectOf func(r *resource, path string) effect) {
+func (c *comparison) compare(before, after *resource, effectOf func(r *resource, path string) change.Effect) {
 	r := cmp.Or(after, before)
 	for _, field := range change.Between("terraform", c.before.fieldsOf(before), c.after.fieldsOf(after)) {
 		path := strings.TrimPrefix(strings.TrimPrefix(field.Name, r.label()), ".")
 
 		switch {
 		case path == "" && r.isForgotten:
-			c.add(field, effect{change.No, "Terraform forgets " + r.Address + ", and leaves it as it is"})
+			c.add(field, change.Stays("Terraform forgets "+r.Address+", and leaves it as it is"))
 		case isBelowAny(path, r.Unchanging):
-			c.add(field, effect{change.No, "ignore_changes keeps Terraform from applying it"})
+			c.add(field, change.Stays("ignore_changes keeps Terraform from applying it"))
 		default:
 			c.add(field, unlessUnknown(effectOf(r, path), field))
 		}
@@ -87,72 +77,62 @@ func isBelowAny(path string, parents []string) bool {
 }
 
 // unlessUnknown takes back a yes for a field whose value may turn out to be the same.
-func unlessUnknown(e effect, field change.Change) effect {
-	old, now := lo.FromPtr(field.Old), lo.FromPtr(field.New)
-	differsOnlyInHoles := text.HasHole(old+now) && text.WithoutHoles(old) == text.WithoutHoles(now)
-
-	switch {
-	case e.verdict != change.Yes:
-		return e
-	case now == AfterApply:
-		return effect{change.Maybe, field.Name + " is known only after apply"}
-	case differsOnlyInHoles || text.IsOnlyHoles(old) || text.IsOnlyHoles(now):
-		return effect{change.Maybe, field.Name + " depends on a value that udgen does not know"}
-	default:
-		return e
+func unlessUnknown(e change.Effect, field change.Change) change.Effect {
+	if e.Verdict == change.Yes && lo.FromPtr(field.New) == AfterApply {
+		return change.MayReplace(field.Name + " is known only after apply")
 	}
+	return e.UnlessUnknown(field)
 }
 
-func (c *comparison) add(field change.Change, e effect) {
-	c.reasons.Add(e.verdict, e.reason)
+func (c *comparison) add(field change.Change, e change.Effect) {
+	c.reasons.Add(e.Verdict, e.Reason)
 	if !isUserDataField(field.Name) || !c.isUserDataShown {
 		c.differences.Changes = append(c.differences.Changes, withoutHidden(field))
 	}
 }
 
-func replacement(r *resource, reason string) effect {
+func replacement(r *resource, reason string) change.Effect {
 	if len(r.replacedFor) > 0 {
 		reason += " (Terraform replaces it for " + strings.Join(r.replacedFor, " and ") + ")"
 	}
-	return effect{change.Yes, reason}
+	return change.Replaces(reason)
 }
 
 // effectOnManaged takes any attribute that is not known to change in place for one that replaces nodes.
-func (c *comparison) effectOnManaged(r *resource, path string) effect {
+func (c *comparison) effectOnManaged(r *resource, path string) change.Effect {
 	changesInPlace := []string{
 		"labels", "taint", "scaling_config", "update_config", "tags", "force_update_version", "node_repair_config", "timeouts",
 	}
 	if isBelowAny(path, changesInPlace) {
-		return inPlace
+		return change.InPlace
 	}
 	return replacement(r, "EKS replaces them for this change of the node group")
 }
 
 // effectOnTemplate depends on what uses the template. A new version by itself replaces no node.
-func (c *comparison) effectOnTemplate(_ *resource, path string) effect {
+func (c *comparison) effectOnTemplate(_ *resource, path string) change.Effect {
 	if isBelowAny(path, []string{"tags", "update_default_version"}) {
-		return inPlace
+		return change.InPlace
 	}
 	if c.after.managed != nil {
 		return c.following(c.after.managed, path)
 	}
 	if len(c.after.scaling) == 0 { // whatever uses it is taken to follow it
-		return effect{change.Yes, change.NewTemplate}
+		return change.Replaces(change.NewTemplate)
 	}
 
-	effects := lo.Map(c.after.scaling, func(scaling *resource, _ int) effect {
+	effects := lo.Map(c.after.scaling, func(scaling *resource, _ int) change.Effect {
 		if !scaling.Get("instance_refresh").HasContent() {
 			return withoutRefresh
 		}
 		return c.following(scaling, path)
 	})
 
-	verdicts := []change.Verdict{change.No, change.Maybe, change.Yes}
-	return slices.MaxFunc(effects, func(a, b effect) int { return slices.Index(verdicts, a.verdict) - slices.Index(verdicts, b.verdict) })
+	return change.Strongest(effects)
 }
 
 // following says whether a change of the template moves the version that a group is given.
-func (c *comparison) following(user *resource, path string) effect {
+func (c *comparison) following(user *resource, path string) change.Effect {
 	_, block := user.templateReference()
 	version := text.ShowHoles(block.Get("version").String())
 	if version == "" && user.Type == autoScalingGroup && block != nil {
@@ -165,17 +145,17 @@ func (c *comparison) following(user *resource, path string) effect {
 
 	switch {
 	case path == "name" || path == "name_prefix":
-		return effect{change.Yes, "a launch template with another name is a new one"}
+		return change.Replaces("a launch template with another name is a new one")
 	case user.Type == autoScalingGroup && (version == "$Latest" || version == "$Default"):
-		return effect{change.No, "with the version " + version + ", the Auto Scaling group starts no instance refresh"}
+		return change.Stays("with the version " + version + ", the Auto Scaling group starts no instance refresh")
 	case isDefault && !movesDefault:
-		return effect{change.No, "the group stays on the template's default version, which nothing moves"}
+		return change.Stays("the group stays on the template's default version, which nothing moves")
 	case block.Get("version").Int() != nil:
-		return effect{change.No, "the group stays on version " + version + " of its launch template"}
+		return change.Stays("the group stays on version " + version + " of its launch template")
 	case block.Get("version").IsUnknown() && !c.after.isPlanned && !strings.HasSuffix(version, "_version}"):
-		return effect{change.Maybe, "the launch template changes, and " + version + " decides which version the group gets"}
+		return change.MayReplace("the launch template changes, and " + version + " decides which version the group gets")
 	default:
-		return effect{change.Yes, change.NewTemplate}
+		return change.Replaces(change.NewTemplate)
 	}
 }
 
@@ -187,17 +167,17 @@ func (c *comparison) compareScaling() {
 		switch field := (change.Change{Kind: "terraform", Name: address}); {
 		case after[address] == nil:
 			field.Old = new("removed")
-			c.add(field, effect{change.Yes, "the Auto Scaling group is destroyed, and its nodes with it"})
+			c.add(field, change.Replaces("the Auto Scaling group is destroyed, and its nodes with it"))
 		case before[address] == nil:
 			field.New = new("added")
-			c.add(field, inPlace)
+			c.add(field, change.InPlace)
 		default:
 			c.compare(before[address], after[address], effectOnScaling)
 		}
 	}
 }
 
-func effectOnScaling(r *resource, path string) effect {
+func effectOnScaling(r *resource, path string) change.Effect {
 	triggers := []string{"launch_template", "launch_configuration", "mixed_instances_policy"}
 	for _, trigger := range r.Get("instance_refresh", "triggers").Items() {
 		triggers = append(triggers, trigger.Text)
@@ -207,9 +187,9 @@ func effectOnScaling(r *resource, path string) effect {
 	case path == "" || path == "name" || path == "name_prefix":
 		return replacement(r, "the Auto Scaling group is made again")
 	case !isBelowAny(path, triggers):
-		return inPlace
+		return change.InPlace
 	case r.Get("instance_refresh").HasContent():
-		return effect{change.Yes, "the Auto Scaling group starts an instance refresh"}
+		return change.Replaces("the Auto Scaling group starts an instance refresh")
 	default:
 		return withoutRefresh
 	}
@@ -227,9 +207,9 @@ func (c *comparison) compareOtherInputs() {
 	for _, field := range change.Between("terraform", inputsOf(c.before), inputsOf(c.after)) {
 		input, _, _ := strings.Cut(strings.TrimPrefix(field.Name, "module."), ".")
 		if eksmodule.ChangesInPlace(input) {
-			c.add(field, inPlace)
+			c.add(field, change.InPlace)
 		} else {
-			c.add(field, effect{change.Maybe, "udgen does not know what the module makes of a change to " + input})
+			c.add(field, change.MayReplace("udgen does not know what the module makes of a change to "+input))
 		}
 	}
 }
@@ -245,7 +225,7 @@ func withoutHidden(field change.Change) change.Change {
 	case strings.Contains(lo.FromPtr(field.Old)+lo.FromPtr(field.New), Sensitive):
 		shown = Sensitive
 	case isUserDataField(field.Name):
-		shown = "(base64)"
+		shown = change.Base64
 	default:
 		return field
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/mime"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/cloudformation"
 	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/terraform/config"
@@ -124,7 +125,7 @@ func IsManifest(content string) bool {
 	if isGolden || isTagged || cloudinit.IsUserData(start) || mime.Is(start) {
 		return false
 	}
-	return manifest.IsPlan(content) || groupsAPIVersion().MatchString(content)
+	return manifest.IsPlan(content) || groupsAPIVersion().MatchString(content) || cloudformation.IsTemplate(content)
 }
 
 // Data reads user data, with its findings in a file of that name.

@@ -1,0 +1,133 @@
+// Package cloudformation reads CloudFormation templates, CDK's output included. It turns their resources into those that the
+// package judge checks.
+package cloudformation
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/load"
+	"github.com/udgen/udgen/internal/input/manifest"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// Kind is a template. It is parsed again here, since a manifest has lost its tags, and has had its ${NAME} filled in.
+var Kind = load.Kind{
+	IsOn: func(options load.Options) bool { return options.CloudFormation },
+	// Only a file with a strong mark is an error if it does not parse. The weak one finds nested stacks and macros.
+	Marks: []manifest.Mark{
+		{Text: "AWS::", Weak: true},
+		{Text: "AWS::EKS::Node"},
+		{Text: "Launch", After: "AWS::"},
+	},
+	Claims: claims,
+	Survey: readManifests,
+
+	Takes:     takes,
+	ReadFiles: readOthers,
+}
+
+// The types of resource that udgen reads.
+const (
+	nodegroup           = "AWS::EKS::Nodegroup"
+	launchTemplate      = "AWS::EC2::LaunchTemplate"
+	launchConfiguration = "AWS::AutoScaling::LaunchConfiguration"
+	autoScalingGroup    = "AWS::AutoScaling::AutoScalingGroup"
+	nestedStack         = "AWS::CloudFormation::Stack"
+)
+
+var typeOfResource = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bType["']?\s*:\s*["']?(AWS|AWSQS|Custom)::`)
+})
+
+// IsTemplate reports whether a decoded text looks like a template. It need not parse.
+func IsTemplate(content string) bool {
+	return strings.Contains(content, "Resources") && typeOfResource().MatchString(content)
+}
+
+// MentionsNodes reports whether the text of a template seems to make EKS nodes.
+func MentionsNodes(content string) bool {
+	hasTemplate := strings.Contains(content, launchTemplate) || strings.Contains(content, launchConfiguration)
+	return strings.Contains(content, nodegroup) || (hasTemplate && showsEKSNode(content)) || mentionsKarpenter(content)
+}
+
+func claims(d *manifest.Document) bool {
+	if !template.Is(d.Root) {
+		return d.APIVersion() == "" && strayGroup(d.Root) != nil
+	}
+
+	mayMatter := func(n *tree.Node) bool { return mayBearOnNodes(n.Get("Type").String()) }
+	return d.File.Named || slices.ContainsFunc(d.Root.Get("Resources").Entries(), mayMatter)
+}
+
+// readManifests takes over the templates among the files that were parsed as manifests.
+func readManifests(run *load.Run, files []*manifest.File) {
+	templates := newLibrary(run)
+	for _, file := range files {
+		if file.Template != "" || !file.Mentions("::") {
+			continue
+		}
+
+		written, _, _ := file.Start().Source.Traced.Origin(1, 1)
+		count := len(slices.DeleteFunc(slices.Clone(file.Documents), func(root *tree.Node) bool { return !template.Is(root) }))
+		isBroken := len(file.Findings) > 0 && len(file.Documents) == 0 && IsTemplate(written.String())
+		if count == 0 && !isBroken {
+			skipStrayGroup(run, file)
+			continue
+		}
+
+		f := templates.add(file.Name, written.String())
+		f.isNamed = file.Named
+		file.Findings = nil
+
+		// The run counts a file that stays among its own, and says what is wrong if it has no group.
+		f.isCounted = file.Named || count < len(file.Documents)
+		if !f.isCounted {
+			run.LeaveOut(file)
+		}
+	}
+	templates.readAll()
+}
+
+// otherExtensions are those of files that would be skipped as some other tool's templates, and not parsed.
+var otherExtensions = []string{".template", ".j2", ".tmpl", ".tpl", ".tftpl"}
+
+func takes(run *load.Run, name string) bool {
+	if !slices.Contains(otherExtensions, strings.ToLower(filepath.Ext(name))) || !run.System.IsFile(name) {
+		return false
+	}
+
+	content, isRead := readText(run, name)
+	return isRead && IsTemplate(content)
+}
+
+func readOthers(run *load.Run, names []string) {
+	templates := newLibrary(run)
+	for _, name := range names {
+		content, _ := readText(run, name)
+
+		switch {
+		case strings.EqualFold(filepath.Ext(name), ".template"):
+			templates.add(name, content)
+		case MentionsNodes(content):
+			skipOtherTools(run, name)
+		}
+	}
+	templates.readAll()
+}
+
+func readText(run *load.Run, name string) (content string, isRead bool) {
+	content, err := run.System.Read(name, tree.MaxFile)
+	return text.Decode(content), err == nil && len(content) <= tree.MaxFile
+}
+
+func skipOtherTools(run *load.Run, name string) {
+	run.SkipAt(finding.Place{Source: &finding.Source{Name: name}}, "another tool makes a CloudFormation template with nodes of this file",
+		"expand it with that tool, and pipe the result into udgen validate -")
+}

@@ -1,0 +1,109 @@
+package cloudformation
+
+import (
+	"strconv"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/load"
+)
+
+// library is the templates of a run, and those that they nest.
+type library struct {
+	run *load.Run
+	// found are the files that the run has led to by itself. byIdentity also has those that only a nested stack names.
+	found      []*file
+	byIdentity map[string]*file
+}
+
+// file is a parsed file.
+type file struct {
+	name      string
+	content   string
+	templates []*template.Template
+	// parsing has the findings of that. They are reported only if the file bears on nodes.
+	parsing finding.Report
+
+	isNamed, isCounted, isRead, isReported bool
+}
+
+func newLibrary(run *load.Run) *library { return &library{run: run, byIdentity: map[string]*file{}} }
+
+func (l *library) add(name, content string) *file {
+	f := l.parse(name, content)
+	l.found = append(l.found, f)
+	return f
+}
+
+func (l *library) parse(name, content string) *file {
+	f := &file{name: name, content: content}
+	f.templates = template.Parse(&f.parsing, name, content)
+
+	l.byIdentity[l.run.System.Identity(name)] = f
+	return f
+}
+
+// readAll reads a template that another one nests with that one's values, and by itself only if none does.
+func (l *library) readAll() {
+	isNested := map[*file]bool{}
+	for _, f := range l.found {
+		for _, child := range l.nestedIn(f) {
+			isNested[child] = true
+		}
+	}
+
+	for _, f := range l.found {
+		if !isNested[f] {
+			l.readRoot(f)
+		}
+	}
+	for _, f := range l.found {
+		if !f.isRead {
+			l.readRoot(f)
+		}
+	}
+}
+
+func (l *library) readRoot(f *file) {
+	l.open(f)
+
+	for i, t := range f.templates {
+		scope := f.name
+		if i > 0 {
+			scope += "#" + strconv.Itoa(i+1)
+		}
+		newReader(l, scope).readRoot(f, t)
+	}
+}
+
+// open marks a file as read, and reports one with nodes that does not parse.
+func (l *library) open(f *file) {
+	isFirstTime := !f.isRead
+	f.isRead = true
+	if !isFirstTime || !f.parsing.Failed() || (!f.isNamed && !MentionsNodes(f.content)) {
+		return
+	}
+
+	if f.parsing.Has(finding.TemplateUnexpanded) || hasJinjaStatement(f.content) {
+		skipOtherTools(l.run, f.name)
+		return
+	}
+	l.count(f)
+}
+
+// count makes a file one of those that were checked.
+func (l *library) count(f *file) {
+	if !f.isCounted {
+		l.run.CountFile(f.name)
+	}
+	if !f.isReported {
+		l.include(&f.parsing)
+	}
+	f.isCounted, f.isReported = true, true
+}
+
+func (l *library) include(findings *finding.Report) {
+	if !findings.IsEmpty() {
+		l.run.Report(func(r *finding.Report) { r.Include(findings) })
+	}
+}

@@ -1,0 +1,88 @@
+package cloudformation
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/manifest"
+	"github.com/udgen/udgen/internal/text"
+)
+
+// holdsManifest is true for the types that apply their Manifest to a cluster.
+func holdsManifest(resourceType string) bool {
+	return resourceType == "Custom::AWSCDK-EKS-KubernetesResource" || resourceType == "AWSQS::Kubernetes::Resource"
+}
+
+// apiVersionOfKarpenter allows for the escapes of JSON inside JSON.
+var apiVersionOfKarpenter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`apiVersion[\\"']*\s*:\s*[\\"']*karpenter\.(sh|k8s\.aws)/`)
+})
+
+func mentionsKarpenter(written string) bool {
+	return strings.Contains(written, "karpenter.") && apiVersionOfKarpenter().MatchString(written)
+}
+
+var namesPool = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)node.?(pool|class)`) })
+
+// mayHoldPool spares the work on the many manifests that are about other things.
+func mayHoldPool(r *template.Resource) bool {
+	written := r.Written("Properties")
+	return mentionsKarpenter(written) || (namesPool().MatchString(r.ID) && !strings.Contains(written, "apiVersion"))
+}
+
+// readManifest hands the NodePools and classes that a resource applies to their own reader.
+func (rd *reader) readManifest(applied *resource) {
+	body := applied.Properties.Get("Manifest")
+	if !body.HasContent() || body.IsUnknown() || body.Text == "" {
+		rd.skip(applied.At, "udgen cannot work out the manifest of this resource",
+			"give the parameters with --var, or pipe the manifest into udgen validate -")
+		return
+	}
+
+	rd.accept(applied)
+	file := manifest.ParseTraced(text.Assemble(body.Piece()))
+	file.Environment.KubernetesVersion = rd.onlyVersion()
+	if applied.stack.call != nil {
+		file.Environment.Scope = rd.scope + applied.stack.Path
+	}
+	if rd.run.IsExcluded(file.Name) {
+		return
+	}
+	rd.run.AddFindings(file.Findings)
+
+	// A stack may well be for a cluster that still runs that Karpenter.
+	if i := slices.IndexFunc(file.Documents, isBeforeV1); i >= 0 {
+		rd.skip(file.At(file.Documents[i]), "this is for a Karpenter from before its v1 API", "follow Karpenter's migration guide to v1")
+		return
+	}
+
+	rd.run.Report(func(r *finding.Report) {
+		for _, root := range file.Documents {
+			if d := (&manifest.Document{File: file, Root: root}); strings.HasPrefix(d.APIVersion(), "karpenter.") {
+				rd.run.Read(r, d)
+			}
+		}
+	})
+}
+
+func isBeforeV1(root *tree.Node) bool {
+	apiVersion := root.Get("apiVersion").String()
+	return strings.HasPrefix(apiVersion, "karpenter.") && strings.Contains(apiVersion, "/v1") && !strings.HasSuffix(apiVersion, "/v1") &&
+		root.Get("kind").String() != "NodeOverlay"
+}
+
+// onlyVersion is "" unless there is one cluster, whose version is known.
+func (rd *reader) onlyVersion() string {
+	clusters := lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
+	if len(clusters) != 1 || text.HasHole(clusters[0].ClusterVersion().String()) {
+		return ""
+	}
+	return clusters[0].ClusterVersion().String()
+}

@@ -1,0 +1,228 @@
+package cloudformation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/group"
+)
+
+// reader reads one stack, with the stacks that are nested in it.
+type reader struct {
+	*library
+	*template.Deployment
+	// scope is the path within which the outermost stack's logical IDs are unique.
+	scope string
+
+	stacks []*stack
+	// resources are those that bear on nodes and may exist. absent are those whose condition is false.
+	resources, absent []*resource
+	// hasNodes is set once it has met a group, whether or not it could check it.
+	hasNodes bool
+}
+
+// stack is one use of a file.
+type stack struct {
+	*template.Stack
+	file *file
+	// call is the resource that nests it, or nil.
+	call *resource
+	// hasNodes is set once one of its own resources has given a group.
+	hasNodes bool
+}
+
+func newReader(l *library, scope string) *reader {
+	return &reader{library: l, Deployment: &template.Deployment{Variables: l.run.Variables}, scope: scope}
+}
+
+func (rd *reader) readRoot(f *file, t *template.Template) {
+	rd.collect(&stack{Stack: rd.Stack(t, "", nil), file: f})
+	rd.linkTemplates()
+
+	if refusal := rd.Refusal; refusal != nil {
+		rd.run.Report(func(r *finding.Report) {
+			r.Errorf(refusal.At, finding.Limit, "%s, so nothing in %s is checked", refusal.Text, f.name).
+				Hint("look for functions that repeat a value many times over, or split the template")
+		})
+		return
+	}
+
+	for _, source := range rd.groups() {
+		rd.addGroup(source)
+	}
+	for _, r := range rd.resources {
+		if holdsManifest(r.Type) {
+			rd.readManifest(r)
+		}
+	}
+
+	for _, s := range rd.stacks {
+		rd.skipUnexpanded(s)
+	}
+	rd.skipSwitchedOff()
+}
+
+// collect works out the resources of a stack that bear on nodes, and goes into its nested stacks.
+func (rd *reader) collect(s *stack) {
+	rd.stacks = append(rd.stacks, s)
+
+	for _, declared := range s.Resources {
+		if !isRead(declared) || rd.Refusal != nil {
+			continue
+		}
+
+		r := newResource(s, declared)
+		if r.Exists.Truth == template.False {
+			rd.absent = append(rd.absent, r)
+			continue
+		}
+
+		rd.resources = append(rd.resources, r)
+		if r.Type == nestedStack {
+			rd.enter(r)
+		}
+	}
+}
+
+func isRead(r *template.Resource) bool {
+	switch r.Type {
+	case nodegroup, launchTemplate, launchConfiguration, autoScalingGroup, nestedStack:
+		return true
+	default:
+		return r.IsCluster() || (holdsManifest(r.Type) && mayHoldPool(r))
+	}
+}
+
+func (rd *reader) of(types ...string) []*resource {
+	return lo.Filter(rd.resources, func(r *resource, _ int) bool { return slices.Contains(types, r.Type) })
+}
+
+func (rd *reader) linkTemplates() {
+	byName := map[string]*resource{}
+	for _, t := range rd.of(launchTemplate, launchConfiguration) {
+		given := cmp.Or(t.Properties.Get("LaunchTemplateName"), t.Properties.Get("LaunchConfigurationName"))
+		for _, name := range []string{t.stack.Ref(t.Resource), t.stack.GetAtt(t.Resource, "LaunchTemplateId"), given.String()} {
+			byName[name] = t
+		}
+	}
+	delete(byName, "")
+
+	for _, user := range rd.of(nodegroup, autoScalingGroup) {
+		for _, name := range user.templateNames() {
+			user.template = cmp.Or(user.template, byName[name.String()])
+		}
+	}
+}
+
+// groups makes a source of each managed node group, and of each other template that is an EKS node's.
+func (rd *reader) groups() []*Source {
+	clusters := lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
+	versions := map[string]*attribute.Value{}
+	for _, cluster := range clusters {
+		versions[cluster.stack.Ref(cluster.Resource)] = cluster.ClusterVersion()
+	}
+
+	var all []*Source
+	isManaged := map[*resource]bool{}
+	for _, managed := range rd.of(nodegroup) {
+		isManaged[managed.template] = true
+		all = append(all, &Source{managed: managed, template: managed.template, versions: versions})
+	}
+
+	users := lo.GroupBy(rd.of(autoScalingGroup), func(r *resource) *resource { return r.template })
+	allScaling := lo.Map(rd.of(autoScalingGroup), func(r *resource, _ int) string { return r.address() })
+	for _, t := range rd.of(launchTemplate, launchConfiguration) {
+		if !isManaged[t] && isForEKS(t, users[t], len(clusters) > 0) {
+			all = append(all, &Source{template: t, scaling: users[t], allScaling: allScaling, versions: versions})
+		}
+	}
+	return all
+}
+
+func (rd *reader) addGroup(source *Source) {
+	first := source.first()
+	if rd.run.IsExcluded(first.stack.file.name) {
+		rd.hasNodes = true
+		return
+	}
+
+	for _, r := range lo.Compact(append([]*resource{source.managed, source.template}, source.scaling...)) {
+		rd.accept(r)
+	}
+	if source.isBootstrappedByInit() {
+		rd.skip(source.template.At, "cfn-init bootstraps these nodes from the resource's Metadata",
+			"save that script in a file, and check it with udgen inspect FILE")
+		return
+	}
+
+	scope := rd.scope + first.stack.Path
+	rd.run.AddGroup(func() *group.Group { return source.nodes().Preset(group.NewAt(first.ID, first.At, scope, source)) })
+}
+
+// accept reports what is wrong with a resource that has turned out to make nodes, and with what it rests on.
+func (rd *reader) accept(r *resource) {
+	if r.isAccepted {
+		return
+	}
+	r.isAccepted = true
+	rd.hasNodes = true
+
+	if !r.stack.hasNodes {
+		r.stack.hasNodes = true
+		rd.count(r.stack.file)
+		rd.include(&r.stack.Findings)
+	}
+
+	if len(r.stack.Macros()) == 0 {
+		r.checkProperties(&r.Findings)
+	}
+	rd.include(&r.Findings)
+
+	for _, part := range r.Unexpanded {
+		rd.skipFunction(part.At, part.Text+" gives a part of "+r.ID, part.Text)
+	}
+	if call := r.stack.call; call != nil {
+		rd.accept(call)
+	}
+}
+
+func (rd *reader) skip(at finding.Place, why, remedy string) {
+	rd.hasNodes = true
+	if !rd.run.IsExcluded(at.Spell("").File) {
+		rd.run.SkipAt(at, why, remedy)
+	}
+}
+
+// skipSwitchedOff is for a template that makes nodes, but not with the values at hand.
+func (rd *reader) skipSwitchedOff() {
+	if rd.hasNodes {
+		return
+	}
+
+	off, isFound := lo.Find(slices.Concat(rd.absent, rd.of(launchTemplate, launchConfiguration)), rd.couldMakeNodes)
+	if isFound {
+		name := cmp.Or(off.Exists.Parameter, "NAME")
+		rd.skip(off.At, "with the parameters' defaults this makes no EKS nodes", "give their values, as with --var "+name+"=VALUE")
+	}
+}
+
+func (rd *reader) couldMakeNodes(r *resource) bool {
+	switch r.Type {
+	case nodegroup:
+		return true
+	case launchTemplate, launchConfiguration, autoScalingGroup:
+		isAbsent := r.Exists.Truth == template.False
+		return r.hasUserDataOfEKS() || (isAbsent && strings.Contains(r.Written("Properties"), clusterTag))
+	case nestedStack:
+		child := rd.fileOf(r.stack.file, r.Evaluated)
+		return child == nil && suggestsNodes(r.stack, r.Resource)
+	default:
+		return holdsManifest(r.Type)
+	}
+}

@@ -1,0 +1,126 @@
+package cloudformation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/judge"
+	"github.com/udgen/udgen/internal/input/manifest"
+)
+
+// resource is one that bears on nodes.
+type resource struct {
+	*template.Evaluated
+	stack *stack
+	// forJudge has its properties under the names that the judge knows.
+	forJudge *attribute.Resource
+	// template is the one that a node group or an Auto Scaling group uses, if it is in the input.
+	template *resource
+	// child is the template of a nested stack, if udgen has found it.
+	child      *file
+	isAccepted bool
+}
+
+func newResource(s *stack, declared *template.Resource) *resource {
+	r := &resource{Evaluated: s.Evaluate(declared), stack: s}
+	r.forJudge = &attribute.Resource{Type: r.Type, Address: r.ID, At: r.At, Attributes: withJudgesNames(r.settings())}
+	return r
+}
+
+// data accepts nil.
+func (r *resource) data() *attribute.Resource {
+	if r == nil {
+		return nil
+	}
+	return r.forJudge
+}
+
+// settings are the properties, which a launch template has one level down.
+func (r *resource) settings() *attribute.Value {
+	if r.Type == launchTemplate {
+		return cmp.Or(r.Properties.Get("LaunchTemplateData"), attribute.NewMap(r.At))
+	}
+	return r.Properties
+}
+
+// withJudgesNames copies a value. A ${NAME} that is left in it, outside user data, is for a tool such as envsubst.
+func withJudgesNames(value *attribute.Value) *attribute.Value {
+	renamed := *value
+	if value.Key != "UserData" && strings.Contains(value.Text, "${") {
+		renamed.Text = manifest.WithHoles(value.Text)
+	}
+
+	renamed.Children = nil
+	for _, child := range value.Children {
+		entry := withJudgesNames(child)
+		if value.Key != "Labels" {
+			entry.Key = inTerraform(child.Key)
+		}
+		renamed.Children = append(renamed.Children, entry)
+	}
+	return &renamed
+}
+
+// templateBlock is where a node group or an Auto Scaling group names its launch template, or nil.
+func (r *resource) templateBlock() *attribute.Value {
+	if block := r.Properties.Get("LaunchTemplate"); block.HasContent() {
+		return block
+	}
+	return r.Properties.Get("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification")
+}
+
+// templateNames are the values that may name the resource's template. Some are nil.
+func (r *resource) templateNames() []*attribute.Value {
+	block := r.templateBlock()
+	return []*attribute.Value{
+		block.Get("Id"), block.Get("Name"), block.Get("LaunchTemplateId"), block.Get("LaunchTemplateName"),
+		r.Properties.Get("LaunchConfigurationName"),
+	}
+}
+
+const clusterTag = "kubernetes.io/cluster/"
+
+// showsEKSNode judges a text by its words alone.
+func showsEKSNode(written string) bool {
+	return judge.HasMarkOfEKS(written) || (strings.Contains(written, clusterTag) && !isOtherKubernetes(written))
+}
+
+// isOtherKubernetes is true for the nodes of other distributions, which have the cluster's tag too.
+func isOtherKubernetes(written string) bool {
+	marks := []string{"kubeadm", "nodeup", "k8s.io/role/", "k3s", "rke2", "rancher", "ignition"}
+	return lo.SomeBy(marks, func(mark string) bool { return strings.Contains(written, mark) })
+}
+
+// hasUserDataOfEKS looks at the resource as it is written, and so at both branches of an Fn::If.
+func (r *resource) hasUserDataOfEKS() bool { return judge.HasMarkOfEKS(r.Written()) }
+
+// isForEKS decides for a template that no managed group uses.
+func isForEKS(t *resource, users []*resource, isBesideCluster bool) bool {
+	userData, image := t.forJudge.Get("user_data"), t.image()
+	isWrittenElsewhere := userData == nil || t.hasInitOfEKS()
+
+	switch {
+	case judge.MentionsEKS(t.forJudge):
+		return true
+	case t.hasUserDataOfEKS() && (t.HasOpenChoice || isWrittenElsewhere || len(t.Unexpanded) > 0):
+		return true
+	case image.isForOthers || isOtherKubernetes(t.Written()):
+		return false
+	case userData.IsUnknown() && (image.family != "" || (isBesideCluster && namesNodes().MatchString(t.ID))):
+		return true
+	}
+
+	isOthers := slices.ContainsFunc(users, func(user *resource) bool { return isOtherKubernetes(user.Written()) })
+	scaling := lo.Map(users, func(user *resource, _ int) *attribute.Resource { return user.forJudge })
+	return !isOthers && judge.HasClusterTag(t.forJudge, scaling)
+}
+
+// hasInitOfEKS reports whether the files or commands that cfn-init gets are an EKS node's.
+func (r *resource) hasInitOfEKS() bool {
+	return judge.HasMarkOfEKS(r.Written("Metadata", "AWS::CloudFormation::Init"))
+}

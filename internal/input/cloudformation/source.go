@@ -1,0 +1,89 @@
+package cloudformation
+
+import (
+	"cmp"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
+	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/judge"
+	"github.com/udgen/udgen/internal/text"
+	"github.com/udgen/udgen/userdata"
+)
+
+// Source is the resources that make some nodes.
+type Source struct {
+	judge.Base
+	// managed is nil for self-managed nodes, and template for a group that has none, or whose own is not in the input.
+	managed, template *resource
+	scaling           []*resource
+	// allScaling has the address of each Auto Scaling group in the stack, whichever template it uses.
+	allScaling []string
+	// versions has the Kubernetes version of each cluster in the stack, or nil, by the cluster's name.
+	versions map[string]*attribute.Value
+}
+
+// first is the resource that the group is named after.
+func (s *Source) first() *resource { return cmp.Or(s.managed, s.template) }
+
+func (s *Source) nodes() judge.Nodes {
+	nodes := judge.Nodes{
+		Managed:       s.managed.data(),
+		Template:      s.template.data(),
+		IsSelfManaged: len(s.scaling) > 0,
+		Context:       finding.Context{Words: commands.Replace, Routine: []string{template.Invalid}},
+		Spell:         spell,
+	}
+
+	if s.template != nil {
+		nodes.Family = s.template.image().family
+		nodes.HasEKSImage = nodes.Family != ""
+	}
+	return nodes
+}
+
+// Complete has the resources judged.
+func (s *Source) Complete(g *group.Group, described []group.Description) {
+	nodes := s.nodes()
+	s.findCluster(&nodes, described)
+
+	if s.template == nil && s.managed.templateBlock().HasContent() {
+		judge.NoteUnknownTemplate(g, s.managed.templateBlock().KeyAt)
+	}
+	s.Judge(g, nodes)
+}
+
+// findCluster takes the version of the image before that of the cluster, since kubelet comes with the image.
+func (s *Source) findCluster(nodes *judge.Nodes, described []group.Description) {
+	name := nodes.ClusterName()
+	if version, isHere := s.versions[name]; isHere {
+		nodes.Cluster, nodes.Version = userdata.Cluster{Name: name, KubernetesVersion: version.String()}, version
+	}
+
+	if s.template != nil {
+		ofImage := s.template.image().version
+		if ofImage != "" && (!text.HasHole(ofImage) || nodes.Version == nil) {
+			nodes.Cluster.KubernetesVersion, nodes.Version = ofImage, nodes.Template.Get("image_id")
+		}
+	}
+	nodes.TakeVersion(name, described)
+}
+
+// isBootstrappedByInit reports whether the user data leaves to cfn-init what makes the instance a node.
+func (s *Source) isBootstrappedByInit() bool {
+	if s.template == nil || s.nodes().Host().Target == userdata.EKSFragment {
+		return false
+	}
+
+	hasInit := s.template.hasInitOfEKS() || lo.SomeBy(s.scaling, (*resource).hasInitOfEKS)
+	return hasInit && !judge.MentionsEKS(s.template.forJudge)
+}
+
+// ManagedBy is CloudFormation.
+func (*Source) ManagedBy() string { return "CloudFormation" }
+
+// Rollout is the update of the stack.
+func (*Source) Rollout() group.Rollout { return update{} }
