@@ -21,12 +21,12 @@ type image struct {
 
 // pathsOfImages match the paths of EKS's images. Each has the start of the AmiType of such images.
 var pathsOfImages = sync.OnceValue(func() map[string]*regexp.Regexp {
-	const version = `(?P<version>[\w.]+)`
+	const version, windows = `(?P<version>[\w.]+)`, `Windows_Server-(?P<year>\w+)-.*EKS_Optimized-`
 	return map[string]*regexp.Regexp{
 		"AL2":                  regexp.MustCompile(`^/aws/service/eks/optimized-ami/` + version + `/amazon-linux-2[/-]`),
 		"AL2023":               regexp.MustCompile(`^/aws/service/eks/optimized-ami/` + version + `/amazon-linux-2023/`),
 		"BOTTLEROCKET":         regexp.MustCompile(`^/aws/service/bottlerocket/aws-k8s-` + version),
-		"WINDOWS_CORE_${year}": regexp.MustCompile(`^/aws/service/ami-windows-latest/Windows_Server-(?P<year>\w+)-.*EKS_Optimized-` + version),
+		"WINDOWS_CORE_${year}": regexp.MustCompile(`^/aws/service/ami-windows-latest/` + windows + version),
 		"CUSTOM":               regexp.MustCompile(`^/aws/service/canonical/ubuntu/eks[\w-]*/[\w.]+/` + version),
 	}
 })

@@ -78,7 +78,7 @@ func readManifests(run *load.Run, files []*manifest.File) {
 		count := len(slices.DeleteFunc(slices.Clone(file.Documents), func(root *tree.Node) bool { return !template.Is(root) }))
 		isBroken := len(file.Findings) > 0 && len(file.Documents) == 0 && IsTemplate(written.String())
 		if count == 0 && !isBroken {
-			skipStrayGroup(run, file)
+			passOver(run, file)
 			continue
 		}
 
@@ -93,6 +93,16 @@ func readManifests(run *load.Run, files []*manifest.File) {
 		}
 	}
 	templates.readAll()
+}
+
+// passOver deals with a file that is no template, and may have been parsed only for the name of a type in it.
+func passOver(run *load.Run, file *manifest.File) {
+	skipStrayGroup(run, file)
+
+	isOtherKinds := file.Named || len(file.Documents) > 0 || file.Mentions("apiVersion") || !file.Mentions("AWS::")
+	if !isOtherKinds {
+		run.LeaveOut(file)
+	}
 }
 
 // otherExtensions are those of files that would be skipped as some other tool's templates, and not parsed.

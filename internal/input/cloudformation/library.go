@@ -19,8 +19,9 @@ type library struct {
 // file is a parsed file.
 type file struct {
 	name      string
-	content   string
 	templates []*template.Template
+	// These are judged by the file's words alone, as it may not parse.
+	mentionsNodes, mentionsEKS, hasJinja bool
 	// parsing has the findings of that. They are reported only if the file bears on nodes.
 	parsing finding.Report
 
@@ -36,8 +37,9 @@ func (l *library) add(name, content string) *file {
 }
 
 func (l *library) parse(name, content string) *file {
-	f := &file{name: name, content: content}
+	f := &file{name: name, mentionsNodes: MentionsNodes(content), mentionsEKS: mentionsEKS(content)}
 	f.templates = template.Parse(&f.parsing, name, content)
+	f.hasJinja = f.parsing.Failed() && jinjaStatement().MatchString(content)
 
 	l.byIdentity[l.run.System.Identity(name)] = f
 	return f
@@ -80,11 +82,11 @@ func (l *library) readRoot(f *file) {
 func (l *library) open(f *file) {
 	isFirstTime := !f.isRead
 	f.isRead = true
-	if !isFirstTime || !f.parsing.Failed() || (!f.isNamed && !MentionsNodes(f.content)) {
+	if !isFirstTime || !f.parsing.Failed() || (!f.isNamed && !f.mentionsNodes) {
 		return
 	}
 
-	if f.parsing.Has(finding.TemplateUnexpanded) || hasJinjaStatement(f.content) {
+	if f.parsing.Has(finding.TemplateUnexpanded) || f.hasJinja {
 		skipOtherTools(l.run, f.name)
 		return
 	}

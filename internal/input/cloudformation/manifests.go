@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/samber/lo"
-
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
@@ -80,7 +78,7 @@ func isBeforeV1(root *tree.Node) bool {
 
 // onlyVersion is "" unless there is one cluster, whose version is known.
 func (rd *reader) onlyVersion() string {
-	clusters := lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
+	clusters := rd.clusters()
 	if len(clusters) != 1 || text.HasHole(clusters[0].ClusterVersion().String()) {
 		return ""
 	}

@@ -22,7 +22,8 @@ func (rd *reader) enter(call *resource) {
 		return
 	case call.stack.isInside(call.child):
 		rd.run.Report(func(r *finding.Report) {
-			r.Errorf(call.At, finding.StackInvalid, "this stack nests a template that it is itself a part of").Hint("correct its TemplateURL")
+			r.Errorf(call.At, finding.StackInvalid, "this stack nests a template that it is itself a part of").
+				Hint("correct its TemplateURL")
 		})
 		return
 	case len(rd.stacks) >= mostStacks:
@@ -30,9 +31,15 @@ func (rd *reader) enter(call *resource) {
 		return
 	}
 
+	// What a macro has yet to rewrite may be no value at all, so the child's defaults are the better guess.
+	passed := call.Properties.Get("Parameters")
+	if call.stack.HasMacros() {
+		passed = nil
+	}
+
 	rd.open(call.child)
 	for _, t := range call.child.templates {
-		nested := rd.Stack(t, call.stack.Path+"/"+call.ID, call.Properties.Get("Parameters"))
+		nested := rd.Stack(t, call.stack.Path+"/"+call.ID, passed)
 		rd.collect(&stack{Stack: nested, file: call.child, call: call})
 	}
 }

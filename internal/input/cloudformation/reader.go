@@ -34,7 +34,8 @@ type stack struct {
 	// call is the resource that nests it, or nil.
 	call *resource
 	// hasNodes is set once one of its own resources has given a group.
-	hasNodes bool
+	hasNodes   bool
+	hasCluster bool
 }
 
 func newReader(l *library, scope string) *reader {
@@ -71,6 +72,10 @@ func (rd *reader) readRoot(f *file, t *template.Template) {
 // collect works out the resources of a stack that bear on nodes, and goes into its nested stacks.
 func (rd *reader) collect(s *stack) {
 	rd.stacks = append(rd.stacks, s)
+	s.hasCluster = slices.ContainsFunc(s.Resources, (*template.Resource).IsCluster)
+	if s.file.mentionsNodes {
+		s.CheckConditions()
+	}
 
 	for _, declared := range s.Resources {
 		if !isRead(declared) || rd.Refusal != nil {
@@ -103,6 +108,10 @@ func (rd *reader) of(types ...string) []*resource {
 	return lo.Filter(rd.resources, func(r *resource, _ int) bool { return slices.Contains(types, r.Type) })
 }
 
+func (rd *reader) clusters() []*resource {
+	return lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
+}
+
 func (rd *reader) linkTemplates() {
 	byName := map[string]*resource{}
 	for _, t := range rd.of(launchTemplate, launchConfiguration) {
@@ -122,9 +131,8 @@ func (rd *reader) linkTemplates() {
 
 // groups makes a source of each managed node group, and of each other template that is an EKS node's.
 func (rd *reader) groups() []*Source {
-	clusters := lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
 	versions := map[string]*attribute.Value{}
-	for _, cluster := range clusters {
+	for _, cluster := range rd.clusters() {
 		versions[cluster.stack.Ref(cluster.Resource)] = cluster.ClusterVersion()
 	}
 
@@ -138,7 +146,7 @@ func (rd *reader) groups() []*Source {
 	users := lo.GroupBy(rd.of(autoScalingGroup), func(r *resource) *resource { return r.template })
 	allScaling := lo.Map(rd.of(autoScalingGroup), func(r *resource, _ int) string { return r.address() })
 	for _, t := range rd.of(launchTemplate, launchConfiguration) {
-		if !isManaged[t] && isForEKS(t, users[t], len(clusters) > 0) {
+		if !isManaged[t] && isForEKS(t, users[t]) {
 			all = append(all, &Source{template: t, scaling: users[t], allScaling: allScaling, versions: versions})
 		}
 	}
@@ -179,7 +187,7 @@ func (rd *reader) accept(r *resource) {
 		rd.include(&r.stack.Findings)
 	}
 
-	if len(r.stack.Macros()) == 0 {
+	if !r.stack.HasMacros() {
 		r.checkProperties(&r.Findings)
 	}
 	rd.include(&r.Findings)
@@ -205,11 +213,16 @@ func (rd *reader) skipSwitchedOff() {
 		return
 	}
 
-	off, isFound := lo.Find(slices.Concat(rd.absent, rd.of(launchTemplate, launchConfiguration)), rd.couldMakeNodes)
-	if isFound {
-		name := cmp.Or(off.Exists.Parameter, "NAME")
-		rd.skip(off.At, "with the parameters' defaults this makes no EKS nodes", "give their values, as with --var "+name+"=VALUE")
+	candidates := slices.Concat(rd.absent, rd.of(launchTemplate, launchConfiguration))
+	off := lo.Filter(candidates, func(r *resource, _ int) bool { return rd.couldMakeNodes(r) })
+	if len(off) == 0 {
+		return
 	}
+
+	parameters := lo.Compact(lo.UniqMap(off, func(r *resource, _ int) string { return r.Exists.Parameter }))
+	flags := lo.Map(parameters, func(name string, _ int) string { return "--var " + name + "=VALUE" })
+	rd.skip(off[0].At, "with these values of its parameters the template makes no EKS nodes",
+		"switch them on with "+cmp.Or(finding.Alternatives(flags), "--var NAME=VALUE"))
 }
 
 func (rd *reader) couldMakeNodes(r *resource) bool {

@@ -100,9 +100,10 @@ func isOtherKubernetes(written string) bool {
 func (r *resource) hasUserDataOfEKS() bool { return judge.HasMarkOfEKS(r.Written()) }
 
 // isForEKS decides for a template that no managed group uses.
-func isForEKS(t *resource, users []*resource, isBesideCluster bool) bool {
+func isForEKS(t *resource, users []*resource) bool {
 	userData, image := t.forJudge.Get("user_data"), t.image()
 	isWrittenElsewhere := userData == nil || t.hasInitOfEKS()
+	isNamedForEKS := t.stack.file.mentionsEKS && (namesNodes().MatchString(t.ID) || len(t.Unexpanded) > 0)
 
 	switch {
 	case judge.MentionsEKS(t.forJudge):
@@ -111,7 +112,7 @@ func isForEKS(t *resource, users []*resource, isBesideCluster bool) bool {
 		return true
 	case image.isForOthers || isOtherKubernetes(t.Written()):
 		return false
-	case userData.IsUnknown() && (image.family != "" || (isBesideCluster && namesNodes().MatchString(t.ID))):
+	case userData.IsUnknown() && (image.family != "" || isNamedForEKS):
 		return true
 	}
 

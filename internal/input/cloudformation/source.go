@@ -38,11 +38,27 @@ func (s *Source) nodes() judge.Nodes {
 		Spell:         spell,
 	}
 
+	if s.first().stack.HasMacros() {
+		nodes.Context.Severity = atMostWarning
+	}
+
 	if s.template != nil {
 		nodes.Family = s.template.image().family
 		nodes.HasEKSImage = nodes.Family != ""
+
+		// EKS refuses an instance profile, so a lone template with one is for an Auto Scaling group in some other stack.
+		profile := nodes.Template.Get("iam_instance_profile")
+		nodes.IsSelfManaged = nodes.IsSelfManaged || (profile.HasContent() && !profile.MayBeNull)
 	}
 	return nodes
+}
+
+// atMostWarning is for a template that a macro rewrites, so that nothing in it is sure to fail.
+func atMostWarning(usual finding.Severity, _ finding.Code, _ finding.Place) finding.Severity {
+	if usual == finding.Error {
+		return finding.Warning
+	}
+	return usual
 }
 
 // Complete has the resources judged.

@@ -31,10 +31,17 @@ var (
 	namesOtherThings = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)ClusterResourceProvider|KubectlProvider|redis|valkey|elasticache`)
 	})
+	// fileInURL leaves out the bucket and the folder, whose names all the stacks of a project share.
+	fileInURL      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^/\s]+\.(ya?ml|json|template)\b`) })
 	jinjaStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(\{%|<%)`) })
 )
 
-func hasJinjaStatement(content string) bool { return jinjaStatement().MatchString(content) }
+// mentionsEKS is for a whole file, which a pattern would take long to search.
+func mentionsEKS(content string) bool {
+	return slices.ContainsFunc([]string{"EKS", "Eks", "eks-", "eks.", "eks/", "eks:"}, func(word string) bool {
+		return strings.Contains(content, word)
+	})
+}
 
 // otherStacks are the types that bring resources of their own, from a template that udgen does not follow.
 var otherStacks = []string{
@@ -54,10 +61,8 @@ func mayBearOnNodes(resourceType string) bool {
 
 // suggestsNodes judges a resource whose own template is not at hand, by its name, its location and its parameters.
 func suggestsNodes(s *stack, r *template.Resource) bool {
-	what := r.ID + " " + r.Type
-	for _, key := range []string{"TemplateURL", "Location", "ProductName"} {
-		what += " " + r.Written("Properties", key)
-	}
+	location := r.Written("Properties", "TemplateURL") + " " + r.Written("Properties", "Location")
+	what := strings.Join([]string{r.ID, r.Type, r.Written("Properties", "ProductName"), fileInURL().FindString(location)}, " ")
 	if r.Type == "" {
 		what += " " + r.Written()
 	}
@@ -69,7 +74,8 @@ func suggestsNodes(s *stack, r *template.Resource) bool {
 		return true
 	default:
 		takesGroup := slices.ContainsFunc(r.ParameterNames(), namesGroup().MatchString)
-		return takesGroup || (namesNodes().MatchString(what) && namesEKS().MatchString(s.file.content))
+		mayBeOfEKS := namesNodes().MatchString(what) && s.file.mentionsEKS
+		return takesGroup || mayBeOfEKS || namesGroup().MatchString(location)
 	}
 }
 
@@ -87,18 +93,17 @@ func (rd *reader) skipUnexpanded(s *stack) {
 		}
 	}
 
-	if macros := s.Macros(); len(macros) > 0 && (s.hasNodes || s.isAboutNodes()) {
-		rd.skip(macros[0].At, "the macro "+finding.Short(cmp.Or(macros[0].Text, "here"))+" may change or add node groups", checkProcessed)
+	if s.HasMacros() && (s.hasNodes || s.isAboutNodes()) {
+		macro := s.Macros[0]
+		rd.skip(macro.At, "the macro "+finding.Short(cmp.Or(macro.Text, "here"))+" may change or add node groups", checkProcessed)
 	}
 }
 
-func (s *stack) isAboutNodes() bool {
-	return MentionsNodes(s.file.content) || slices.ContainsFunc(s.Resources, (*template.Resource).IsCluster)
-}
+func (s *stack) isAboutNodes() bool { return s.file.mentionsNodes || s.hasCluster }
 
 func (rd *reader) skipResource(s *stack, r *template.Resource) {
 	switch {
-	case strings.EqualFold(r.Type, nodegroup) && len(s.Macros()) == 0:
+	case strings.EqualFold(r.Type, nodegroup) && !s.HasMacros():
 		rd.hasNodes = true
 		rd.count(s.file)
 		rd.run.Report(func(report *finding.Report) {

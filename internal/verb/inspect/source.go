@@ -74,7 +74,28 @@ func Read(path string, stdin io.Reader, load Loader) (s Source, err error) {
 		path, stdin = files.Stdin, strings.NewReader(content)
 	}
 	s.Input, err = load(path, stdin)
+	if err == nil && isUnreadTemplate(content, s.Input) {
+		err = RefuseTemplate(path)
+	}
 	return s, err
+}
+
+// isUnreadTemplate is true if the command has passed over a CloudFormation template, which would otherwise give a group
+// or say why not.
+func isUnreadTemplate(content string, input nodegroup.Input) bool {
+	isOnlyNoGroup := len(input.Groups) == 0 && len(input.Findings) == 1 && input.Findings[0].Code == finding.NoGroup
+	if !isOnlyNoGroup {
+		return false
+	}
+
+	content = text.Decode(content)
+	return cloudformation.IsTemplate(content) && cloudformation.MentionsNodes(content)
+}
+
+// RefuseTemplate is the error of a command that does not read CloudFormation.
+func RefuseTemplate(path string) error {
+	return present.Refuse(finding.Place{}, finding.FormatWrong, "udgen validate "+path,
+		"%s is a CloudFormation template, which only validate, groups, diff and tolerations read", files.Name(path))
 }
 
 // isTooLarge spares the search of a file that no reader would take.

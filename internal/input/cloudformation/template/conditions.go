@@ -46,6 +46,15 @@ func (s *Stack) Exists(r *Resource) Decision {
 	return Decision{Truth: True}
 }
 
+// CheckConditions decides them all, since CloudFormation refuses a faulty one even if nothing uses it.
+func (s *Stack) CheckConditions() {
+	for _, declared := range s.root.Get("Conditions").Entries() {
+		if !isExpandedLater(declared) {
+			s.condition(&tree.Node{Kind: tree.String, Text: declared.Key, ValueLine: declared.Line, ValueColumn: declared.Column})
+		}
+	}
+}
+
 // condition decides the one that a node names. Its entry is nil while that is under way.
 func (s *Stack) condition(name *tree.Node) Decision {
 	at := s.valueAt(name)
@@ -70,7 +79,7 @@ func (s *Stack) condition(name *tree.Node) Decision {
 	// The count of steps would allow a chain that takes hundreds of megabytes of stack.
 	const mostConditions = 5000
 	if len(s.conditions) >= mostConditions {
-		s.refuse(at, "the nodes depend on more than the limit of 5,000 conditions")
+		s.refuse(at, "the template has more than the limit of 5,000 conditions")
 	}
 
 	s.conditions[name.Text] = nil
@@ -210,5 +219,6 @@ func mayBeUnset(value *attribute.Value) bool { return !value.HasContent() || val
 
 func (e evaluator) areSame(a, b *attribute.Value) bool {
 	isAlike := a.Kind == b.Kind && a.Text == b.Text && e.spend(a.At, 1+len(a.Text)/bytesPerStep)
-	return isAlike && slices.EqualFunc(a.Children, b.Children, func(x, y *attribute.Value) bool { return x.Key == y.Key && e.areSame(x, y) })
+	areSameEntry := func(x, y *attribute.Value) bool { return x.Key == y.Key && e.areSame(x, y) }
+	return isAlike && slices.EqualFunc(a.Children, b.Children, areSameEntry)
 }

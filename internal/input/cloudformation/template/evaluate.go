@@ -21,6 +21,8 @@ type evaluator struct {
 	isSure bool
 	// isVerbatim says that a ${NAME} in a string is meant to stay, as an Fn::Sub may yet get it.
 	isVerbatim bool
+	// isFreeText is for tags and the like, which no node fails for.
+	isFreeText bool
 	// seesSecrets is for conditions, whose values are never shown.
 	seesSecrets bool
 }
@@ -87,6 +89,8 @@ func null(at finding.Place) *attribute.Value {
 
 // entry is a value with its key.
 func (e evaluator) entry(n *tree.Node) *attribute.Value {
+	e.isFreeText = e.isFreeText || slices.Contains([]string{"Tags", "TagSpecifications", "VersionDescription", "Parameters"}, n.Key)
+
 	value := *e.value(n)
 	value.Key, value.KeyAt = n.Key, e.keyAt(n)
 	return &value
@@ -109,8 +113,7 @@ func (e evaluator) object(n *tree.Node) *attribute.Value {
 	var gap *attribute.Value
 	for _, child := range n.Children {
 		if isExpandedLater(child) {
-			gap = e.unexpanded(call{name: child.Key, argument: child, at: e.keyAt(child)})
-			gap.Key = gap.Text
+			gap = e.gap(child)
 		} else if entry := e.entry(child); entry.IsSet() {
 			object.Children = append(object.Children, entry)
 		}
@@ -120,6 +123,13 @@ func (e evaluator) object(n *tree.Node) *attribute.Value {
 		object.Children = append(object.Children, gap)
 	}
 	return object
+}
+
+// gap stands for the entries that a macro or a loop gives a map.
+func (e evaluator) gap(entry *tree.Node) *attribute.Value {
+	gap := e.unexpanded(call{name: entry.Key, argument: entry, at: e.keyAt(entry)})
+	gap.Key = gap.Text
+	return gap
 }
 
 func (e evaluator) apply(c call) *attribute.Value {
@@ -147,7 +157,7 @@ func (e evaluator) apply(c call) *attribute.Value {
 	case "Fn::ImportValue":
 		return e.importValue(c)
 	case "Fn::GetAZs", "Fn::Cidr", "Fn::ToJsonString", "Fn::GetStackOutput":
-		return opaque(c.at, strings.TrimPrefix(c.name, "Fn::"), e.value(c.argument).Digest())
+		return opaque(c.at, "result of "+c.name, e.value(c.argument).Digest())
 	default:
 		return e.unexpanded(c)
 	}
@@ -177,7 +187,7 @@ func (e evaluator) arguments(c call, form string, counts ...int) []*tree.Node {
 
 // refusef reports what CloudFormation refuses, if it is sure to get there and no macro may mend it first.
 func (e evaluator) refusef(at finding.Place, format string, args ...any) *finding.Finding {
-	if !e.isSure || e.hasMacros {
+	if !e.isSure || e.HasMacros() {
 		return new(finding.Finding) // which nobody will see
 	}
 	return e.report.Errorf(at, finding.StackInvalid, format, args...)

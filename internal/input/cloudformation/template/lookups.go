@@ -83,7 +83,9 @@ func (e evaluator) findInMap(c call) *attribute.Value {
 func (e evaluator) lookUp(keys []*attribute.Value) []*attribute.Value {
 	level := []*tree.Node{e.root.Get("Mappings")}
 	for _, key := range keys {
-		e.spend(key.At, len(level))
+		if !e.spend(key.At, lo.SumBy(level, func(n *tree.Node) int { return 1 + len(n.Entries())/bytesPerStep })) {
+			return nil
+		}
 		level = lo.FlatMap(level, func(n *tree.Node, _ int) []*tree.Node { return entriesFor(n, key.Text) })
 	}
 

@@ -60,7 +60,9 @@ func (s *Stack) settle(declared *tree.Node) *attribute.Value {
 		return opaque(finding.Place{}, name, "")
 	}
 
-	s.checkAllowed(declared, value)
+	if !s.checkAllowed(declared, value) {
+		return invalid(finding.Place{})
+	}
 	return value
 }
 
@@ -82,17 +84,17 @@ func (e evaluator) constant(n *tree.Node) *attribute.Value {
 	return list
 }
 
-func (s *Stack) checkAllowed(declared *tree.Node, value *attribute.Value) {
+func (s *Stack) checkAllowed(declared *tree.Node, value *attribute.Value) (isAllowed bool) {
 	choices := declared.Get("AllowedValues")
 	isPlainString := declared.Get("Type").String() == "String" && !isSecret(declared)
-	if !isPlainString || len(choices.Items()) == 0 || text.HasHole(value.Text) {
-		return
+	if !isPlainString || len(choices.Items()) == 0 || text.HasHole(value.Text) || s.HasMacros() {
+		return true
 	}
 
 	e := evaluator{Stack: s, report: &s.Findings, isSure: true, isVerbatim: true}
 	allowed := textsOf(e.constant(choices).Children)
 	if slices.ContainsFunc(allowed, func(choice string) bool { return mayBeReadAlike(choice, value.Text) }) {
-		return
+		return true
 	}
 
 	at := s.keyAt(choices)
@@ -100,7 +102,8 @@ func (s *Stack) checkAllowed(declared *tree.Node, value *attribute.Value) {
 		at = value.At
 	}
 	e.refusef(at, "%q is not among the AllowedValues of the parameter %s", finding.Short(value.Text), declared.Key).
-		Hint("%s", finding.Suggest(value.Text, allowed, "use one of "+finding.Short(strings.Join(allowed, ", "))))
+		Hint("use one of %s", finding.Short(strings.Join(allowed, ", ")))
+	return false
 }
 
 // mayBeReadAlike allows for YAML, which may take a text without quotes for a boolean or a number.

@@ -36,6 +36,9 @@ type Stack struct {
 
 // Stack starts a stack of a template. A nested one has a path, and the parameters that its parent passes.
 func (d *Deployment) Stack(t *Template, path string, passed *attribute.Value) *Stack {
+	if path == "" { // a long template may take more steps, as long as nothing in it multiplies them
+		d.steps -= len(t.File.String()) / 2
+	}
 	d.spend(t.start, len(t.Resources))
 
 	return &Stack{
@@ -77,6 +80,9 @@ func (s *Stack) Evaluate(r *Resource) *Evaluated {
 	if n := r.node.Get("Properties"); !n.IsEmpty() {
 		e.checkNames(n)
 		result.Properties = e.finish(e.entry(n))
+	}
+	if macro := r.node.Get(transform); macro != nil {
+		result.Properties.Children = append(result.Properties.Children, e.gap(macro))
 	}
 	if n := r.node.Get("UpdatePolicy"); !n.IsEmpty() {
 		result.UpdatePolicy = e.entry(n)

@@ -110,7 +110,8 @@ func (e evaluator) split(c call) *attribute.Value {
 
 // cut makes a list of a string, and trims some characters off each item.
 func (e evaluator) cut(whole *attribute.Value, delimiter, trimmed string) *attribute.Value {
-	if !e.spend(whole.At, strings.Count(whole.Text, delimiter)) || !e.spendOnText(whole.At, len(whole.Text)) {
+	const stepsPerItem = 4
+	if !e.spend(whole.At, stepsPerItem*strings.Count(whole.Text, delimiter)) || !e.spendOnText(whole.At, len(whole.Text)) {
 		return invalid(whole.At)
 	}
 

@@ -18,14 +18,18 @@ import (
 type Template struct {
 	File      *text.Traced
 	Resources []*Resource
+	// Macros are the transforms that may rewrite any part of the template.
+	Macros []finding.Value
 
 	root  *tree.Node
 	start finding.Place
 	byID  map[string]*Resource
+	// traces has the scalars that were traced, by their line and column.
+	traces map[[2]int32]*text.Traced
 	// countsBytes says that the columns of the nodes are in bytes. YAML's are in characters.
 	countsBytes bool
-	// hasMacros says that any part of the template may be rewritten, and mayGainNames that at least more may be declared.
-	hasMacros, mayGainNames bool
+	// mayGainNames says that a transform may declare names which the template itself does not.
+	mayGainNames bool
 }
 
 // Resource is an entry of Resources, as it is written. One that a transform expands, such as a loop, has no Type.
@@ -74,7 +78,7 @@ func Parse(r *finding.Report, name, content string) []*Template {
 	var all []*Template
 	for _, root := range roots {
 		if Is(root) {
-			t := &Template{File: file, root: root, start: start, countsBytes: countsBytes}
+			t := &Template{File: file, root: root, start: start, countsBytes: countsBytes, traces: map[[2]int32]*text.Traced{}}
 			t.declare()
 			all = append(all, t)
 		}
@@ -93,8 +97,8 @@ func (t *Template) declare() {
 	isExpanded := func(r *Resource) bool {
 		return r.Type == "" || r.IsModule() || strings.HasPrefix(r.Type, "AWS::Serverless::")
 	}
-	t.hasMacros = len(t.Macros()) > 0
-	t.mayGainNames = t.hasMacros || slices.ContainsFunc(t.Resources, isExpanded) || t.hasFunctionInSections()
+	t.Macros = t.macros()
+	t.mayGainNames = t.HasMacros() || slices.ContainsFunc(t.Resources, isExpanded) || t.hasFunctionInSections()
 
 	if t.hasSecretInSharedLine() {
 		t.File.HoldsSecrets = true
@@ -112,11 +116,22 @@ func (t *Template) hasFunctionInSections() bool {
 	return lo.SomeBy(sections, func(section *tree.Node) bool { return slices.ContainsFunc(section.Entries(), isFunction) })
 }
 
-// hasSecretInSharedLine is true for minified JSON, where the line that a finding shows would also hold a NoEcho default.
+// hasSecretInSharedLine is true if a line that a finding may show also holds a NoEcho default, as in minified JSON.
 func (t *Template) hasSecretInSharedLine() bool {
-	return slices.ContainsFunc(t.root.Get("Parameters").Entries(), func(parameter *tree.Node) bool {
+	parameters := t.root.Get("Parameters").Entries()
+	keysByLine := lo.CountValuesBy(slices.Concat(parameters, t.root.Entries()), func(n *tree.Node) int32 { return n.Line })
+
+	return slices.ContainsFunc(parameters, func(parameter *tree.Node) bool {
 		value := parameter.Get("Default")
-		return isSecret(parameter) && value != nil && strings.Contains(t.File.Line(int(value.ValueLine)), "Resources")
+		if value == nil || !isSecret(parameter) {
+			return false
+		}
+
+		others := keysByLine[value.ValueLine]
+		if parameter.Line == value.ValueLine {
+			others--
+		}
+		return others > 0
 	})
 }
 
@@ -125,8 +140,10 @@ var harmlessTransforms = []string{
 	"AWS::LanguageExtensions", "AWS::Serverless-", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen", "AWS::ServiceCatalog",
 }
 
-// Macros lists the transforms that may rewrite any part of the template.
-func (t *Template) Macros() []finding.Value {
+// HasMacros reports whether the template may not be deployed as it is written.
+func (t *Template) HasMacros() bool { return len(t.Macros) > 0 }
+
+func (t *Template) macros() []finding.Value {
 	transforms := t.root.Get("Transform").Items()
 	if single := t.root.Get("Transform"); !single.IsEmpty() && !single.Is(tree.List) {
 		transforms = []*tree.Node{single}

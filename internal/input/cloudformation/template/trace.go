@@ -13,6 +13,15 @@ const blanks = " \t\n"
 // trace finds where each byte of a scalar was written. The file has the same characters in the same order, apart from
 // white space, which YAML folds and indents, and escapes.
 func (t *Template) trace(n *tree.Node) *text.Traced {
+	// A YAML alias, a mapping or a nested stack may ask for the same one many times.
+	position := [2]int32{n.ValueLine, n.ValueColumn}
+	if t.traces[position] == nil {
+		t.traces[position] = t.align(n)
+	}
+	return t.traces[position]
+}
+
+func (t *Template) align(n *tree.Node) *text.Traced {
 	a := aligner{file: t.File, source: t.File.String(), offset: t.offsetOf(n)}
 	a.enterScalar(n.Style)
 

@@ -78,7 +78,7 @@ func (e evaluator) resolved(value *attribute.Value) *attribute.Value {
 		}
 
 		service, key := value.Text[match[2]:match[3]], value.Text[match[4]:match[5]]
-		hole := opaque(value.At, service+" "+nameInHole(key), "")
+		hole := opaque(value.At, "secret "+nameInHole(key), service)
 		if service == "ssm" {
 			hole = e.inSSM(value.At, key)
 		}
