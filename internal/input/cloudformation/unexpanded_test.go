@@ -112,6 +112,8 @@ func TestWhatMultipliesIsRefused(t *testing.T) {
 		"Join":       {"a.yaml": labelled(join)},
 		"conditions": {"a.yaml": labelled("a", section("Conditions", append(chain, "C5000: !Equals [a, a]")...))},
 		"stacks":     stacks,
+		"a long secret": {"a.yaml": labelled("!Sub "+strings.Repeat("${A}", 50_000),
+			section("Parameters", "A: {Type: String, NoEcho: true, Default: "+strings.Repeat("a", 200_000)+"}"))},
 	} {
 		if input := load(files); len(input.Findings) == 0 || input.Findings[0].Code != "limit" {
 			t.Errorf("%s: want a refusal, got %v", name, input.Findings)

@@ -24,6 +24,9 @@ func (e evaluator) parameter(declared *tree.Node, at finding.Place) *attribute.V
 		e.parameters[declared.Key] = value
 	}
 
+	if !e.spendOnText(at, len(value.Text)) {
+		return invalid(at)
+	}
 	if isSecret(declared) && value.Text != "" && !e.seesSecrets {
 		return opaque(at, "NoEcho "+declared.Key, value.Digest())
 	}
