@@ -57,6 +57,14 @@ func TestNothingIsSureBeforeAMacro(t *testing.T) {
 	expect.Findings(t, findings, []string{"warning file-skipped:10", "warning label-invalid:6"})
 }
 
+func TestWhatAMacroHasYetToRewriteIsNotPassedOn(t *testing.T) {
+	input := load(expect.Files{
+		"root.yaml":  stack(nested("A", "child.yaml", "Parameters: {Team: <from the macro>}")) + "Transform: Rewrite",
+		"child.yaml": labelled("!Ref Team", teamIsWeb),
+	})
+	expect.Findings(t, input.Validate(), []string{"warning file-skipped:7"})
+}
+
 func TestANestedStackGetsItsParentsValues(t *testing.T) {
 	child := labelled("!Ref Team", section("Parameters", "Team: {Type: String, Default: also wrong}"))
 	const passes = "Parameters: {Team: a b}"

@@ -148,3 +148,24 @@ func TestParseParameters(t *testing.T) {
 		}
 	}
 }
+
+func TestSubLeavesTheShellItsOwn(t *testing.T) {
+	const call = `/etc/eks/bootstrap.sh prod --kubelet-extra-args "--node-labels=a=${!A},b=$A"`
+	content := stack(template(ownImage, script("!Sub", "A=${Team}", call)))
+	expect.Equal(t, "labels", map[string]string{"a": "web", "b": "web"}, loadOne(content + teamIsWeb).Groups[0].Config.Labels)
+}
+
+func TestAFindingIsAtItsColumn(t *testing.T) {
+	const toml = "[settings.kubernetes]"
+	for _, written := range []string{
+		`"# é \u00e9 \x41 \U0001F600 \"\n` + toml + `\nmax-pods = true"`,
+		`!Join ["\n", ['# it''s', &a '` + toml + `', !Sub 'max-pods = true']]`,
+	} {
+		content := stack(template("UserData: {'Fn::Base64': "+written+"}"), managed(usesLatest, "AmiType: BOTTLEROCKET_x86_64"))
+		findings := validate(content)
+
+		if len(findings) != 1 || !strings.HasPrefix(findings[0].Excerpt[findings[0].Column-1:], "max-pods") {
+			t.Errorf("%s: want one finding at max-pods, got %v", written, findings)
+		}
+	}
+}
