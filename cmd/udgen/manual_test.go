@@ -45,7 +45,7 @@ func TestManualsCommands(t *testing.T) {
 	output(t, "go", "build", "-o", programs, "./examples/go/rollout")
 	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for _, page := range pages(t) {
-		if page == "docs/kubectl.md" || page == "docs/recipes.md" {
+		if slices.Contains([]string{"docs/kubectl.md", "docs/recipes.md", "docs/gitops.md"}, page) {
 			continue // they need a cluster or other programs, so conformance runs them
 		}
 		t.Run(page, func(t *testing.T) {

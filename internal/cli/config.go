@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/samber/lo"
@@ -48,10 +49,11 @@ func (a *app) configure(f *groupFlags, options *nodegroup.Options, paths []strin
 
 	for _, d := range config.Deployments {
 		d.Variables = lo.PickBy(d.Variables, isNoFlag)
+		d.KubernetesVersion = cmp.Or(options.KubernetesVersion, d.KubernetesVersion)
 		options.Deployments = append(options.Deployments, nodegroup.Deployment(d))
 	}
 	if !f.discover { // which asks EKS
-		options.KubernetesVersion = config.KubernetesVersion
+		options.KubernetesVersion = cmp.Or(options.KubernetesVersion, config.KubernetesVersion)
 	}
 
 	a.ignored = lo.Union(a.ignored, config.Ignore)

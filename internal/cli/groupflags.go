@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -52,8 +53,8 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 	f.set.VarP(&f.paths, "filename", "f", "a `path` to read: a file, a directory, or - for standard input (repeatable)")
 	f.set.StringVar(&f.name, "name", "", "the `group` to take, or the name of the one that flags describe")
 	f.set.Var(&f.excluded, "exclude", "leave out the paths of a directory that match this `glob` (repeatable)")
-	f.set.Var(&f.variables, "var", "fill in ${NAME}, $NAME outside user data, and Terraform's var.NAME: `NAME=VALUE` (repeatable)")
-	f.set.Var(&f.variableFiles, "var-file", "a `file` with lines of NAME=VALUE, or a .tfvars file (repeatable)")
+	f.set.Var(&f.variables, "var", "fill in ${NAME}, a Terraform variable or a CloudFormation parameter: `NAME=VALUE` (repeatable)")
+	f.set.Var(&f.variableFiles, "var-file", "a `file` with lines of NAME=VALUE, a .tfvars file, or CloudFormation's parameters (repeatable)")
 
 	for _, flag := range table {
 		f.values[flag.name] = new(repeated)
@@ -152,6 +153,7 @@ func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
 		options.Terraform = &f.terraform
 		options.CloudFormation = true
 		options.GitOps = true
+		options.KubernetesVersion = lo.LastOrEmpty(*f.values["kubernetes-version"]) // which helm needs before any group exists
 	}
 	return options
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/packing"
+	"github.com/udgen/udgen/internal/input/cloudformation"
 	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/present"
@@ -132,6 +133,8 @@ func (a *app) readUserData(path string) (string, error) {
 		return "", err
 	case manifest.IsPlan(text.Decode(content)):
 		return "", refuse(finding.FormatWrong, "udgen validate "+path, "%s is a Terraform plan, and is not user data", name)
+	case inspect.IsManifest(content) && cloudformation.IsTemplate(text.Decode(content)):
+		return "", inspect.RefuseTemplate(path)
 	case inspect.IsManifest(content):
 		command := "udgen render -f " + path + " | udgen inspect"
 		return "", refuse(finding.FormatWrong, command, "%s describes a group, and is not user data", name)

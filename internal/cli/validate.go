@@ -21,9 +21,10 @@ func (a *app) validate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "validate [PATH...]",
 		Short: "Report what would be lost, or would break the node",
-		Long: `Check every group, and print the findings that render would give. Errors exit 1,
-and so does input with no group. The last line says "ok" only if udgen could read
-every file and knew every value that a check needs.`,
+		Long: `Check every group in manifests, Terraform, CloudFormation, Helm charts and Kustomize
+overlays. Errors exit 1, and so does input with no group. The last line says "ok"
+only if udgen could read every file and knew every value that a check needs.
+With a .udgen.yaml, the path may be left out.`,
 		Example: `  udgen validate .
   terraform show -json plan | udgen validate -
   udgen validate --strict --ignore kubelet-default-lost -o github nodes/

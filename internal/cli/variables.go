@@ -10,6 +10,7 @@ import (
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/cloudformation"
 	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/terraform/config"
@@ -33,9 +34,12 @@ func (f *groupFlags) readVariables(stdin io.Reader) error {
 		}
 
 		var r finding.Report
-		if config.IsVarFile(name) {
+		switch parameters, areParameters := cloudformation.ParseParameters(content); {
+		case config.IsVarFile(name):
 			f.readTerraformVariables(&r, name, content)
-		} else {
+		case areParameters:
+			f.setVariables(parameters)
+		default:
 			f.setVariables(manifest.ParseVariables(&r, finding.Start(&finding.Source{Name: files.Name(name)}), content))
 		}
 		if r.Failed() {

@@ -99,7 +99,7 @@ dnf install -y jq`},
 		Why: "The tool fails with all the files and values that the real deployment has, so that would fail too, and no " +
 			"change would reach the nodes. The message is the tool's own.",
 		Remedy:  "Correct the template, the values or the kustomization.",
-		SeeAlso: "gitops.md",
+		SeeAlso: "gitops.md#helm",
 		Wrong: Example{
 			Command: "udgen validate .",
 			YAML:    al2023Class,

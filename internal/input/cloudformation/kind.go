@@ -70,11 +70,16 @@ func claims(d *manifest.Document) bool {
 func readManifests(run *load.Run, files []*manifest.File) {
 	templates := newLibrary(run)
 	for _, file := range files {
-		if file.Template != "" || !file.Mentions("::") {
+		if !file.Mentions("::") {
 			continue
 		}
 
-		written, _, _ := file.Start().Source.Traced.Origin(1, 1)
+		written, _, _ := file.Text().Origin(1, 1)
+		if file.Template != "" {
+			skipIfTemplated(run, file, written.String())
+			continue
+		}
+
 		count := len(slices.DeleteFunc(slices.Clone(file.Documents), func(root *tree.Node) bool { return !template.Is(root) }))
 		isBroken := len(file.Findings) > 0 && len(file.Documents) == 0 && IsTemplate(written.String())
 		if count == 0 && !isBroken {
@@ -93,6 +98,18 @@ func readManifests(run *load.Run, files []*manifest.File) {
 		}
 	}
 	templates.readAll()
+}
+
+// skipIfTemplated takes over a file that another tool must expand, if the result is a template.
+func skipIfTemplated(run *load.Run, file *manifest.File, content string) {
+	if run.IsLeftOut(file) || !IsTemplate(content) {
+		return
+	}
+
+	run.LeaveOut(file)
+	if MentionsNodes(content) {
+		skipOtherTools(run, file.Name)
+	}
 }
 
 // passOver deals with a file that is no template, and may have been parsed only for the name of a type in it.

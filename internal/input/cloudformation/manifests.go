@@ -2,12 +2,10 @@ package cloudformation
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
-	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/text"
@@ -47,6 +45,7 @@ func (rd *reader) readManifest(applied *resource) {
 	rd.accept(applied)
 	file := manifest.ParseTraced(text.Assemble(body.Piece()))
 	file.Environment.KubernetesVersion = rd.onlyVersion()
+	file.Environment.Scope = file.Name
 	if applied.stack.call != nil {
 		file.Environment.Scope = rd.scope + applied.stack.Path
 	}
@@ -55,12 +54,6 @@ func (rd *reader) readManifest(applied *resource) {
 	}
 	rd.run.AddFindings(file.Findings)
 
-	// A stack may well be for a cluster that still runs that Karpenter.
-	if i := slices.IndexFunc(file.Documents, isBeforeV1); i >= 0 {
-		rd.skip(file.At(file.Documents[i]), "this is for a Karpenter from before its v1 API", "follow Karpenter's migration guide to v1")
-		return
-	}
-
 	rd.run.Report(func(r *finding.Report) {
 		for _, root := range file.Documents {
 			if d := (&manifest.Document{File: file, Root: root}); strings.HasPrefix(d.APIVersion(), "karpenter.") {
@@ -68,12 +61,6 @@ func (rd *reader) readManifest(applied *resource) {
 			}
 		}
 	})
-}
-
-func isBeforeV1(root *tree.Node) bool {
-	apiVersion := root.Get("apiVersion").String()
-	return strings.HasPrefix(apiVersion, "karpenter.") && strings.Contains(apiVersion, "/v1") && !strings.HasSuffix(apiVersion, "/v1") &&
-		root.Get("kind").String() != "NodeOverlay"
 }
 
 // onlyVersion is "" unless there is one cluster, whose version is known.

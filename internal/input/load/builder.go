@@ -41,10 +41,10 @@ func (run *Run) coveredDeployments() []Deployment {
 	})
 }
 
-// ShapesNodes reports whether a document defines nodes, or has a builder make some.
+// ShapesNodes reports whether a manifest defines nodes, or has a builder make some.
 func (run *Run) ShapesNodes(d *manifest.Document) bool {
 	i := run.kindOf(d)
-	if i >= 0 && !run.kinds[i].IsIndirect {
+	if isManifest := i >= 0 && d.APIVersion() != ""; isManifest && !run.kinds[i].IsIndirect {
 		return true
 	}
 	return slices.ContainsFunc(run.builders, func(b Builder) bool { return b.Builds(d) })

@@ -155,12 +155,12 @@ func (run *Run) parse(entries []manifest.Entry) []*manifest.File {
 	for _, builder := range slices.Backward(run.builders) { // what a later one builds may be an earlier one's business
 		builder.Survey(read)
 	}
-	run.skipTemplates(read)
 	for _, kind := range run.kinds {
 		if kind.Survey != nil {
 			kind.Survey(run, read)
 		}
 	}
+	run.skipTemplates(read)
 	return slices.DeleteFunc(read, run.IsLeftOut)
 }
 

@@ -34,7 +34,7 @@ func Blocks(t *testing.T, page, language string) (blocks []string) {
 // unless its comment says "exits N". It returns how many it ran.
 func Run(t *testing.T, page string, environment ...string) int {
 	folder := t.TempDir()
-	for _, name := range []string{"examples", "testdata/repository", "testdata/terraform", "testdata/cloudformation"} {
+	for _, name := range []string{"examples", "testdata/repository", "testdata/terraform", "testdata/cloudformation", "testdata/gitops"} {
 		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join(sample.Root(), name))); err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,2 @@
+cluster: ""
+gcHigh: 85

@@ -1,0 +1,2 @@
+cluster: staging
+gcHigh: 70
