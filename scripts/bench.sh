@@ -28,7 +28,7 @@ run Refusal 1x
 "$work/benchstat" "$work/Refusal.txt"
 
 export UDGEN_TOOLS=${UDGEN_TOOLS:-$HOME/.cache/udgen}
-scripts/tools.sh bench
+scripts/tools.sh bench gitops
 PATH=$UDGEN_TOOLS/bin:$PATH run TerraformFolder 10x
 "$work/benchstat" "$work/TerraformFolder.txt"
 run TerraformTree 10x
@@ -37,3 +37,8 @@ run TerraformScale 1x
 "$work/benchstat" -row /layout "$work/TerraformScale.txt"
 run TerraformRefusal 1x
 "$work/benchstat" "$work/TerraformRefusal.txt"
+
+PATH=$UDGEN_TOOLS/bin:$PATH run GitOpsTools 3x
+"$work/benchstat" -row /tool "$work/GitOpsTools.txt"
+run GitOpsTree 10x
+"$work/benchstat" "$work/GitOpsTree.txt"

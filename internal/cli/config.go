@@ -48,7 +48,7 @@ func (a *app) configure(f *groupFlags, options *nodegroup.Options, paths []strin
 	options.Exclude = slices.Concat(options.Exclude, config.Exclude)
 
 	for _, d := range config.Deployments {
-		d.Variables = lo.PickBy(d.Variables, isNoFlag)
+		d.Variables = lo.Assign(lo.PickBy(d.Variables, isNoFlag), f.terraform.Variables)
 		d.KubernetesVersion = cmp.Or(options.KubernetesVersion, d.KubernetesVersion)
 		options.Deployments = append(options.Deployments, nodegroup.Deployment(d))
 	}

@@ -14,13 +14,14 @@ import (
 // Marks are in each file in which [Find] may find something, unless that has an apiVersion of Karpenter's.
 var Marks = []manifest.Mark{{Text: "odePool", Weak: true}, {Text: "odepool", Weak: true}, {Text: "odeClass", Weak: true}}
 
+// isGiven is what stands between a key and its string in YAML, JSON or a program, such as `: pulumi.String("`.
+const isGiven = `\\?["']?\s*[:=(,]\s*([\w.]+\()?\\?["'\x60]?`
+
 var (
 	apiVersion = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)api_?version\\?["']?\s*[:=(]\s*\\?["'` + "`" + `]?karpenter\.(sh|k8s\.aws)/v`)
+		return regexp.MustCompile(`(?i)api_?version` + isGiven + `karpenter\.(sh|k8s\.aws)/v`)
 	})
-	kind = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)kind\\?["']?\s*[:=(]\s*\\?["'` + "`" + `]?(NodePool|EC2NodeClass)\b`)
-	})
+	kind = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)kind` + isGiven + `(NodePool|EC2NodeClass)\b`) })
 	startOfManifest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(kind:.*\b(NodePool|EC2NodeClass)\b|apiVersion:.*\bkarpenter\.(sh|k8s\.aws)/)`)
 	})

@@ -84,11 +84,14 @@ func Read(repository files.Repository, name string) (Config, userdata.Findings) 
 	content, err := repository.Read(name, tree.MaxFile)
 	file := manifest.ParseSettings(text.File(name, text.Decode(content)))
 
+	// Unlike the tools' files, this one may repeat no key.
+	_, isValid := tree.ParseYAML(&r, file.Start(), file.Text().String(), tree.Dialect{})
+
 	switch {
 	case err != nil:
 		r.Errorf(file.Whole(), finding.FileUnreadable, "cannot read this: %v", err).Hint("check the path and its permissions")
-	case len(file.Findings) > 0:
-		return Config{}, file.Findings
+	case !isValid:
+		return Config{}, present.Findings(&r)
 	case len(file.Documents) > 1:
 		r.Errorf(file.At(file.Documents[1]), finding.Syntax, "this file takes one document").Hint("remove the line with ---")
 	}

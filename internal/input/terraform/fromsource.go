@@ -14,6 +14,7 @@ import (
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/terraform/config"
 	"github.com/udgen/udgen/internal/input/terraform/eksmodule"
+	"github.com/udgen/udgen/internal/input/terraform/lang"
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -78,8 +79,14 @@ func readSource(run *load.Run, names []string) {
 	}
 }
 
-// withValuesOf puts a deployment's files before those of the flags, which win.
+// withValuesOf lets a deployment's own values win over the variables of the run. The run's files still come after its own.
 func withValuesOf(d load.Deployment, options config.Options) config.Options {
+	for _, name := range d.VarFiles {
+		content, _ := options.Repository.Read(name, lang.MaxFile) // the reader reports what is wrong with the file
+		scalars, _ := config.Scalars(name, content)
+		options.Variables = lo.OmitByKeys(options.Variables, lo.Keys(scalars))
+	}
+
 	options.Variables = lo.Assign(options.Variables, d.Variables)
 	options.VarFiles = slices.Concat(d.VarFiles, options.VarFiles)
 	return options
