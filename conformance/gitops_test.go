@@ -49,15 +49,18 @@ func TestTheCopyYieldsWhatTheOriginalDoes(t *testing.T) {
 		"helm": {
 			command: []string{"helm", "template", "nodes", "c", "-f", "prod.yaml"},
 			files: map[string]string{
-				".udgen.yaml":           "inputs: [{name: prod, helm: c, values: [prod.yaml]}]",
-				"c/Chart.yaml":          chartMetadata,
-				"c/.helmignore":         "templates/old.yaml\n",
-				"c/values.yaml":         "tags: {gone: a, kept: b}\n",
-				"c/files/setup.sh":      "#!/bin/bash\necho {{ .Release.Name }}\n",
-				"c/templates/all.yaml":  "NODES",
-				"c/templates/old.yaml":  strings.Replace(aLeastClass, "web", "old", 1),
-				"prod.yaml":             "base: &base {float: 1.20, big: 10000000, word: yes, octal: 010, day: 2026-01-02}\ntags: {<<: *base, gone: null}\n",
-				"c/templates/more.yaml": aLeastClass + "  tags:\n  {{- range $k, $v := .Values.tags }}\n    {{ $k }}: {{ $v | quote }}\n  {{- end }}\n  userData: |\n    {{- tpl (.Files.Get \"files/setup.sh\") . | nindent 4 }}\n",
+				".udgen.yaml":          "inputs: [{name: prod, helm: c, values: [prod.yaml]}]",
+				"c/Chart.yaml":         chartMetadata,
+				"c/.helmignore":        "templates/old.yaml\n",
+				"c/values.yaml":        "tags: {gone: a, kept: b}\n",
+				"c/files/setup.sh":     "#!/bin/bash\necho {{ .Release.Name }}\n",
+				"c/templates/all.yaml": "NODES",
+				"c/templates/old.yaml": strings.Replace(aLeastClass, "web", "old", 1),
+				"prod.yaml": "base: &base {float: 1.20, big: 10000000, word: yes, octal: 010, day: 2026-01-02}\n" +
+					"tags: {<<: *base, gone: null}\n",
+				"c/templates/more.yaml": aLeastClass + "  tags:\n  {{- range $k, $v := .Values.tags }}\n" +
+					"    {{ $k }}: {{ $v | quote }}\n  {{- end }}\n" +
+					"  userData: |\n    {{- tpl (.Files.Get \"files/setup.sh\") . | nindent 4 }}\n",
 			},
 		},
 		"kustomize": {
@@ -68,8 +71,9 @@ func TestTheCopyYieldsWhatTheOriginalDoes(t *testing.T) {
 				"base/web.yaml":          aLeastClass + "  userData: \"#!/bin/bash\\necho a \\n\\techo b\"\n",
 				"base/names.yaml": "nameReference:\n  - kind: EC2NodeClass\n" +
 					"    fieldSpecs: [{kind: NodePool, path: spec/template/spec/nodeClassRef/name}]\n",
-				"tags/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatchesStrategicMerge:\n  - |\n" +
-					"    apiVersion: karpenter.k8s.aws/v1\n    kind: EC2NodeClass\n    metadata: {name: web}\n    spec: {tags: {team: a}}\n",
+				"tags/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n" +
+					"patchesStrategicMerge:\n  - |\n    apiVersion: karpenter.k8s.aws/v1\n" +
+					"    kind: EC2NodeClass\n    metadata: {name: web}\n    spec: {tags: {team: a}}\n",
 				"prod/kustomization.yaml": "bases: [../base]\ncomponents: [../tags]\nnamePrefix: prod-\n" +
 					"configMapGenerator: [{name: c, files: [role.txt]}]\nreplacements: [{path: role.yaml}]\n" +
 					"patchesJson6902: [{target: {kind: EC2NodeClass, name: web}, path: pods.json}]\n",
@@ -101,9 +105,10 @@ func TestKubectlStandsInForKustomize(t *testing.T) {
 func TestDiffOfCharts(t *testing.T) {
 	chart := func(pods, switchedOff string) string {
 		return repository(t, map[string]string{
-			"c/Chart.yaml":       chartMetadata,
-			"c/values.yaml":      "pods: " + pods + "\n",
-			"c/templates/a.yaml": aLeastClass + "  kubelet:\n    maxPods: {{ .Values.pods }}\n{{- if .Values.isOn }}\n" + switchedOff + "\n{{- end }}\n",
+			"c/Chart.yaml":  chartMetadata,
+			"c/values.yaml": "pods: " + pods + "\n",
+			"c/templates/a.yaml": aLeastClass + "  kubelet:\n    maxPods: {{ .Values.pods }}\n" +
+				"{{- if .Values.isOn }}\n" + switchedOff + "\n{{- end }}\n",
 		})
 	}
 	before := chart("58", "")
@@ -126,7 +131,11 @@ func TestNothingLeadsOutOfTheRepository(t *testing.T) {
 		return map[string]string{"web.yaml": aLeastClass, "kustomization.yaml": "namePrefix: a-\nresources:\n  - web.yaml\n" + more}
 	}
 	chart := func(name, content string) map[string]string {
-		return map[string]string{"Chart.yaml": chartMetadata, "templates/a.yaml": aLeastClass + "  context: {{ .Files.Get \"link.yaml\" | quote }}\n", name: content}
+		return map[string]string{
+			"Chart.yaml":       chartMetadata,
+			"templates/a.yaml": aLeastClass + "  context: {{ .Files.Get \"link.yaml\" | quote }}\n",
+			name:               content,
+		}
 	}
 	kustomize := []string{"kustomize", "build", "--load-restrictor=LoadRestrictionsNone", "."}
 	helm := []string{"helm", "template", "."}
@@ -135,12 +144,13 @@ func TestNothingLeadsOutOfTheRepository(t *testing.T) {
 		files   map[string]string
 		command []string
 	}{
-		"a remote resource":     {overlay("  - " + server.URL + "/a.yaml\n"), kustomize},
-		"a remote patch":        {overlay("patches: [{Path: '" + server.URL + "/a.yaml'}]"), kustomize},
-		"a remote replacement":  {overlay("replacements: [{path: '" + server.URL + "/a.yaml'}]"), kustomize},
-		"a remote schema":       {overlay("openapi: {path: '" + server.URL + "/a.json'}"), kustomize},
-		"a generator's file":    {overlay("configMapGenerator: [{name: a, files: ['a=" + server.URL + "/a']}]"), kustomize},
-		"a transformer's patch": {overlay("transformers:\n  - |\n    apiVersion: builtin\n    kind: PatchTransformer\n    metadata: {name: a}\n    path: " + server.URL + "/a\n"), kustomize},
+		"a remote resource":    {overlay("  - " + server.URL + "/a.yaml\n"), kustomize},
+		"a remote patch":       {overlay("patches: [{Path: '" + server.URL + "/a.yaml'}]"), kustomize},
+		"a remote replacement": {overlay("replacements: [{path: '" + server.URL + "/a.yaml'}]"), kustomize},
+		"a remote schema":      {overlay("openapi: {path: '" + server.URL + "/a.json'}"), kustomize},
+		"a generator's file":   {overlay("configMapGenerator: [{name: a, files: ['a=" + server.URL + "/a']}]"), kustomize},
+		"a transformer's patch": {overlay("transformers:\n  - |\n    apiVersion: builtin\n" +
+			"    kind: PatchTransformer\n    metadata: {name: a}\n    path: " + server.URL + "/a\n"), kustomize},
 		"a patch outside":       {overlay("patches: [{path: '" + outside + "'}]"), kustomize},
 		"a linked patch":        {overlay("patches: [{path: link.yaml}]"), kustomize},
 		"a chart's linked file": {chart("values.yaml", ""), helm},

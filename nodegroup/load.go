@@ -79,8 +79,8 @@ type Input struct {
 	// Unknown names the variables and Terraform resources whose values kept part of the files from being read.
 	// Each group has its own in [Group.Unfilled].
 	Unknown []string
-	// PartlyRead has a digest of each chart whose values are not all known, by its path.
-	// A change to such a chart may reach nodes although no group shows it.
+	// PartlyRead has a digest, by its path, of each thing whose change may reach nodes although no group shows it:
+	// a chart whose values are not all known, values that no release uses, and a manifest that its kustomization does not list.
 	PartlyRead map[string]string
 }
 

@@ -82,14 +82,16 @@ func BenchmarkGitOpsTree(b *testing.B) {
 	udgen, _ := build(b, "./cmd/udgen")
 
 	workload := strings.Repeat("---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n"+
-		"      nodeSelector:\n        karpenter.sh/capacity-type: spot\n      containers:\n      - {name: web, image: example/web:1.2.3}\n", 10)
+		"      nodeSelector:\n        karpenter.sh/capacity-type: spot\n"+
+		"      containers:\n      - {name: web, image: example/web:1.2.3}\n", 10)
 	tree := sourceTree{"nodes.yaml": poolsWith("58")}
 	for n := range 500 {
 		app := fmt.Sprint("apps/app", n)
 		tree[app+"/chart/Chart.yaml"] = "apiVersion: v2\nname: c\nversion: 0.1.0\n"
 		tree[app+"/chart/values.yaml"] = "replicas: 2\n"
 		tree[app+"/base/kustomization.yaml"] = "resources: [0.yaml, 1.yaml, 2.yaml]\n"
-		tree[app+"/app.yaml"] = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  source: {path: " + app + "/chart}\n"
+		tree[app+"/app.yaml"] = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\n" +
+			"spec:\n  source: {path: " + app + "/chart}\n"
 
 		for i := range 3 {
 			tree[fmt.Sprintf("%s/chart/templates/%d.yaml", app, i)] = "{{ .Values.replicas }}\n" + workload

@@ -54,7 +54,7 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 	f.set.StringVar(&f.name, "name", "", "the `group` to take, or the name of the one that flags describe")
 	f.set.Var(&f.excluded, "exclude", "leave out the paths of a directory that match this `glob` (repeatable)")
 	f.set.Var(&f.variables, "var", "fill in ${NAME}, a Terraform variable or a CloudFormation parameter: `NAME=VALUE` (repeatable)")
-	f.set.Var(&f.variableFiles, "var-file", "a `file` with lines of NAME=VALUE, a .tfvars file, or CloudFormation's parameters (repeatable)")
+	f.set.Var(&f.variableFiles, "var-file", "a `file` of NAME=VALUE lines, .tfvars, or CloudFormation's parameters (repeatable)")
 
 	for _, flag := range table {
 		f.values[flag.name] = new(repeated)

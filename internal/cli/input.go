@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/udgen/udgen/internal/finding"
@@ -16,11 +17,12 @@ import (
 // loadAll reads the groups in -f and more paths, and applies the flags to them.
 func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup.Input, error) {
 	paths := slices.Concat(more, f.paths)
-	if len(paths) == 0 && !f.describesGroup() && f.configFor(nil) != "" {
-		paths = []string{"."}
+	namesImage := f.set.Changed("family") || f.set.Changed("ami") // without which flags alone make no group
+	if len(paths) == 0 && !namesImage && f.configFor(nil) != "" {
+		paths = []string{filepath.Dir(f.config)} // which is the working directory if no file is named
 	}
 	if len(paths) == 0 && !f.describesGroup() {
-		return nodegroup.Input{}, terminal.Usagef("name the input with -f, or describe a group with flags such as --family")
+		return nodegroup.Input{}, terminal.Usagef("name a file or a directory, or describe a group with flags such as --family")
 	}
 	if err := f.readOnce(a.stdin); err != nil {
 		return nodegroup.Input{}, err

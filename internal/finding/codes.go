@@ -24,6 +24,7 @@ const (
 	ManifestRefused    Code = "manifest-refused"
 	CodeUnknown        Code = "code-unknown"
 	BuildFailed        Code = "build-failed"
+	ManifestUnlisted   Code = "manifest-unlisted"
 )
 
 // Terraform source.

@@ -18,7 +18,7 @@ type Source struct {
 	// Traced, if it is set, says where the user wrote each position, in the place of Name and FirstLine.
 	Traced *text.Traced
 	// ValueAt, if it is set, finds where the value that a template has put on a line of the text was given.
-	ValueAt func(line int) (at Place, isKnown bool)
+	ValueAt func(line int) (at Place, isKnown bool) `json:"-"`
 	// Resource is the address of the resource that holds the text in a Terraform plan. A plan holds secrets, so no finding
 	// shows its lines.
 	Resource string

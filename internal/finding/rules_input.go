@@ -112,6 +112,24 @@ dnf install -y jq`},
 		},
 	},
 	{
+		Code:  ManifestUnlisted,
+		Title: "The kustomization beside a NodePool or an EC2NodeClass does not list it",
+		Why: "kustomize does not apply the file. If it was listed before, Flux or Argo CD may prune the pool, which deletes its " +
+			"nodes. udgen checks the file as it stands, in case something else applies it.",
+		Remedy:  "Add it to `resources`, or remove the file.",
+		SeeAlso: "gitops.md#kustomize-and-flux",
+		Wrong: Example{
+			Command: "udgen validate .",
+			YAML:    al2023Class,
+			Other:   File{Name: "kustomization.yaml", Content: "resources: []"},
+		},
+		Right: Example{
+			Command: "udgen validate .",
+			YAML:    al2023Class,
+			Other:   File{Name: "kustomization.yaml", Content: "resources: [nodes.yaml]"},
+		},
+	},
+	{
 		Code:  FileSkipped,
 		Title: "A file defines or changes node groups, and was not checked",
 		Why: "udgen cannot read it as it is, or lacks something that it needs: a chart's values or dependency, a remote base " +

@@ -162,9 +162,3 @@ func (s System) WithoutLinks(name string) string {
 	}
 	return name
 }
-
-// IsBelow reports whether a path is a folder, or lies in it. It does not look at links.
-func (s System) IsBelow(folder, name string) bool {
-	below, err := filepath.Rel(s.Identity(folder), s.Identity(name))
-	return err == nil && filepath.IsLocal(below)
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/argocd"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/text"
@@ -14,21 +15,15 @@ import (
 // application is an Application of Argo CD's, or the template of an ApplicationSet.
 type application struct {
 	*manifest.Document
-	run  *load.Run
-	spec *tree.Node
+	run *load.Run
 }
 
 func releasesOfApplication(run *load.Run, d *manifest.Document) []load.Release {
-	a := application{Document: d, run: run, spec: cmp.Or(d.Root.Get("spec", "template", "spec"), d.Root.Get("spec"))}
-
-	sources := a.spec.Get("sources").Items()
-	if len(sources) == 0 {
-		sources = []*tree.Node{a.spec.Get("source")}
-	}
+	a := application{Document: d, run: run}
 
 	var releases []load.Release
-	for _, source := range sources {
-		if chart := chartAt(run, d, source.Get("path").String()); chart != "" || source.Get("helm") != nil {
+	for _, source := range argocd.Sources(d) {
+		if chart := chartAt(run, d, source.Get("path")); chart != "" || source.Get("helm") != nil {
 			releases = append(releases, a.releaseOf(source, chart))
 		}
 	}
@@ -40,8 +35,8 @@ func (a application) releaseOf(source *tree.Node, chart string) load.Release {
 
 	release := installedBy(a.run, a.Document)
 	release.Name = cmp.Or(options.Get("releaseName").String(), release.Name)
-	release.Namespace = a.spec.Get("destination", "namespace").String()
-	release.IsGenerated = a.Kind() == "ApplicationSet"
+	release.Namespace = argocd.Spec(a.Document).Get("destination", "namespace").String()
+	release.IsGenerated = argocd.IsSet(a.Document)
 	release.Chart = chart
 	release.RemoteChart = cmp.Or(source.Get("chart"), source.Get("path")).String()
 
@@ -83,8 +78,11 @@ func (a application) addValueFile(release *load.Release, name *tree.Node, mayBeM
 	switch {
 	case resolved != "" && a.run.System.Exists(resolved):
 		release.Values = append(release.Values, load.Values{Path: resolved})
-	case isElsewhere || !mayBeMissing:
+	case mayBeMissing && !isElsewhere:
+	case isElsewhere || strings.HasPrefix(name.String(), "$"): // whose source may be another repository
 		a.addUnknown(release, name.String(), name)
+	default:
+		release.Missing = append(release.Missing, finding.Value{Text: name.String(), At: a.File.At(name)})
 	}
 }
 

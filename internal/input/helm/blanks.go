@@ -145,8 +145,8 @@ func addRequiredFields(file *manifest.File, template string) {
 			isLeftOut := parent.Is(tree.Map) && !slices.ContainsFunc(keys, func(key string) bool { return parent.Get(key) != nil })
 			isInTemplate := slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(template, key+":") })
 			if isLeftOut && (isInTemplate || printsAnyKey().MatchString(template)) {
-				hole := &tree.Node{Kind: tree.String, Style: tree.Plain, Text: holeFor(required.key), Line: parent.Line, Column: parent.Column}
-				parent.Set(required.key, hole)
+				hole := parent.Set(required.key, &tree.Node{Kind: tree.String, Style: tree.Plain, Text: holeFor(required.key)})
+				hole.Line, hole.Column = parent.Line, parent.Column
 			}
 		}
 	}

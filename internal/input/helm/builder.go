@@ -21,31 +21,34 @@ type builder struct {
 	charts map[string]*chart
 	// found are the charts at the run's paths that can yield nodes.
 	found []*chart
-	// isPlain marks the charts whose manifests have no action in them, and are read as any other file.
-	isPlain map[*chart]bool
-	done    []*rendering
+	done  []*rendering
 }
 
 func (b *builder) Survey(files []*manifest.File) {
 	charts := parallel.Map(b.chartsWithMark(), func(folder string) *chart { return readChart(b.run, folder) })
 
-	isRead := lo.Keyify(lo.Map(files, func(file *manifest.File, _ int) string { return file.Name }))
-	b.isPlain = map[*chart]bool{}
-	isRendered := map[string]bool{}
+	isParsed := lo.Keyify(lo.Map(files, func(file *manifest.File, _ int) string { return file.Name }))
 	for _, c := range charts {
 		b.charts[b.run.System.RealPath(c.folder)] = c
-		if len(c.withNodes) == 0 {
-			continue
-		}
-
-		b.isPlain[c] = lo.EveryBy(c.withNodes, func(inChart string) bool {
-			return lo.HasKey(isRead, c.files[inChart].name) && isTemplate(inChart) && !strings.Contains(c.files[inChart].content, "{{")
+		c.isPlain = lo.EveryBy(c.withNodes, func(inChart string) bool {
+			file := c.files[inChart]
+			return lo.HasKey(isParsed, file.name) && isTemplate(inChart) && !strings.Contains(file.content, "{{")
 		})
-		if b.isPlain[c] {
-			continue
-		}
+	}
 
-		b.found = append(b.found, c)
+	withNodes := lo.Filter(charts, func(c *chart, _ int) bool { return c.isWorthRendering() })
+	for _, c := range charts {
+		c.isAppOfApps = slices.ContainsFunc(withNodes, func(other *chart) bool { return other != c && c.installs(other.folder) })
+	}
+
+	b.found = lo.Filter(charts, func(c *chart, _ int) bool { return c.isWorthRendering() })
+	b.leaveOutRendered(files)
+}
+
+// leaveOutRendered keeps a template that the user has named, who then means it as a manifest.
+func (b *builder) leaveOutRendered(files []*manifest.File) {
+	isRendered := map[string]bool{}
+	for _, c := range b.found {
 		for inChart, file := range c.files {
 			isRendered[file.name] = isRendered[file.name] || c.uses(inChart)
 		}
@@ -79,17 +82,21 @@ func (b *builder) chartsWithMark() []string {
 	}
 
 	folders := lo.Uniq(lo.Map(names, func(name string, _ int) string { return filepath.Dir(name) }))
-	return lo.UniqBy(lo.Compact(parallel.Map(folders, b.chartAround)), b.run.System.Identity)
+	return lo.UniqBy(lo.Compact(parallel.Map(folders, b.chartAround)), b.run.Key)
 }
 
 // chartAround is the chart that a folder belongs to, or "". A chart in another's charts/ belongs to that.
 func (b *builder) chartAround(folder string) string {
 	system := b.run.System
 	isChart := func(folder string) bool {
-		return system.IsFile(system.Resolve(folder, metadataFile)) && b.run.Repository().Holds(folder)
+		metadata := system.Resolve(folder, metadataFile)
+		if b.run.Covers(folder) {
+			return b.run.IsListed(metadata)
+		}
+		return system.IsFile(metadata) && b.run.Repository().Holds(folder)
 	}
 
-	for range strings.Count(system.Identity(folder), string(filepath.Separator)) + 1 {
+	for range strings.Count(b.run.Key(folder), string(filepath.Separator)) + 1 {
 		if isChart(folder) {
 			break
 		}
@@ -123,17 +130,18 @@ func (b *builder) renderingOf(release load.Release) *rendering {
 		return nil
 	}
 
-	// A chart at the run's paths has been read by now, if it has any mark.
-	wasSearched := b.run.Covers(release.Chart) && b.charts[b.run.System.RealPath(release.Chart)] == nil
-	if wasSearched && b.poolInValues(release) == nil {
+	if !b.canYieldNodes(release.Chart) && b.poolInValues(release) == nil {
 		return nil
 	}
+	return &rendering{Release: release, chart: b.chartAt(release.Chart), run: b.run}
+}
 
-	c := b.chartAt(release.Chart)
-	if hasOwnNodes := len(c.withNodes) > 0 && !b.isPlain[c]; !hasOwnNodes && b.poolInValues(release) == nil {
-		return nil
+// canYieldNodes need not read a chart whose files were searched for marks. One inside another chart was searched only as part of that.
+func (b *builder) canYieldNodes(folder string) bool {
+	if b.run.IsListed(b.run.System.Resolve(folder, metadataFile)) && b.chartAround(folder) == folder {
+		return slices.ContainsFunc(b.found, func(c *chart) bool { return b.run.Key(c.folder) == b.run.Key(folder) })
 	}
-	return &rendering{Release: release, chart: c, run: b.run}
+	return b.chartAt(folder).isWorthRendering()
 }
 
 // poolInValues is where a release's values spell out a pool or a class, or nil.
@@ -155,21 +163,33 @@ func (b *builder) poolInValues(release load.Release) *load.Values {
 }
 
 func (b *builder) Build() {
-	b.render(b.renderingsOf(b.withDeployments(b.run.TakeReleases())))
+	b.renderWithAllTheyInstall(b.renderingsOf(append(b.deployed(), b.run.TakeReleases()...)))
 
-	// A chart may yield Applications, which install more charts. One level of those is followed.
-	b.render(b.renderingsOf(b.run.TakeReleases()))
-	b.render(b.withDefaults())
+	// An app of apps comes first, since it may install the others.
+	isAppOfApps := func(r *rendering, _ int) bool { return r.chart.isAppOfApps }
+	b.renderWithAllTheyInstall(lo.Filter(b.withDefaults(), isAppOfApps))
+	b.renderWithAllTheyInstall(b.withDefaults())
 
-	for _, release := range b.run.TakeReleases() {
-		b.skipIfRemote(release)
-	}
-	b.skipIdleCharts()
+	b.reportOnCharts()
 }
 
-// withDeployments lets the options speak for a chart. What installs it in the repository still counts, unless it is only a template.
-func (b *builder) withDeployments(releases []load.Release) []load.Release {
-	var deployed []load.Release
+// renderWithAllTheyInstall follows the Applications that a chart yields, except back into a chart that has yielded some.
+func (b *builder) renderWithAllTheyInstall(renderings []*rendering) {
+	installsMore := map[*chart]bool{}
+	for len(renderings) > 0 {
+		for i, result := range tool.SideBySide(renderings, (*rendering).render) {
+			renderings[i].report(result)
+			installsMore[renderings[i].chart] = installsMore[renderings[i].chart] || slices.ContainsFunc(result.files, hasReleases)
+		}
+		b.done = append(b.done, renderings...)
+
+		renderings = slices.DeleteFunc(b.renderingsOf(b.run.TakeReleases()), func(r *rendering) bool { return installsMore[r.chart] })
+	}
+}
+
+// deployed are the releases of the options. What installs the same chart in the repository counts as well.
+func (b *builder) deployed() []load.Release {
+	var releases []load.Release
 	for _, d := range b.run.Deployments {
 		if d.Helm == "" {
 			continue
@@ -179,14 +199,9 @@ func (b *builder) withDeployments(releases []load.Release) []load.Release {
 		for _, path := range d.Values {
 			release.Values = append(release.Values, load.Values{Path: path})
 		}
-		deployed = append(deployed, release)
-
-		releases = slices.DeleteFunc(releases, func(other load.Release) bool {
-			lacksValues := other.IsGenerated || len(other.Unknown) > 0
-			return lacksValues && b.run.System.RealPath(other.Chart) == b.run.System.RealPath(d.Helm)
-		})
+		releases = append(releases, release)
 	}
-	return append(deployed, releases...)
+	return releases
 }
 
 func (b *builder) renderingsOf(releases []load.Release) []*rendering {
@@ -224,9 +239,6 @@ func (b *builder) withDefaults() []*rendering {
 	return renderings
 }
 
-func (b *builder) render(renderings []*rendering) {
-	for i, result := range tool.SideBySide(renderings, (*rendering).render) {
-		renderings[i].report(result)
-	}
-	b.done = append(b.done, renderings...)
+func hasReleases(file *manifest.File) bool {
+	return slices.ContainsFunc(file.AllDocuments(), installsChart)
 }

@@ -48,6 +48,10 @@ type chart struct {
 	linksOut []string
 	// withNodes are the paths of the files that spell out a pool or a class.
 	withNodes []string
+	// isPlain says that those have no action in them, and are read as any other manifest.
+	isPlain bool
+	// isAppOfApps says that it installs a chart that has nodes.
+	isAppOfApps bool
 }
 
 // chartFile is named as the user finds it.
@@ -185,6 +189,9 @@ func (c *chart) findNodes() []string {
 	})
 }
 
+// isWorthRendering is false for a chart that can yield nodes only if its values spell them out.
+func (c *chart) isWorthRendering() bool { return (len(c.withNodes) > 0 && !c.isPlain) || c.isAppOfApps }
+
 // name is the chart's own.
 func (c *chart) name() string {
 	return cmp.Or(c.metadata.Root.Get("name").String(), filepath.Base(c.folder))
@@ -192,13 +199,22 @@ func (c *chart) name() string {
 
 // digest changes with any of the chart's files, and with some more texts.
 func (c *chart) digest(more ...string) string {
-	hash := sha256.New()
 	for _, inChart := range c.paths() {
-		fmt.Fprintf(hash, "%q %q\n", inChart, c.files[inChart].content)
+		more = append(more, inChart, c.files[inChart].content)
 	}
+	return digestOf(more...)
+}
 
-	fmt.Fprintf(hash, "%q", more)
+func digestOf(texts ...string) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q", texts)
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// installs reports whether the chart yields Applications or HelmReleases, and has the name of some folder in it.
+func (c *chart) installs(folder string) bool {
+	hasName := func(inChart string) bool { return strings.Contains(c.files[inChart].content, filepath.Base(folder)) }
+	return (c.mentions("argoproj.io/") || c.mentions("kind: HelmRelease")) && slices.ContainsFunc(c.paths(), hasName)
 }
 
 // templateCalled finds the file behind a name that helm prints. That has the names of charts where the chart has those of folders.

@@ -2,11 +2,14 @@ package helm
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
+	"github.com/udgen/udgen/internal/input/nested"
 )
 
 func releaseOfFlux(run *load.Run, d *manifest.Document) load.Release {
@@ -19,7 +22,7 @@ func releaseOfFlux(run *load.Run, d *manifest.Document) load.Release {
 	release.RemoteChart = cmp.Or(chart.Get("chart"), spec.Get("chartRef", "name")).String()
 
 	if chart.Get("sourceRef", "kind").String() == "GitRepository" {
-		release.Chart = chartAt(run, d, release.RemoteChart)
+		release.Chart = chartAt(run, d, chart.Get("chart"))
 	}
 	if release.Chart != "" {
 		addValuesFiles(run, d, &release)
@@ -31,10 +34,27 @@ func releaseOfFlux(run *load.Run, d *manifest.Document) load.Release {
 	if values := spec.Get("values"); !values.IsEmpty() {
 		release.Values = append(release.Values, load.Values{Settings: manifest.Settings{File: d.File, Root: values}})
 	}
-	if renderers := spec.Get("postRenderers"); len(renderers.Items()) > 0 {
+	if renderers := spec.Get("postRenderers"); slices.ContainsFunc(renderers.Items(), mayChangeNodes) {
 		release.PostRenderers = manifest.Settings{File: d.File, Root: renderers}
 	}
 	return release
+}
+
+// mayChangeNodes is false for a post-renderer whose patches are all for other kinds.
+func mayChangeNodes(renderer *tree.Node) bool {
+	isForNodes := func(patch *tree.Node) bool {
+		kind := cmp.Or(patch.Get("target", "kind"), patch.Get("kind")).String()
+		if patch.Get("target") == nil && kind == "" {
+			return nested.InText(patch.Get("patch").String()) >= 0
+		}
+
+		selector, err := regexp.Compile("^(" + cmp.Or(kind, ".*") + ")$")
+		return err != nil || selector.MatchString("NodePool") || selector.MatchString("EC2NodeClass")
+	}
+
+	return slices.ContainsFunc(renderer.Get("kustomize").Entries(), func(field *tree.Node) bool {
+		return field.Key != "images" && slices.ContainsFunc(field.Items(), isForNodes)
+	})
 }
 
 // addValuesFiles takes paths from the repository's root, which replace the chart's own values.yaml.
@@ -47,7 +67,7 @@ func addValuesFiles(run *load.Run, d *manifest.Document, release *load.Release) 
 		if path, found := run.FromRoot(d.File.Name, name.String()); found {
 			release.Values = append(release.Values, load.Values{Path: path})
 		} else if !mayBeMissing {
-			release.Unknown = append(release.Unknown, finding.Value{Text: name.String(), At: d.File.At(name)})
+			release.Missing = append(release.Missing, finding.Value{Text: name.String(), At: d.File.At(name)})
 		}
 	}
 }
@@ -58,7 +78,7 @@ func addValuesFrom(run *load.Run, d *manifest.Document, release *load.Release, r
 
 	var holder *manifest.Document
 	if kind == "ConfigMap" {
-		holder = run.ConfigMap(name, d.File)
+		holder = run.ConfigMaps.Find(name, d)
 	}
 
 	var written *tree.Node

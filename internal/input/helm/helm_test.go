@@ -59,7 +59,12 @@ pools:
 `
 )
 
-var chart = expect.Files{"c/Chart.yaml": metadata, "c/values.yaml": defaults, "c/templates/class.yaml": class, "c/templates/pools.yaml": pools}
+var chart = expect.Files{
+	"c/Chart.yaml":           metadata,
+	"c/values.yaml":          defaults,
+	"c/templates/class.yaml": class,
+	"c/templates/pools.yaml": pools,
+}
 
 // tooLow is the finding for a gcHigh of 70, up to the place of that value.
 const tooLow = "error kubelet-invalid c/templates/class.yaml:12 see "
@@ -140,15 +145,17 @@ func TestBlankDefaults(t *testing.T) {
 	installed := expect.Files{"app.yaml": application("nodes", "{}")}
 
 	for name, files := range map[string]expect.Files{
-		"a string":          chart.Replacing("role: nodes", `role: ""`),
-		"part of a string":  chart.Replacing("release: v20261001", "release:"),
-		"zero":              chart.Replacing("weight: 10", "weight: 0"),
-		"no such value":     chart.Replacing(".Values.role | quote", ".Values.none"),
-		"a list":            chart.Replacing("$pool.requirements", "$pool.none"),
-		"in toYaml":         chart.Replacing("operator: In", `operator: ""`),
-		"inside a helper":   chart.Replacing("al2023@{{ .Values.release }}", `{{ printf "al2023@%s" "" }}`),
-		"a field left out":  chart.Replacing("  role: {{ .Values.role | quote }}", "  {{- with .Values.none }}\n  role: {{ . }}\n  {{- end }}"),
-		"a loop of nothing": chart.Replacing("subnetSelectorTerms: [{tags: {tier: private}}]", "subnetSelectorTerms:\n  {{- range .Values.none }}\n  {{- end }}"),
+		"a string":         chart.Replacing("role: nodes", `role: ""`),
+		"part of a string": chart.Replacing("release: v20261001", "release:"),
+		"zero":             chart.Replacing("weight: 10", "weight: 0"),
+		"no such value":    chart.Replacing(".Values.role | quote", ".Values.none"),
+		"a list":           chart.Replacing("$pool.requirements", "$pool.none"),
+		"in toYaml":        chart.Replacing("operator: In", `operator: ""`),
+		"inside a helper":  chart.Replacing("al2023@{{ .Values.release }}", `{{ printf "al2023@%s" "" }}`),
+		"a field left out": chart.Replacing("  role: {{ .Values.role | quote }}",
+			"  {{- with .Values.none }}\n  role: {{ . }}\n  {{- end }}"),
+		"a loop of nothing": chart.Replacing("subnetSelectorTerms: [{tags: {tier: private}}]",
+			"subnetSelectorTerms:\n  {{- range .Values.none }}\n  {{- end }}"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -190,11 +197,15 @@ func archiveOf(t *testing.T, files expect.Files) string {
 func TestDependencies(t *testing.T) {
 	parent := func(repository string) expect.Files {
 		return expect.Files{
-			"p/Chart.yaml":  "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n  - {name: nodes, version: 0.1.0, repository: " + repository + "}\n",
+			"p/Chart.yaml": "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n" +
+				"  - {name: nodes, version: 0.1.0, repository: " + repository + "}\n",
 			"p/values.yaml": "nodes: {gcHigh: 70}\n",
 		}
 	}
-	withRemote := chart.Replacing("version: 0.1.0\n", "version: 0.1.0\ndependencies:\n  - {name: agent, repository: 'oci://registry.example'}\n")
+	withRemote := chart.Replacing(
+		"version: 0.1.0\n",
+		"version: 0.1.0\ndependencies:\n  - {name: agent, repository: 'oci://registry.example'}\n",
+	)
 	const ofParent = " see p/values.yaml:1 in p (default values)\ngroups: web"
 
 	expect.Repositories(t, []expect.Repository{
@@ -237,14 +248,21 @@ func TestDependencies(t *testing.T) {
 // With no helm on PATH, a run that wanted it would say so.
 func TestChartsThatNeedNoHelm(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	plain := strings.NewReplacer("{{ .Values.role | quote }}", "a", "{{ .Values.release }}", "latest", "{{ .Values.gcHigh }}", "90").Replace(class)
+	plain := strings.NewReplacer("{{ .Values.role | quote }}", "a", "{{ .Values.release }}", "latest", "{{ .Values.gcHigh }}", "90").
+		Replace(class)
 
 	for name, template := range map[string]string{
-		"a workload":      "kind: Deployment\nspec: {nodeSelector: {karpenter.sh/nodepool: {{ .Values.pool }}}}\n",
-		"a CRD":           "kind: CustomResourceDefinition\nspec:\n  group: karpenter.sh\n  names:\n    kind: NodePool\n{{ .Values.more }}\n",
+		"a workload": "kind: Deployment\nspec: {nodeSelector: {karpenter.sh/nodepool: {{ .Values.pool }}}}\n",
+		"a CRD": "kind: CustomResourceDefinition\nspec:\n  group: karpenter.sh\n" +
+			"  names:\n    kind: NodePool\n{{ .Values.more }}\n",
 		"another product": "apiVersion: container.gcp.example/v1\nkind: NodePool\nmetadata: {name: {{ .Values.name }}}\n",
 	} {
-		files := expect.Files{"c/Chart.yaml": metadata, "c/templates/a.yaml": template, "app.yaml": application("a", "{}"), "web.yaml": plain}
+		files := expect.Files{
+			"c/Chart.yaml":       metadata,
+			"c/templates/a.yaml": template,
+			"app.yaml":           application("a", "{}"),
+			"web.yaml":           plain,
+		}
 		report, _ := files.Report()
 		expect.Equal(t, name, "groups: web", report)
 	}

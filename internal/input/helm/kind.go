@@ -3,10 +3,11 @@ package helm
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/argocd"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
 )
@@ -15,13 +16,13 @@ import (
 var Kind = load.Kind{
 	IsOn: func(options load.Options) bool { return options.GitOps },
 	Marks: []manifest.Mark{
-		{Text: "argoproj.io/", After: "apiVersion", Weak: true},
+		argocd.Mark,
 		{Text: "HelmRelease", After: "kind", Weak: true},
 		// A chart's pools may all be in its dependencies.
 		{Text: "file://", Files: "Chart.", Weak: true},
 		{Text: "karpenter", Files: "Chart.", Weak: true},
 	},
-	Claims:     func(d *manifest.Document) bool { return isApplication(d) || isHelmRelease(d) },
+	Claims:     installsChart,
 	IsIndirect: true,
 	NewReader: func(run *load.Run) load.Reader {
 		return func(_ *finding.Report, d *manifest.Document) {
@@ -33,9 +34,7 @@ var Kind = load.Kind{
 	NewBuilder: func(run *load.Run) load.Builder { return &builder{run: run, charts: map[string]*chart{}} },
 }
 
-func isApplication(d *manifest.Document) bool {
-	return strings.HasPrefix(d.APIVersion(), "argoproj.io/") && slices.Contains([]string{"Application", "ApplicationSet"}, d.Kind())
-}
+func installsChart(d *manifest.Document) bool { return argocd.IsApplication(d) || isHelmRelease(d) }
 
 func isHelmRelease(d *manifest.Document) bool {
 	return strings.HasPrefix(d.APIVersion(), "helm.toolkit.fluxcd.io/") && d.Kind() == "HelmRelease"
@@ -43,7 +42,7 @@ func isHelmRelease(d *manifest.Document) bool {
 
 func releasesOf(run *load.Run, d *manifest.Document) []load.Release {
 	switch {
-	case isApplication(d):
+	case argocd.IsApplication(d):
 		return releasesOfApplication(run, d)
 	case isHelmRelease(d):
 		return []load.Release{releaseOfFlux(run, d)}
@@ -62,13 +61,16 @@ func installedBy(run *load.Run, d *manifest.Document) load.Release {
 }
 
 // chartAt is "" unless a path from the repository's root is a chart's.
-func chartAt(run *load.Run, d *manifest.Document, path string) string {
-	if path == "" {
+func chartAt(run *load.Run, d *manifest.Document, path *tree.Node) string {
+	if path.String() == "" {
 		return ""
 	}
-
-	if metadata, found := run.FromRoot(d.File.Name, path+"/"+metadataFile); found {
+	if metadata, found := run.FromRoot(d.File.Name, path.Text+"/"+metadataFile); found {
 		return filepath.Dir(metadata)
+	}
+
+	if _, isFolder := run.FromRoot(d.File.Name, path.Text); !isFolder {
+		run.Leftovers.Paths = append(run.Leftovers.Paths, finding.Value{Text: path.Text, At: d.File.At(path)})
 	}
 	return ""
 }

@@ -1,9 +1,13 @@
 package helm_test
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/testing/expect"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 // application has its options for helm on line 7.
@@ -15,6 +19,23 @@ spec:
   source:
     path: c
     helm: ` + options + "\n"
+}
+
+// inFolder moves a chart out of c.
+func inFolder(folder string, files expect.Files) expect.Files {
+	return lo.MapKeys(files, func(_, name string) string { return folder + strings.TrimPrefix(name, "c") })
+}
+
+func TestADeploymentHidesNoOtherRelease(t *testing.T) {
+	files := chart.With(expect.Files{"r.yaml": helmRelease("", "valuesFrom: [{kind: Secret, name: a}]")})
+	input := files.LoadWith(nodegroup.Options{GitOps: true, Deployments: []nodegroup.Deployment{{Name: "dev", Helm: "c"}}}, ".")
+
+	expect.Equal(
+		t,
+		"groups",
+		[]string{"dev:web", "nodes:web"},
+		lo.Map(input.Groups, func(g *nodegroup.Group, _ int) string { return g.ID() }),
+	)
 }
 
 func TestArgoCD(t *testing.T) {
@@ -39,9 +60,11 @@ func TestArgoCD(t *testing.T) {
 		},
 		{Name: "valuesObject replaces values", Files: withOptions("{values: 'gcHigh: 70', valuesObject: {role: a}}"), Want: "groups: web"},
 		{
-			Name:  "parameters win over all",
-			Files: withOptions("\n      valuesObject: {gcHigh: 95}\n      parameters: [{name: gcHigh, value: '70'}, {name: role, value: 'a,b'}]"),
-			Want:  tooLow + "app.yaml:9 in prod\ngroups: web",
+			Name: "parameters win over all",
+			Files: withOptions(
+				"\n      valuesObject: {gcHigh: 95}\n      parameters: [{name: gcHigh, value: '70'}, {name: role, value: 'a,b'}]",
+			),
+			Want: tooLow + "app.yaml:9 in prod\ngroups: web",
 		},
 		{
 			Name:  "a file of another source",
@@ -58,6 +81,55 @@ func TestArgoCD(t *testing.T) {
 			Name:  "a file that may be missing does not",
 			Files: withOptions("{valueFiles: [other.yaml], ignoreMissingValueFiles: true}").Replacing("role: nodes", `role: ""`),
 			Want:  "error manifest-refused c/templates/class.yaml:6 see c/values.yaml:1 in prod\ngroups: web",
+		},
+		{
+			Name:  "a file of the chart that is missing",
+			Files: withOptions("{valueFiles: [prd.yaml]}"),
+			Want:  "warning file-skipped app.yaml:7\ngroups: web",
+		},
+		{
+			Name:  "a file that no release uses",
+			Files: withOptions("{}").With(expect.Files{"c/values-eu.yaml": "gcHigh: 70\n"}),
+			Want:  "groups: web",
+			Says:  "no release here uses c/values-eu.yaml",
+		},
+		{
+			Name:  "an Application that does not parse",
+			Files: twice("{}", "a: b: c"),
+			Want:  "error syntax west.yaml:7\ngroups: web",
+		},
+		{
+			Name: "a mistyped path",
+			Files: inFolder(
+				"charts/pools",
+				chart,
+			).With(expect.Files{"a.yaml": application("a", "{}")}.Replacing("path: c", "path: chart/pools")),
+			Want: "warning file-skipped a.yaml:6\ngroups: web",
+			Says: "did you mean charts/pools?",
+		},
+		{
+			Name: "a path of another repository",
+			Files: inFolder(
+				"charts/pools",
+				chart,
+			).With(expect.Files{"a.yaml": application("a", "{}")}.Replacing("path: c", "path: charts/shop")),
+			Want: "groups: web",
+		},
+		{
+			Name:  "a chart in a hidden folder",
+			Files: inFolder(".helm", chart).With(expect.Files{"a.yaml": application("a", "{}")}.Replacing("path: c", "path: .helm")),
+			Want:  "groups: web",
+		},
+		{
+			Name: "an app of apps, which also installs itself",
+			Files: chart.With(expect.Files{
+				"apps/Chart.yaml":          metadata,
+				"apps/values.yaml":         "env: low\n",
+				"apps/templates/a.yaml":    application("prod", "\n      valueFiles:\n        - ../{{ .Values.env }}.yaml"),
+				"apps/templates/self.yaml": strings.Replace(application("root", "{}"), "path: c", "path: apps", 1),
+				"low.yaml":                 "gcHigh: 70\n",
+			}),
+			Want: tooLow + "low.yaml:1 in prod (low.yaml)\ngroups: web",
 		},
 		{
 			Name:  "a file that does not parse",
@@ -80,9 +152,12 @@ func TestArgoCD(t *testing.T) {
 			Want:  tooLow + "c/values.yaml:3 in east, west\ngroups: east:web, west:web",
 		},
 		{
-			Name:  "one with its pools switched off",
-			Files: twice("{}", "{valuesObject: {isOff: true}}").Replacing("range $name, $pool := .Values.pools", "range $name, $pool := ternary dict .Values.pools (not (not .Values.isOff))"),
-			Want:  "groups: east:web, west:web",
+			Name: "one with its pools switched off",
+			Files: twice(
+				"{}",
+				"{valuesObject: {isOff: true}}",
+			).Replacing(".Values.pools", "ternary dict .Values.pools (not (not .Values.isOff))"),
+			Want: "groups: east:web, west:web",
 		},
 		{
 			Name: "all with them switched off",
@@ -101,9 +176,11 @@ func TestArgoCD(t *testing.T) {
 		{
 			Name: "a chart that prints whatever its values hold",
 			Files: expect.Files{
-				"c/Chart.yaml": metadata, "c/templates/any.yaml": "{{ toYaml .Values.object }}\n",
-				"app.yaml":  application("prod", "{valueFiles: [../pool.yaml]}"),
-				"pool.yaml": "object:\n  apiVersion: karpenter.k8s.aws/v1\n  kind: EC2NodeClass\n  metadata: {name: Web}\n  spec: " + leastSpec,
+				"c/Chart.yaml":         metadata,
+				"c/templates/any.yaml": "{{ toYaml .Values.object }}\n",
+				"app.yaml":             application("prod", "{valueFiles: [../pool.yaml]}"),
+				"pool.yaml": "object:\n  apiVersion: karpenter.k8s.aws/v1\n  kind: EC2NodeClass\n" +
+					"  metadata: {name: Web}\n  spec: " + leastSpec,
 			},
 			Want: "error manifest-refused c/templates/any.yaml:1 see pool.yaml:4 in prod (pool.yaml)\ngroups: Web",
 		},
@@ -149,13 +226,22 @@ func TestFlux(t *testing.T) {
 			Files: with("", "valuesFrom: [{kind: ConfigMap, name: nodes, valuesKey: gc, targetPath: gcHigh}]"),
 			Want:  tooLow + "flux/map.yaml:5 in nodes\ngroups: web",
 		},
-		{Name: "values win over it", Files: with("", "valuesFrom: [{kind: ConfigMap, name: nodes}]\n  values: {gcHigh: 95}"), Want: "groups: web"},
+		{
+			Name:  "values win over it",
+			Files: with("", "valuesFrom: [{kind: ConfigMap, name: nodes}]\n  values: {gcHigh: 95}"),
+			Want:  "groups: web",
+		},
 		{Name: "a Secret", Files: with("", "valuesFrom: [{kind: Secret, name: nodes}]"), Want: "groups: web", Says: "from Secret nodes"},
 		{Name: "a variable", Files: with("", "values:\n    gcHigh: ${gc}"), Want: "groups: web", Says: "${gc} has no value"},
 		{
 			Name:  "a post-renderer",
-			Files: with("", "postRenderers: [{kustomize: {patches: [{target: {kind: NodePool}}]}}]"),
+			Files: with("", "postRenderers: [{kustomize: {patches: [{target: {name: web}}]}}]"),
 			Want:  "warning file-skipped flux/release.yaml:10\ngroups: web",
+		},
+		{
+			Name:  "one for other kinds",
+			Files: with("", "postRenderers: [{kustomize: {patches: [{target: {kind: Job}}]}}]"),
+			Want:  "groups: web",
 		},
 		{
 			Name: "an overlay completes the release",
@@ -179,7 +265,8 @@ func TestFlux(t *testing.T) {
 func TestTerraform(t *testing.T) {
 	with := func(arguments string) expect.Files {
 		return chart.With(expect.Files{
-			"infra/main.tf":  "resource \"helm_release\" \"nodes\" {\n  name = \"nodes\"\n  chart = \"${path.module}/../c\"\n  " + arguments + "\n}\n",
+			"infra/main.tf": "resource \"helm_release\" \"nodes\" {\n  name = \"nodes\"\n" +
+				"  chart = \"${path.module}/../c\"\n  " + arguments + "\n}\n",
 			"infra/low.yaml": "role: ${role}\ngcHigh: 70\n",
 		})
 	}

@@ -44,7 +44,7 @@ type result struct {
 
 // lacksValues reports whether the real release may have values that udgen has not seen. A blank is then no mistake.
 func (r *rendering) lacksValues() bool {
-	return r.isOfDefaults || r.IsGenerated || len(r.Unknown) > 0 || len(r.chart.missing)+len(r.chart.linksOut) > 0
+	return r.isOfDefaults || r.IsGenerated || len(r.Unknown)+len(r.Missing)+len(r.chart.missing)+len(r.chart.linksOut) > 0
 }
 
 func (r *rendering) render() result {
@@ -73,7 +73,7 @@ func (r *rendering) readValues() {
 		if values.Path != "" {
 			content, err := r.run.ReadText(values.Path)
 			if err != nil {
-				r.Unknown = append(r.Unknown, finding.Value{Text: values.Path, At: r.place()})
+				r.Missing = append(r.Missing, finding.Value{Text: values.Path, At: r.place()})
 				continue
 			}
 			values.Settings = manifest.ParseSettings(content)
@@ -88,10 +88,10 @@ func (r *rendering) readValues() {
 
 // addLayer takes out the holes that stand for whole entries, which helm could make nothing of.
 func (r *rendering) addLayer(values manifest.Settings) {
-	isTemplate := r.IsGenerated || values.Mentions("{{") || values.Mentions(text.HolePrefix)
+	isTemplate := r.IsGenerated || values.Mentions(text.HolePrefix)
 	switch {
 	case len(values.Findings) > 0 && values.Root == nil && isTemplate:
-		r.Unknown = append(r.Unknown, finding.Value{Text: "the values in " + values.Name, At: values.Start()})
+		r.Unknown = append(r.Unknown, finding.Value{Text: values.Name, At: values.Start()})
 		return
 	case len(values.Findings) > 0 && values.Root == nil:
 		r.broken = append(r.broken, values)

@@ -16,7 +16,6 @@ import (
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
-	"github.com/udgen/udgen/internal/input/nested"
 	"github.com/udgen/udgen/internal/input/tool"
 	"github.com/udgen/udgen/internal/text"
 )
@@ -27,8 +26,12 @@ func (r *rendering) report(yielded result) {
 		r.run.AddFindings(values.Findings)
 	}
 	for _, values := range r.Values {
-		r.run.MarkAsRead(values.Path)
+		r.run.Settle(values.Path)
 	}
+	for _, file := range r.chart.files {
+		r.run.Settle(file.name)
+	}
+	r.run.Leftovers.BuiltFolders = append(r.run.Leftovers.BuiltFolders, r.chart.folder)
 	r.reportUnreadParts()
 
 	switch {
@@ -66,6 +69,10 @@ func (r *rendering) reportUnreadParts() {
 		r.run.SkipLinkOut(link)
 	}
 
+	for _, file := range r.Missing {
+		r.run.SkipAt(file.At, "the values in "+file.Text+" are not in the repository", "correct the path, or add the file")
+	}
+
 	for _, dependency := range c.missing {
 		remedy := "run helm dependency build " + load.ShellWord(c.folder) + " first"
 		if r.isOfDefaults {
@@ -74,8 +81,8 @@ func (r *rendering) reportUnreadParts() {
 		r.run.SkipAt(dependency.At, "the dependency "+dependency.Text+" is not in charts/", remedy)
 	}
 
-	if renderers := r.PostRenderers; renderers.Root != nil && manifest.HasMark(renderers.Root.Inline(), nested.Marks) {
-		r.run.SkipAt(renderers.At(renderers.Root), "this post-renderer changes a NodePool or an EC2NodeClass",
+	if renderers := r.PostRenderers; renderers.Root != nil {
+		r.run.SkipAt(renderers.At(renderers.Root), "this post-renderer may change a NodePool or an EC2NodeClass",
 			"helm get manifest "+validName(r.Name, "NAME")+load.IntoUdgen)
 	}
 }
@@ -159,7 +166,8 @@ func (r *rendering) reportLackOfValues(yielded result) {
 		r.skipSilent(silent)
 	}
 	if r.IsGenerated {
-		r.run.SkipAt(r.At, "this ApplicationSet gives the chart "+r.chart.name()+" values for each of its Applications", remedy)
+		r.run.SkipAt(r.At, "this ApplicationSet gives the chart "+r.chart.name()+" values for each of its Applications",
+			remedy+"; once each has its input, put this file under exclude")
 	}
 	if r.isOfDefaults {
 		r.skipOtherValues(beside)
@@ -171,7 +179,7 @@ func (r *rendering) reportLackOfValues(yielded result) {
 				source.Text, r.Environment.Label).Unknown(source.Text).Hint("%s", remedy)
 		}
 		if r.isOfDefaults && len(yielded.files) > 0 {
-			report.Notef(r.place(), finding.ValueUnchecked, "nothing here installs %s, so it is checked with its default values",
+			report.Notef(r.place(), finding.ValueUnchecked, "nothing at these paths installs %s, so it is checked with its default values",
 				r.chart.folder).Hint("%s", remedy)
 		}
 	})
@@ -194,7 +202,7 @@ func (r *rendering) silentTemplate(yielded result) *manifest.File {
 		}
 	}
 
-	if !slices.ContainsFunc(yielded.files, r.run.DefinesNodes) && len(r.chart.missing) == 0 {
+	if len(yielded.files) == 0 && len(r.chart.missing) == 0 {
 		return r.chart.metadata.File
 	}
 	return nil

@@ -16,13 +16,37 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// skipIdleCharts warns of each chart whose pools are switched off in all its releases. In only some, that is routine.
-func (b *builder) skipIdleCharts() {
+// reportOnCharts says what can be said only once all of a chart's releases are known.
+func (b *builder) reportOnCharts() {
 	for _, releases := range lo.PartitionBy(b.done, func(r *rendering) *chart { return r.chart }) {
-		if r := releases[0]; len(r.chart.withNodes) > 0 && lo.EveryBy(releases, func(r *rendering) bool { return r.isIdle }) {
-			r.skipSilent(r.chart.metadata.File)
+		first := releases[0]
+		if len(first.chart.withNodes) == 0 {
+			continue
+		}
+
+		// Pools that are switched off in only some releases are routine.
+		if lo.EveryBy(releases, func(r *rendering) bool { return r.isIdle }) {
+			first.skipSilent(first.chart.metadata.File)
+		}
+		for _, name := range valuesBeside(b.run, first.chart) {
+			first.noteIfUnused(name)
 		}
 	}
+}
+
+// noteIfUnused gives no warning, as the repository shows how the chart is installed, and that is not with these values.
+func (r *rendering) noteIfUnused(values string) {
+	if r.run.IsSettled(values) || r.run.IsExcluded(values) {
+		return
+	}
+
+	content, _ := r.run.ReadText(values)
+	r.run.ReadInPart(values, digestOf(content.String()))
+	r.run.Report(func(report *finding.Report) {
+		report.Notef(manifest.Parse(values, "").Whole(), finding.ValueUnchecked, "no release here uses %s, so it is not checked", values).
+			Unknown(values).
+			Hint("%s", r.howToGiveValues([]string{values}))
+	})
 }
 
 func (r *rendering) skipSilent(file *manifest.File) {
@@ -33,8 +57,9 @@ func (r *rendering) skipSilent(file *manifest.File) {
 // skipOtherValues warns of the files that probably hold the real values of a chart that nothing here is seen to install.
 func (r *rendering) skipOtherValues(beside []string) {
 	for _, name := range beside {
-		r.run.MarkAsRead(name)
-		r.run.SkipAt(manifest.Parse(name, "").Whole(), "nothing here installs the chart with these values", r.howToGiveValues([]string{name}))
+		r.run.Settle(name)
+		r.run.SkipAt(manifest.Parse(name, "").Whole(), "nothing at these paths installs the chart with these values",
+			r.howToGiveValues([]string{name}))
 	}
 
 	for _, e := range r.run.Listed() {
@@ -88,7 +113,7 @@ func (b *builder) skipIfRemote(release load.Release) {
 
 	at := release.At
 	if values := b.poolInValues(release); values != nil {
-		b.run.MarkAsRead(values.Path)
+		b.run.Settle(values.Path)
 		at = values.At(values.Root)
 	} else if !nested.IsNameOfPools(release.RemoteChart) {
 		return

@@ -20,6 +20,8 @@ type build struct {
 	stage *stage
 	// postBuild is nil if Flux fills in nothing.
 	postBuild *postBuild
+	// isForInstallers says that it is built only to see them, and their ConfigMaps, with its patches applied.
+	isForInstallers bool
 
 	files      []*manifest.File
 	configMaps []*manifest.Document
@@ -42,10 +44,13 @@ func (b *build) run() *build {
 		for _, resource := range b.stage.resources {
 			b.add(resource, resource.Name)
 		}
-		return b
+		if !b.hasRepeats() {
+			return b
+		}
+		b.files, b.emptied = nil, nil
 	}
 
-	job := tool.Job{Program: "kustomize", Args: []string{"build", folder}, Files: b.stage.files}
+	job := tool.Job{Program: "kustomize", Args: []string{"build", folder}, Files: b.stage.contents}
 	if !tool.IsInstalled(job.Program) {
 		job.Program, job.Args = "kubectl", []string{"kustomize", folder}
 	}
@@ -57,14 +62,21 @@ func (b *build) run() *build {
 	return b
 }
 
+// hasRepeats reports whether two of Karpenter's documents have one kind and name, of which kustomize has the say.
+func (b *build) hasRepeats() bool {
+	all := lo.FlatMap(b.files, func(file *manifest.File, _ int) []*manifest.Document { return file.AllDocuments() })
+	all = lo.Filter(all, func(d *manifest.Document, _ int) bool { return isKarpenters(d) })
+	return len(lo.FindDuplicatesBy(all, func(d *manifest.Document) string { return d.Kind() + "/" + d.Name() })) > 0
+}
+
 func (b *build) addStream(stream string) {
 	tracer := newTracer(b.stage, b.root.Start().At(b.root.line(), 1))
-	takesValues := strings.Contains(stream, "valuesFrom:")
+	needsConfigMaps := b.isForInstallers || strings.Contains(stream, "valuesFrom:")
 
 	for _, document := range manifest.SplitStream(stream) {
-		if takesValues && strings.Contains(document, "\nkind: ConfigMap\n") {
-			configMap := manifest.ParseBuilt(manifest.Built{Content: tracer.trace(document), Environment: b.environment}, manifest.Options{})
-			b.configMaps = append(b.configMaps, configMap.AllDocuments()...)
+		if needsConfigMaps && strings.Contains(document, "\nkind: ConfigMap\n") {
+			built := manifest.Built{Content: tracer.trace(document), Environment: b.environment}
+			b.configMaps = append(b.configMaps, manifest.ParseBuilt(built, manifest.Options{}).AllDocuments()...)
 		}
 
 		if b.stage.run.MayHoldInput(document) {
@@ -121,9 +133,9 @@ func (b *build) report() {
 		run.SkipAt(b.place(), "this patches a NodePool or an EC2NodeClass that it does not list", b.byHand())
 	}
 
-	for _, configMap := range b.configMaps {
-		run.AddConfigMap(configMap)
-	}
+	run.ConfigMaps.Built = lo.UniqBy(append(run.ConfigMaps.Built, b.configMaps...), func(d *manifest.Document) string {
+		return d.Where() + d.Root.Inline()
+	})
 	for _, file := range b.files {
 		b.read(file)
 	}
@@ -186,7 +198,8 @@ func (b *build) reportOmission(o omission) {
 
 func (b *build) reportError(at finding.Place, why string) {
 	b.stage.run.ReportIn(b.environment, func(r *finding.Report) {
-		r.Errorf(at, finding.BuildFailed, "kustomize cannot build this: %s", why).Hint("correct the kustomization, or the file that it names")
+		r.Errorf(at, finding.BuildFailed, "kustomize cannot build this: %s", why).
+			Hint("correct the kustomization, or the file that it names")
 	})
 }
 

@@ -3,12 +3,11 @@ package kustomize
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/tool"
@@ -29,31 +28,68 @@ func (*builder) Builds(*manifest.Document) bool { return false }
 
 func (b *builder) Survey(files []*manifest.File) {
 	b.graph = newGraph(b.run)
-	b.files = lo.KeyBy(files, func(file *manifest.File) string { return b.key(file.Name) })
+	b.files = lo.KeyBy(files, func(file *manifest.File) string { return b.run.Key(file.Name) })
+
+	b.run.ConfigMaps.IsPatched = b.isPatchedConfigMap
 
 	installers := b.installersIn(files)
-	b.plan(installers)
-	if patched, differ := b.asBuilt(installers); differ {
-		b.plan(patched)
+	b.overlays, b.nodes = b.withNodes(b.candidates(installers))
+	if patched, differ := b.asBuilt(installers, b.overlays); differ {
+		b.overlays, b.nodes = b.withNodes(b.candidates(patched))
 	}
 
+	load.NameApart(lo.Map(b.overlays, func(o *overlay, _ int) *manifest.Environment { return &o.environment }))
 	for _, o := range b.overlays {
-		for _, k := range closure(o.root) {
-			b.leaveOut(lo.Filter(k.files(), func(path string, _ int) bool { return b.nodes.wants(path) })...)
+		o.environment.Label = o.label()
+		b.run.Leftovers.BuiltFolders = append(b.run.Leftovers.BuiltFolders, lo.Compact([]string{o.root.folder})...)
+	}
+	b.leaveOutBuilt(files)
+}
+
+// leaveOutBuilt keeps a resource that the user has named, who then means it as it stands.
+func (b *builder) leaveOutBuilt(files []*manifest.File) {
+	isResource, isPatch := map[string]bool{}, map[string]bool{}
+	var broken []*kustomization
+	for _, k := range belowAll(b.overlays) {
+		for _, path := range k.files() {
+			isResource[b.run.Key(path)] = true
+		}
+		for _, path := range k.patchFiles {
+			isPatch[b.run.Key(path)] = true
+		}
+		if k.isBroken() {
+			broken = append(broken, k)
 		}
 	}
-	for _, k := range b.listed {
-		b.leaveOut(k.Name)
+
+	for _, file := range files {
+		key := b.run.Key(file.Name)
+		mayList := func(k *kustomization) bool {
+			return b.run.IsBelow(k.folder, file.Name) && k.Mentions(filepath.Base(file.Name))
+		}
+		isBuilt := b.nodes.wants(file.Name) && (isResource[key] || slices.ContainsFunc(broken, mayList))
+
+		switch {
+		case isPatch[key] || (!file.Named && (isBuilt || slices.Contains(namesOfKustomization, filepath.Base(file.Name)))):
+			b.run.LeaveOut(file)
+		case !file.Named && !b.run.IsLeftOut(file):
+			b.noteIfUnlisted(file)
+		}
 	}
 }
 
-// leaveOut keeps a manifest that the user has named, who then means it as it stands.
-func (b *builder) leaveOut(paths ...string) {
-	for _, path := range paths {
-		if file := b.files[b.key(path)]; file != nil && !file.Named {
-			b.run.LeaveOut(file)
-		}
+// noteIfUnlisted is for a pool that someone has taken out of its kustomization, which deletes it and its nodes.
+func (b *builder) noteIfUnlisted(file *manifest.File) {
+	k := b.byFolder[b.run.Key(filepath.Dir(file.Name))]
+	if k == nil || !slices.ContainsFunc(file.AllDocuments(), isKarpenters) {
+		return
 	}
+
+	b.run.ReadInPart(file.Name, "unlisted")
+	b.run.Report(func(r *finding.Report) {
+		r.Notef(file.Whole(), finding.ManifestUnlisted, "no kustomization lists %s, so kustomize does not apply it", file.Name).
+			Hint("add it to the resources of %s, or remove it", k.Name)
+	})
 }
 
 // installersIn leaves out the patches for installers.
@@ -61,37 +97,31 @@ func (b *builder) installersIn(files []*manifest.File) []*manifest.Document {
 	isPatch := map[string]bool{}
 	for _, k := range b.listed {
 		for _, path := range k.patchFiles {
-			isPatch[b.key(path)] = true
+			isPatch[b.run.Key(path)] = true
 		}
 	}
 
 	var installers []*manifest.Document
 	for _, file := range files {
-		if !isPatch[b.key(file.Name)] {
+		if !isPatch[b.run.Key(file.Name)] {
 			installers = append(installers, installersOf(file)...)
 		}
 	}
 	return installers
 }
 
-// plan picks the overlays: those of the options, those that something installs, and those that no other has below it.
-func (b *builder) plan(installers []*manifest.Document) {
-	overlays := b.deployed()
-	isDeployed := lo.Keyify(lo.Map(overlays, func(o *overlay, _ int) string { return b.key(o.root.folder) }))
-	for _, o := range lo.FlatMap(installers, func(d *manifest.Document, _ int) []*overlay { return b.overlaysOf(d) }) {
-		if !lo.HasKey(isDeployed, b.key(o.root.folder)) && !b.run.IsExcluded(o.root.folder) {
-			overlays = append(overlays, o)
-		}
-	}
-	overlays = append(overlays, b.roots(overlays)...)
+// candidates are the overlays of the options, those that something installs, and those that no other has below it.
+func (b *builder) candidates(installers []*manifest.Document) []*overlay {
+	installed := lo.FlatMap(installers, func(d *manifest.Document, _ int) []*overlay { return b.overlaysOf(d) })
+	installed = lo.Reject(installed, func(o *overlay, _ int) bool { return b.run.IsExcluded(o.root.folder) })
 
-	b.nodes = b.focusOnNodes(overlays)
-	b.overlays = lo.Filter(overlays, func(o *overlay, _ int) bool { return b.nodes.leadsTo(o.root) })
-	load.NameApart(lo.Map(b.overlays, func(o *overlay, _ int) *manifest.Environment { return &o.environment }))
+	overlays := b.withDeployments(installed)
+	return append(overlays, b.roots(overlays)...)
+}
 
-	for _, o := range b.overlays {
-		o.environment.Label = o.label()
-	}
+func (b *builder) withNodes(candidates []*overlay) ([]*overlay, *focus) {
+	nodes := b.focusOnNodes(candidates)
+	return lo.Filter(candidates, func(o *overlay, _ int) bool { return nodes.leadsTo(o.root) }), nodes
 }
 
 func (o *overlay) label() string {
@@ -102,32 +132,32 @@ func (o *overlay) label() string {
 	return name + " (" + o.root.folder + ")"
 }
 
-func (b *builder) deployed() []*overlay {
-	var overlays []*overlay
+// withDeployments adds the overlays of the options. One for a folder that has a single installer is built as that one builds it.
+func (b *builder) withDeployments(installed []*overlay) []*overlay {
+	var deployed, replaced []*overlay
 	for _, d := range b.run.Deployments {
 		if d.Kustomize == "" {
 			continue
 		}
 
-		k := &kustomization{Settings: manifest.Settings{File: manifest.Parse(d.Kustomize, "")}, folder: d.Kustomize}
-		k.resources = b.resourcesIn(d.Kustomize, nil, true)
-		overlays = append(overlays, &overlay{root: k, environment: d.Environment(), variables: lo.Assign(b.run.Variables, d.Variables)})
+		o := &overlay{environment: d.Environment(), variables: lo.Assign(b.run.Variables, d.Variables)}
+		isOfFolder := func(other *overlay, _ int) bool {
+			return other.root.folder != "" && b.run.Key(other.root.folder) == b.run.Key(d.Kustomize)
+		}
+		if own := lo.Filter(installed, isOfFolder); len(own) == 1 {
+			o.root, o.installer = own[0].root, own[0].installer
+			replaced = append(replaced, own[0])
+		} else {
+			o.root = &kustomization{Settings: manifest.Settings{File: manifest.Parse(d.Kustomize, "")}, folder: d.Kustomize}
+			o.root.resources = b.resourcesIn(d.Kustomize, nil, true)
+		}
+		deployed = append(deployed, o)
 	}
-	return overlays
+	return append(deployed, lo.Without(installed, replaced...)...)
 }
 
-// roots are the overlays that nothing is seen to install. Kustomizations that only list each other have none, so the first stands for one.
+// roots are the overlays that nothing is seen to install.
 func (b *builder) roots(installed []*overlay) []*overlay {
-	isReached := map[*kustomization]bool{}
-	reach := func(root *kustomization) {
-		for _, k := range closure(root) {
-			isReached[k] = true
-		}
-	}
-	for _, o := range installed {
-		reach(o.root)
-	}
-
 	isBase := map[*kustomization]bool{}
 	for _, k := range b.listed {
 		for _, p := range k.parts() {
@@ -135,24 +165,28 @@ func (b *builder) roots(installed []*overlay) []*overlay {
 		}
 	}
 
+	rootOf := func(k *kustomization) *overlay {
+		return &overlay{root: k, environment: manifest.Environment{Scope: k.folder}, variables: b.run.Variables}
+	}
+
 	var roots []*overlay
-	tops, bases := lo.FilterReject(b.listed, func(k *kustomization, _ int) bool { return !isBase[k] })
-	tops = lo.Reject(tops, func(k *kustomization, _ int) bool { return isReached[k] })
-	for i, k := range slices.Concat(tops, bases) {
-		if i < len(tops) || !isReached[k] {
-			roots = append(roots, &overlay{root: k, environment: manifest.Environment{Scope: k.folder}, variables: b.run.Variables})
-			reach(k)
+	for _, k := range lo.Without(b.listed, belowAll(installed)...) {
+		if !isBase[k] {
+			roots = append(roots, rootOf(k))
 		}
+	}
+
+	// Kustomizations that only list each other have no root, so the first stands for one.
+	for left := lo.Without(b.listed, belowAll(slices.Concat(installed, roots))...); len(left) > 0; {
+		roots = append(roots, rootOf(left[0]))
+		left = lo.Without(left, closure(left[0])...)
 	}
 	return roots
 }
 
-var nameOfEnvironment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(prod|prd|stag|stg|dev|qa|uat|test)`) })
-
 // areSiblingEnvironments is for a staging overlay that is built on production, which is then still deployed by itself.
 func areSiblingEnvironments(a, b string) bool {
-	isEnvironment := func(folder string) bool { return nameOfEnvironment().MatchString(filepath.Base(folder)) }
-	return filepath.Dir(a) == filepath.Dir(b) && isEnvironment(a) && isEnvironment(b)
+	return filepath.Dir(a) == filepath.Dir(b) && load.IsNameOfEnvironment(filepath.Base(a)) && load.IsNameOfEnvironment(filepath.Base(b))
 }
 
 func (b *builder) prepare(overlays []*overlay, f *focus) []*build {

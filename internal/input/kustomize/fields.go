@@ -12,47 +12,95 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// fieldsWithoutPaths are copied as they are.
-var fieldsWithoutPaths = []string{
-	"apiVersion", "kind", "namespace", "namePrefix", "nameSuffix", "commonLabels", "commonAnnotations", "labels", "images", "imageTags",
-	"replicas", "vars", "generatorOptions", "sortOptions",
+// handling is what the stage does with a field of a kustomization.
+type handling uint8
+
+const (
+	unknown handling = iota
+	// verbatim is for a field that has no path in it.
+	verbatim
+	// dropped is for one that is staged in another way, or not needed.
+	dropped
+	withPatches
+	withFiles
+	withOneFile
+	withTransformers
+	withData
+	withPlugins
+	withCharts
+)
+
+type knownField struct {
+	handling
+	// isHarmless says that it changes nothing that udgen checks.
+	isHarmless bool
 }
 
-// unneededFields are staged in another way, or change nothing that is checked.
-var unneededFields = []string{"resources", "bases", "components", "metadata", "buildMetadata", "validators", "helmGlobals"}
+// knownFields are in lower case.
+var knownFields = map[string]knownField{
+	"apiversion": {verbatim, true}, "kind": {verbatim, true}, "namespace": {verbatim, true}, "sortoptions": {verbatim, true},
+	"commonlabels": {verbatim, true}, "commonannotations": {verbatim, true}, "labels": {verbatim, true},
+	"images": {verbatim, true}, "imagetags": {verbatim, true}, "replicas": {verbatim, true}, "generatoroptions": {verbatim, true},
+	"nameprefix": {verbatim, false}, "namesuffix": {verbatim, false}, "vars": {verbatim, false},
+
+	"resources": {dropped, true}, "bases": {dropped, true}, "components": {dropped, true}, "metadata": {dropped, true},
+	"buildmetadata": {dropped, true}, "validators": {dropped, true}, "helmglobals": {dropped, true},
+
+	"patches": {withPatches, false}, "patchesstrategicmerge": {withPatches, false}, "patchesjson6902": {withPatches, false},
+	"replacements": {withFiles, false}, "configurations": {withFiles, false}, "crds": {withFiles, false},
+	"openapi": {withOneFile, false}, "transformers": {withTransformers, false},
+
+	"configmapgenerator": {withData, false}, "secretgenerator": {withData, true}, "generators": {withPlugins, true},
+	"helmcharts": {withCharts, true}, "helmchartinflationgenerator": {withCharts, true},
+}
+
+func fieldCalled(key string) knownField { return knownFields[strings.ToLower(key)] }
 
 func isAmong(key string, keys ...string) bool {
 	return slices.ContainsFunc(keys, func(known string) bool { return strings.EqualFold(key, known) })
 }
 
-func (c copier) copyFields() {
-	if c.Root == nil && len(c.Findings) > 0 {
+// copyFields adds all but the resources and the components to a staged kustomization.
+func (c copier) copyFields(staged *tree.Node) {
+	if c.isBroken() {
 		c.omitUnparsed()
 	}
 
 	for _, entry := range c.Root.Entries() {
-		switch key := entry.Key; {
-		case entry.IsEmpty() || isAmong(key, unneededFields...):
-		case isAmong(key, fieldsWithoutPaths...):
-			c.fields.Set(key, entry.Clone())
-		case isAmong(key, "patches", "patchesStrategicMerge", "patchesJson6902"):
-			c.copyItems(entry, c.copyPatch)
-		case isAmong(key, "replacements", "configurations", "crds"):
-			c.copyItems(entry, c.copyWithFile)
-		case isAmong(key, "openapi"):
-			c.fields.Set(key, lo.CoalesceOrEmpty(c.copyWithFile(entry), tree.NewMap()))
-		case isAmong(key, "transformers"):
-			c.copyItems(entry, c.copyTransformers)
-		case isAmong(key, "configMapGenerator", "secretGenerator"):
-			c.copyItems(entry, c.copyGenerator)
-		case isAmong(key, "generators"):
-			c.omit(c.At(entry), c.weightOfGenerators(entry), "udgen runs no generator plugin")
-		case isAmong(key, "helmCharts", "helmChartInflationGenerator"):
-			c.omit(c.At(entry), c.weightOfCharts(), "udgen does not let kustomize run helm")
-		default:
-			c.omit(c.At(entry), mayChangeAll, "udgen does not know the field "+key)
+		if copied := c.copyField(entry); copied != nil {
+			staged.Set(entry.Key, copied)
 		}
 	}
+}
+
+// copyField returns nil for one that is left out.
+func (c copier) copyField(entry *tree.Node) *tree.Node {
+	if entry.IsEmpty() {
+		return nil
+	}
+
+	switch fieldCalled(entry.Key).handling {
+	case verbatim:
+		return entry.Clone()
+	case withPatches:
+		return c.copyItems(entry, c.copyPatch)
+	case withFiles:
+		return c.copyItems(entry, c.copyWithFile)
+	case withOneFile:
+		return c.copyWithFile(entry)
+	case withTransformers:
+		return c.copyItems(entry, c.copyTransformers)
+	case withData:
+		return c.copyItems(entry, c.copyGenerator)
+	case withPlugins:
+		c.omit(c.At(entry), c.weightOfGenerators(entry), "udgen runs no generator plugin")
+	case withCharts:
+		c.omit(c.At(entry), c.weightOfCharts(), "udgen does not let kustomize run helm")
+	case unknown:
+		c.omit(c.At(entry), mayChangeAll, "udgen does not know the field "+entry.Key)
+	case dropped:
+	}
+	return nil
 }
 
 func (c copier) omitUnparsed() {
@@ -85,13 +133,13 @@ func (c copier) weightOfCharts() weight {
 }
 
 // copyItems leaves out those for which copyItem returns nil.
-func (c copier) copyItems(list *tree.Node, copyItem func(*tree.Node) *tree.Node) {
+func (c copier) copyItems(list *tree.Node, copyItem func(*tree.Node) *tree.Node) *tree.Node {
 	if !list.Is(tree.List) {
 		c.omit(c.At(list), isFault, list.Key+" must be a list")
 	}
 
 	items := lo.Map(list.Items(), func(item *tree.Node, _ int) *tree.Node { return copyItem(item) })
-	c.fields.Set(list.Key, tree.NewList(lo.Compact(items)...))
+	return tree.NewList(lo.Compact(items)...)
 }
 
 // contentOf is the text that an item names or holds, or nil.
@@ -212,9 +260,9 @@ func (c copier) copyTransformer(root *tree.Node) *tree.Node {
 	case kind == "PatchTransformer":
 		return c.copyPatch(safe)
 	case kind == "ReplacementTransformer":
-		c.fields = without(safe, "replacements")
-		c.copyItems(lo.CoalesceOrEmpty(field(root, "replacements"), tree.NewList()), c.copyWithFile)
-		return c.fields
+		staged := without(safe, "replacements")
+		staged.Set("replacements", c.copyItems(lo.CoalesceOrEmpty(field(root, "replacements"), tree.NewList()), c.copyWithFile))
+		return staged
 	default:
 		c.omit(c.At(root), mayChangeAll, "udgen does not run this transformer")
 		return nil

@@ -21,7 +21,7 @@ type focus struct {
 	known    map[*kustomization]bool
 }
 
-func (f *focus) wants(path string) bool { return f.isWanted[f.key(path)] }
+func (f *focus) wants(path string) bool { return f.isWanted[f.run.Key(path)] }
 
 // leadsTo reports whether a kustomization, or one below it, has a part in the focus.
 func (f *focus) leadsTo(k *kustomization) bool {
@@ -44,16 +44,16 @@ func (f *focus) covers(p part) bool {
 // focusOnNodes also looks at the files outside the run's paths that the overlays lead to.
 func (b *builder) focusOnNodes(overlays []*overlay) *focus {
 	var unseen []string
-	for _, k := range lo.Uniq(lo.FlatMap(overlays, func(o *overlay, _ int) []*kustomization { return closure(o.root) })) {
+	for _, k := range belowAll(overlays) {
 		for _, path := range k.files() {
-			if key := b.key(path); !lo.HasKey(b.files, key) && !b.isListed[key] && !b.run.IsExcluded(path) {
+			if key := b.run.Key(path); !lo.HasKey(b.files, key) && !b.run.IsListed(path) && !b.run.IsExcluded(path) {
 				b.files[key] = nil
 				unseen = append(unseen, path)
 			}
 		}
 	}
 	for _, file := range b.run.ReadManifests(unseen) {
-		b.files[b.key(file.Name)] = file
+		b.files[b.run.Key(file.Name)] = file
 	}
 
 	isWanted := map[string]bool{}
@@ -92,7 +92,7 @@ func (g *graph) inflatesNodes(k *kustomization) bool {
 	return slices.ContainsFunc(field(k.Root, "helmCharts").Items(), func(chart *tree.Node) bool {
 		name := chart.Get("name").String()
 		isOwnTemplate := func(path string) bool {
-			return g.run.System.IsBelow(g.run.System.Resolve(home, name+"/templates"), path)
+			return g.run.IsBelow(g.run.System.Resolve(home, name+"/templates"), path)
 		}
 		return nested.IsNameOfPools(name) || nested.Find(chart) != nil || slices.ContainsFunc(g.run.WithMark(), isOwnTemplate)
 	})
@@ -100,7 +100,7 @@ func (g *graph) inflatesNodes(k *kustomization) bool {
 
 // mayListNodes is for a kustomization that does not parse: it has the name of a file with nodes, or of that file's folder.
 func (k *kustomization) mayListNodes(isWanted map[string]bool) bool {
-	if k.Root != nil || len(k.Findings) == 0 {
+	if !k.isBroken() {
 		return false
 	}
 

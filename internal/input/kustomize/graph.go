@@ -48,21 +48,17 @@ func field(n *tree.Node, key string) *tree.Node {
 // fieldsWithPatches have items that are a path, a text of several lines, or a map that may have a path.
 var fieldsWithPatches = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers"}
 
-func (k *kustomization) patches() []*tree.Node {
-	return lo.FlatMap(fieldsWithPatches, func(key string, _ int) []*tree.Node { return field(k.Root, key).Items() })
-}
+func (k *kustomization) patches() []*tree.Node { return patchesIn(k.Root) }
 
-// harmlessFields change nothing that udgen checks.
-var harmlessFields = []string{
-	"apiVersion", "kind", "metadata", "resources", "bases", "components", "namespace", "commonLabels", "commonAnnotations", "labels",
-	"images", "replicas", "secretGenerator", "generatorOptions", "sortOptions", "buildMetadata", "generators", "validators",
-	"helmCharts", "helmGlobals",
+func patchesIn(fields *tree.Node) []*tree.Node {
+	return lo.FlatMap(fieldsWithPatches, func(key string, _ int) []*tree.Node { return field(fields, key).Items() })
 }
 
 // onlyLists reports whether the manifests that it lists count as they are written.
 func (k *kustomization) onlyLists() bool {
 	return len(k.components) == 0 && lo.EveryBy(k.Root.Entries(), func(entry *tree.Node) bool {
-		return slices.Contains(harmlessFields, entry.Key) || entry.Inline() == "[]" || entry.IsEmpty()
+		namesOwnFields := entry.Key == "labels" && strings.Contains(entry.Inline(), "fields") // which may be a pool's labels
+		return (fieldCalled(entry.Key).isHarmless && !namesOwnFields) || entry.Inline() == "[]" || entry.IsEmpty()
 	})
 }
 
@@ -72,17 +68,13 @@ type graph struct {
 	// listed are those at the run's paths.
 	listed   []*kustomization
 	byFolder map[string]*kustomization
-	isListed map[string]bool
-	// workingDirectory spares a system call for each path.
-	workingDirectory string
 }
 
 func newGraph(run *load.Run) *graph {
-	g := &graph{run: run, byFolder: map[string]*kustomization{}, isListed: map[string]bool{}, workingDirectory: run.System.Identity(".")}
+	g := &graph{run: run, byFolder: map[string]*kustomization{}}
 
 	var names []string
 	for _, e := range run.Listed() {
-		g.isListed[g.key(e.Path)] = true
 		if slices.Contains(namesOfKustomization, filepath.Base(e.Path)) {
 			names = append(names, e.Path)
 		}
@@ -90,16 +82,32 @@ func newGraph(run *load.Run) *graph {
 
 	g.listed = parallel.Map(lo.UniqBy(names, filepath.Dir), g.read)
 	for _, k := range g.listed {
-		g.byFolder[g.key(k.folder)] = k
+		g.byFolder[g.run.Key(k.folder)] = k
 	}
 	for _, k := range g.listed {
 		g.link(k)
 	}
+
+	for _, e := range run.Listed() {
+		if e.IsNamed() {
+			g.listOwnerOf(e.Path)
+		}
+	}
 	return g
 }
 
-// key is the same for two spellings of one path.
-func (g *graph) key(name string) string { return g.run.System.Resolve(g.workingDirectory, name) }
+// listOwnerOf lets a patch that the user names, as a pre-commit hook does, stand for the overlay in its folder or the one above.
+func (g *graph) listOwnerOf(name string) {
+	for _, folder := range []string{filepath.Dir(name), g.run.System.Resolve(filepath.Dir(name), "..")} {
+		if k := g.at(folder); k != nil && k.hasPatch(g.run, name) && !slices.Contains(g.listed, k) {
+			g.listed = append(g.listed, k)
+		}
+	}
+}
+
+func (k *kustomization) hasPatch(run *load.Run, name string) bool {
+	return slices.ContainsFunc(k.patchFiles, func(path string) bool { return run.Key(path) == run.Key(name) })
+}
 
 func (g *graph) read(name string) *kustomization {
 	content, _ := g.run.System.Read(name, tree.MaxFile) // kustomize will say why it is of no use
@@ -108,18 +116,18 @@ func (g *graph) read(name string) *kustomization {
 
 // at is nil for a folder with no kustomization, and for one outside the repository.
 func (g *graph) at(folder string) *kustomization {
-	if k, isKnown := g.byFolder[g.key(folder)]; isKnown {
+	if k, isKnown := g.byFolder[g.run.Key(folder)]; isKnown {
 		return k
 	}
-	if direct := g.run.System.WithoutLinks(folder); g.key(direct) != g.key(folder) { // ../ starts from the link's target
+	if direct := g.run.System.WithoutLinks(folder); g.run.Key(direct) != g.run.Key(folder) { // ../ starts from the link's target
 		return g.at(direct)
 	}
 
-	g.byFolder[g.key(folder)] = nil
+	g.byFolder[g.run.Key(folder)] = nil
 	for _, base := range namesOfKustomization {
 		if name := g.run.System.Resolve(folder, base); g.run.System.IsFile(name) && g.run.Repository().Holds(name) {
 			k := g.read(name)
-			g.byFolder[g.key(folder)] = k
+			g.byFolder[g.run.Key(folder)] = k
 			g.link(k)
 			return k
 		}
@@ -153,7 +161,7 @@ func (g *graph) transformersOf(k *kustomization) []*tree.Node {
 }
 
 func (g *graph) partAt(at *tree.Node, path string) part {
-	if g.isListed[g.key(path)] {
+	if g.run.IsListed(path) {
 		return part{at: at, path: path}
 	}
 	return part{at: at, path: path, child: g.at(path)}
@@ -162,7 +170,7 @@ func (g *graph) partAt(at *tree.Node, path string) part {
 // pathOf spells the path of a linked file as that of its target, under which it is listed.
 func (g *graph) pathOf(k *kustomization, written string) string {
 	path := g.run.System.Resolve(k.folder, written)
-	if _, isFolder := g.byFolder[g.key(path)]; isFolder || g.isListed[g.key(path)] || !g.run.Repository().Holds(path) {
+	if _, isFolder := g.byFolder[g.run.Key(path)]; isFolder || g.run.IsListed(path) || !g.run.Repository().Holds(path) {
 		return path
 	}
 	return g.run.System.WithoutLinks(path)
@@ -181,20 +189,26 @@ func pathIn(patch *tree.Node) *tree.Node {
 	return nil
 }
 
-// closure lists a kustomization and all below it, each once.
-func closure(root *kustomization) []*kustomization {
-	all := []*kustomization{root}
-	isIn := map[*kustomization]bool{root: true}
+// closure lists some kustomizations and all below them, each once.
+func closure(roots ...*kustomization) []*kustomization {
+	all := lo.Uniq(roots)
+	isIn := lo.Keyify(all)
 	for i := 0; i < len(all); i++ {
 		for _, p := range all[i].parts() {
-			if p.child != nil && !isIn[p.child] {
-				isIn[p.child] = true
+			if p.child != nil && !lo.HasKey(isIn, p.child) {
+				isIn[p.child] = struct{}{}
 				all = append(all, p.child)
 			}
 		}
 	}
 	return all
 }
+
+func belowAll(overlays []*overlay) []*kustomization {
+	return closure(lo.Map(overlays, func(o *overlay, _ int) *kustomization { return o.root })...)
+}
+
+func (k *kustomization) isBroken() bool { return k.Root == nil && len(k.Findings) > 0 }
 
 // files lists the manifests and patches that a kustomization names itself.
 func (k *kustomization) files() []string {

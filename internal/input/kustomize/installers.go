@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
-
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/input/argocd"
 	"github.com/udgen/udgen/internal/input/manifest"
-	"github.com/udgen/udgen/internal/input/tool"
 )
 
 // overlay is one thing to build.
@@ -26,9 +25,7 @@ func isOfFlux(d *manifest.Document) bool {
 	return d != nil && strings.HasPrefix(d.APIVersion(), "kustomize.toolkit.fluxcd.io/") && d.Kind() == "Kustomization"
 }
 
-func isInstaller(d *manifest.Document) bool {
-	return isOfFlux(d) || (strings.HasPrefix(d.APIVersion(), "argoproj.io/") && d.Kind() == "Application")
-}
+func isInstaller(d *manifest.Document) bool { return isOfFlux(d) || argocd.IsApplication(d) }
 
 func installersOf(file *manifest.File) []*manifest.Document {
 	return slices.DeleteFunc(file.AllDocuments(), func(d *manifest.Document) bool { return !isInstaller(d) })
@@ -36,8 +33,7 @@ func installersOf(file *manifest.File) []*manifest.Document {
 
 // overlaysOf is what an installer builds. If its path is not in the repository, the overlay has only the installer's own patches.
 func (g *graph) overlaysOf(d *manifest.Document) []*overlay {
-	spec := d.Root.Get("spec")
-	if isOfFlux(d) {
+	if spec := d.Root.Get("spec"); isOfFlux(d) {
 		// Any repository has a root, so only the name that flux bootstrap gives shows that this one is meant.
 		path := cmp.Or(spec.Get("path"), spec.Get("sourceRef"))
 		mayBeRoot := spec.Get("sourceRef", "name").String() == "flux-system"
@@ -45,8 +41,13 @@ func (g *graph) overlaysOf(d *manifest.Document) []*overlay {
 	}
 
 	var overlays []*overlay
-	for _, source := range append(slices.Clone(spec.Get("sources").Items()), spec.Get("source")) {
-		if path := source.Get("path"); path != nil && source.Get("helm") == nil && source.Get("plugin") == nil {
+	for _, source := range argocd.Sources(d) {
+		path := source.Get("path")
+		if path == nil || source.Get("helm") != nil || source.Get("plugin") != nil {
+			continue
+		}
+
+		if _, isChart := g.run.FromRoot(d.File.Name, path.Text+"/Chart.yaml"); !isChart || source.Get("kustomize") != nil {
 			overlays = append(overlays, g.installedBy(d, source.Get("kustomize"), path, false))
 		}
 	}
@@ -72,6 +73,9 @@ func (g *graph) installedBy(d *manifest.Document, options, path *tree.Node, mayB
 		k.folder = folder
 		k.resources = g.resourcesIn(folder, path, isOfFlux(d))
 		g.link(k)
+	}
+	if !isHere && isOfFlux(d) { // the kind for charts does so for an Application
+		g.run.Leftovers.Paths = append(g.run.Leftovers.Paths, finding.Value{Text: path.String(), At: d.File.At(path)})
 	}
 
 	environment := manifest.Environment{Scope: d.Where() + "#" + d.Name(), Name: d.Name()}
@@ -102,47 +106,4 @@ func (g *graph) resourcesIn(folder string, at *tree.Node, isForFlux bool) []part
 		}
 	}
 	return parts
-}
-
-// asBuilt replaces the installers that an overlay patches, as that of a cluster may do to give each its variables.
-func (b *builder) asBuilt(installers []*manifest.Document) (all []*manifest.Document, differ bool) {
-	f := &focus{graph: b.graph, isWanted: map[string]bool{}, known: map[*kustomization]bool{}}
-	f.mentions = func(*kustomization) bool { return false }
-	for _, o := range b.overlays {
-		if o.installer != nil {
-			f.isWanted[b.key(o.installer.File.Name)] = true
-		}
-	}
-	if len(f.isWanted) == 0 {
-		return installers, false
-	}
-
-	outer := lo.FlatMap(installers, func(d *manifest.Document, _ int) []*overlay { return b.overlaysOf(d) })
-	outer = lo.Filter(append(outer, b.roots(outer)...), func(o *overlay, _ int) bool {
-		return f.leadsTo(o.root) && slices.ContainsFunc(closure(o.root), b.patchesInstallers)
-	})
-
-	isReplaced := map[string]bool{}
-	for _, built := range tool.SideBySide(b.prepare(outer, f), (*build).run) {
-		for _, file := range built.files {
-			found := installersOf(file)
-			all = append(all, found...)
-			isReplaced[b.key(file.Name)] = isReplaced[b.key(file.Name)] || len(found) > 0
-		}
-	}
-
-	kept := lo.Reject(installers, func(d *manifest.Document, _ int) bool { return isReplaced[b.key(d.File.Name)] })
-	return append(kept, all...), len(all) > 0
-}
-
-func (b *builder) patchesInstallers(k *kustomization) bool {
-	namesInstaller := func(patch *tree.Node) bool {
-		kind := field(field(patch, "target"), "kind").String() + patch.String() + field(patch, "patch").String()
-		return strings.Contains(kind, "Kustomization") || strings.Contains(kind, "Application")
-	}
-	holdsInstaller := func(path string) bool {
-		file := b.files[b.key(path)]
-		return file != nil && slices.ContainsFunc(file.AllDocuments(), isInstaller)
-	}
-	return slices.ContainsFunc(k.patches(), namesInstaller) || slices.ContainsFunc(k.patchFiles, holdsInstaller)
 }

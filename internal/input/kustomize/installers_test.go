@@ -1,9 +1,11 @@
 package kustomize_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/udgen/udgen/internal/testing/expect"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 // flux has more of its spec from line 7 on.
@@ -27,16 +29,45 @@ func TestFlux(t *testing.T) {
 		{Name: "a variable", Files: with("postBuild: {substitute: {weight: '500'}}"), Want: refused},
 		{Name: "a valid one", Files: with("postBuild: {substitute: {weight: '50'}}"), Want: "groups: web"},
 		{Name: "a default", Files: withDefault("postBuild: {substitute: {a: b}}"), Want: refused},
-		{Name: "a default that a Secret may replace", Files: withDefault("postBuild: {substituteFrom: [{kind: Secret, name: a}]}"), Want: "groups: web"},
 		{
-			Name:  "the nearest ConfigMap",
-			Files: with(fromMap).With(expect.Files{"clusters/prod/vars.yaml": configMap, "clusters/dev/vars.yaml": configMap[:len(configMap)-4] + "'}\n"}),
-			Want:  refused,
+			Name:  "a default that a Secret may replace",
+			Files: withDefault("postBuild: {substituteFrom: [{kind: Secret, name: a}]}"),
+			Want:  "groups: web",
 		},
 		{
-			Name:  "substitute wins over it",
-			Files: with(fromMap).Replacing("postBuild: {", "postBuild: {substitute: {weight: '50'}, ").With(expect.Files{"vars.yaml": configMap}),
+			Name: "the nearest ConfigMap",
+			Files: with(fromMap).
+				With(expect.Files{"clusters/prod/vars.yaml": configMap, "clusters/dev/vars.yaml": configMap[:len(configMap)-4] + "'}\n"}),
+			Want: refused,
+		},
+		{
+			Name:  "not another cluster's",
+			Files: with(fromMap).With(expect.Files{"clusters/dev/vars.yaml": configMap}),
 			Want:  "groups: web",
+			Says:  "${weight} has no value",
+		},
+		{
+			Name: "a ConfigMap that the cluster's overlay patches",
+			Files: with(fromMap).With(expect.Files{
+				"common/vars.yaml":                 strings.Replace(configMap, "500", "50", 1),
+				"common/kustomization.yaml":        "resources: [vars.yaml]\n",
+				"clusters/prod/patch.yaml":         configMap,
+				"clusters/prod/kustomization.yaml": "resources: [nodes.yaml, ../../common]\npatches: [{path: patch.yaml}]\n",
+			}),
+			Want: refused,
+		},
+		{
+			Name: "a mistyped path",
+			Files: overlay("").
+				With(expect.Files{"teams/shop/kustomization.yaml": "resources: [../../prod]", "a.yaml": flux("./team/shop", "")}),
+			Want: "warning file-skipped a.yaml:6\ngroups: web",
+		},
+		{
+			Name: "substitute wins over it",
+			Files: with(fromMap).
+				Replacing("postBuild: {", "postBuild: {substitute: {weight: '50'}, ").
+				With(expect.Files{"vars.yaml": configMap}),
+			Want: "groups: web",
 		},
 		{
 			Name:  "a script's own variable",
@@ -49,9 +80,11 @@ func TestFlux(t *testing.T) {
 			Want:  "groups: web",
 		},
 		{
-			Name:  "its own patch",
-			Files: with("patches: [{target: {kind: NodePool}, patch: '[{\"op\": \"replace\", \"path\": \"/spec/weight\", \"value\": 500}]'}]"),
-			Want:  "error manifest-refused clusters/prod/nodes.yaml:7 in nodes (base)\ngroups: web",
+			Name: "its own patch",
+			Files: with(
+				"patches: [{target: {kind: NodePool}, patch: '[{\"op\": \"replace\", \"path\": \"/spec/weight\", \"value\": 500}]'}]",
+			),
+			Want: "error manifest-refused clusters/prod/nodes.yaml:7 in nodes (base)\ngroups: web",
 		},
 		{
 			Name: "a folder with no kustomization",
@@ -89,7 +122,7 @@ func TestFlux(t *testing.T) {
 }
 
 func TestArgoCDsOwnPatch(t *testing.T) {
-	report, _ := base.With(expect.Files{"app.yaml": `apiVersion: argoproj.io/v1alpha1
+	files := base.With(expect.Files{"app.yaml": `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: nodes}
 spec:
@@ -102,7 +135,26 @@ spec:
             - op: replace
               path: /spec/weight
               value: 500
-`}).Report()
+`})
 
+	report, _ := files.Report()
 	expect.Equal(t, "report", "error manifest-refused app.yaml:13 in nodes (base)\ngroups: web", report)
+
+	report, _ = files.Replacing("Application", "ApplicationSet").Replacing("base\n", "'{{path}}'\n").Report()
+	expect.Equal(t, "a set, whose path is not known", "warning file-skipped app.yaml:1\ngroups: web", report)
+}
+
+func TestADeploymentKeepsWhatFluxAdds(t *testing.T) {
+	files := base.Replacing("weight: 10", "weight: ${weight}").With(expect.Files{"a.yaml": flux("./base", "nameSuffix: -a")})
+	deployment := nodegroup.Deployment{Name: "prod", Kustomize: "base", Variables: map[string]string{"weight": "500"}}
+	input := files.LoadWith(nodegroup.Options{GitOps: true, Deployments: []nodegroup.Deployment{deployment}}, ".")
+
+	expect.Findings(t, input.Validate(), []string{"warning class-missing:9", "error manifest-refused:6"})
+}
+
+func TestANamedPatchStandsForItsOverlay(t *testing.T) {
+	files := overlay("patches: [{path: patches/low.yaml}]").With(expect.Files{"prod/patches/low.yaml": lowThreshold})
+	input := files.LoadWith(nodegroup.Options{GitOps: true}, "prod/patches/low.yaml")
+
+	expect.Findings(t, input.Validate(), []string{"error kubelet-invalid:7"})
 }

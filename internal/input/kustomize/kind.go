@@ -13,7 +13,7 @@ import (
 // Kind is Kustomize's and Flux's Kustomization.
 var Kind = load.Kind{
 	IsOn:       func(options load.Options) bool { return options.GitOps },
-	Marks:      []manifest.Mark{markOfKinds, {Text: "kustomize.toolkit", After: "apiVersion", Weak: true}},
+	Marks:      []manifest.Mark{markOfKinds, {Text: "xcd.io/", After: "toolkit.flu", Weak: true}},
 	Claims:     isKustomization,
 	IsIndirect: true,
 	NewBuilder: func(run *load.Run) load.Builder { return &builder{run: run} },

@@ -40,7 +40,11 @@ spec:
 	noGroup = "\nerror no-group :0\ngroups: "
 )
 
-var base = expect.Files{"base/kustomization.yaml": "resources: [class.yaml, pool.yaml]\n", "base/class.yaml": webClass, "base/pool.yaml": webPool}
+var base = expect.Files{
+	"base/kustomization.yaml": "resources: [class.yaml, pool.yaml]\n",
+	"base/class.yaml":         webClass,
+	"base/pool.yaml":          webPool,
+}
 
 // overlay has more of its kustomization from line 2 on.
 func overlay(more string) expect.Files {
@@ -53,13 +57,27 @@ func TestFindingsAreWhereTheValueIsSet(t *testing.T) {
 
 	expect.Repositories(t, []expect.Repository{
 		{Name: "valid", Files: overlay(weighs), Want: "groups: web"},
-		{Name: "a JSON patch", Files: overlay(weighs).Replacing("50", "500"), Want: "error manifest-refused prod/kustomization.yaml:5" + inProd},
-		{Name: "a patch in a file", Files: overlay("patches: [{path: low.yaml}]").With(patchFile), Want: "error kubelet-invalid prod/low.yaml:7" + inProd},
-		{Name: "an older field", Files: overlay("patchesStrategicMerge: [low.yaml]").With(patchFile), Want: "error kubelet-invalid prod/low.yaml:7" + inProd},
 		{
-			Name:  "an item that a patch adds",
-			Files: overlay(weighs).Replacing("replace, path: /spec/weight, value: 50", "add, path: /spec/template/spec/requirements/-, value: {key: a, operator: Is}"),
+			Name:  "a JSON patch",
+			Files: overlay(weighs).Replacing("50", "500"),
 			Want:  "error manifest-refused prod/kustomization.yaml:5" + inProd,
+		},
+		{
+			Name:  "a patch in a file",
+			Files: overlay("patches: [{path: low.yaml}]").With(patchFile),
+			Want:  "error kubelet-invalid prod/low.yaml:7" + inProd,
+		},
+		{
+			Name:  "an older field",
+			Files: overlay("patchesStrategicMerge: [low.yaml]").With(patchFile),
+			Want:  "error kubelet-invalid prod/low.yaml:7" + inProd,
+		},
+		{
+			Name: "an item that a patch adds",
+			Files: overlay(weighs).
+				Replacing("replace, path: /spec/weight, value: 50",
+					"add, path: /spec/template/spec/requirements/-, value: {key: a, operator: Is}"),
+			Want: "error manifest-refused prod/kustomization.yaml:5" + inProd,
 		},
 		{
 			Name:  "an item of the base",
@@ -77,9 +95,14 @@ func TestFindingsAreWhereTheValueIsSet(t *testing.T) {
 			Want:  "error bootstrap-called base/class.yaml:13" + inProd,
 		},
 		{
-			Name:  "a component",
-			Files: overlay("components: [../low]").With(expect.Files{"low/kustomization.yaml": "kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\npatches: [{path: low.yaml}]\n", "low/low.yaml": lowThreshold}),
-			Want:  "error kubelet-invalid low/low.yaml:7" + inProd,
+			Name: "a component",
+			Files: overlay("components: [../low]").
+				With(expect.Files{
+					"low/kustomization.yaml": "kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\n" +
+						"patches: [{path: low.yaml}]\n",
+					"low/low.yaml": lowThreshold,
+				}),
+			Want: "error kubelet-invalid low/low.yaml:7" + inProd,
 		},
 		{
 			Name: "a transformer that is built in",
@@ -89,14 +112,19 @@ func TestFindingsAreWhereTheValueIsSet(t *testing.T) {
 		},
 		{
 			Name: "a replacement from a generated ConfigMap",
-			Files: overlay("configMapGenerator: [{name: c, envs: [c.env]}]\nreplacements:\n  - source: {kind: ConfigMap, fieldPath: data.weight}\n" +
-				"    targets: [{select: {kind: NodePool}, fieldPaths: [spec.weight]}]\n").With(expect.Files{"prod/c.env": "weight=500\n"}),
+			Files: overlay(
+				"configMapGenerator: [{name: c, envs: [c.env]}]\nreplacements:\n  - source: {kind: ConfigMap, fieldPath: data.weight}\n" +
+					"    targets: [{select: {kind: NodePool}, fieldPaths: [spec.weight]}]\n",
+			).With(expect.Files{"prod/c.env": "weight=500\n"}),
 			Want: "error manifest-refused prod/kustomization.yaml:1" + inProd,
 		},
 		{
-			Name:  "files as Windows saves them",
-			Files: overlay("patches: [{path: low.yaml}]\n").With(patchFile).Replacing("\n", "\r\n").Replacing("resources", "\ufeffresources"),
-			Want:  "error kubelet-invalid prod/low.yaml:7" + inProd,
+			Name: "files as Windows saves them",
+			Files: overlay("patches: [{path: low.yaml}]\n").
+				With(patchFile).
+				Replacing("\n", "\r\n").
+				Replacing("resources", "\ufeffresources"),
+			Want: "error kubelet-invalid prod/low.yaml:7" + inProd,
 		},
 	})
 }
@@ -106,9 +134,11 @@ func TestWhichOverlaysAreBuilt(t *testing.T) {
 
 	expect.Repositories(t, []expect.Repository{
 		{
-			Name:  "not a base that its overlay completes",
-			Files: overlay("patches: [{path: role.yaml}]").Replacing("  role: nodes\n", "").With(expect.Files{"prod/role.yaml": startOfClass + "  role: a\n"}),
-			Want:  "groups: web",
+			Name: "not a base that its overlay completes",
+			Files: overlay("patches: [{path: role.yaml}]").
+				Replacing("  role: nodes\n", "").
+				With(expect.Files{"prod/role.yaml": startOfClass + "  role: a\n"}),
+			Want: "groups: web",
 		},
 		{
 			Name:  "a fault that two share is one finding",
@@ -121,17 +151,34 @@ func TestWhichOverlaysAreBuilt(t *testing.T) {
 			Want:  "warning class-missing base/pool.yaml:9 in prod\ngroups: prod-web-class, prod-web, web",
 		},
 		{
-			Name:  "an environment that another is built on",
-			Files: overlay("").With(expect.Files{"staging/kustomization.yaml": "resources: [../prod]\n" + weighs}).Replacing("weight: 10", "weight: 500"),
-			Want:  "error manifest-refused base/pool.yaml:6 in prod\ngroups: prod:web, staging:web",
+			Name: "an environment that another is built on",
+			Files: overlay("").
+				With(expect.Files{"staging/kustomization.yaml": "resources: [../prod]\n" + weighs}).
+				Replacing("weight: 10", "weight: 500"),
+			Want: "error manifest-refused base/pool.yaml:6 in prod\ngroups: prod:web, staging:web",
 		},
 		{
 			Name: "each with a class of its own",
 			Files: expect.Files{
-				"pool.yaml": webPool, "a/class.yaml": webClass, "b/class.yaml": webClass,
-				"a/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n", "b/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n",
+				"pool.yaml":            webPool,
+				"a/class.yaml":         webClass,
+				"b/class.yaml":         webClass,
+				"a/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n",
+				"b/kustomization.yaml": "resources: [../pool.yaml, class.yaml]\n",
 			},
 			Want: "groups: a:web, b:web",
+		},
+		{
+			Name:  "a pool that is no longer listed",
+			Files: overlay("").Replacing(", pool.yaml", ""),
+			Want:  "groups: web",
+			Says:  "no kustomization lists base/pool.yaml",
+		},
+		{
+			Name: "labels that go into the pool's template",
+			Files: overlay("labels:\n  - pairs: {kubernetes.io/hostname: a}\n" +
+				"    fields: [{kind: NodePool, path: spec/template/metadata/labels, create: true}]\n"),
+			Want: "error manifest-refused prod/kustomization.yaml:1 in prod\ngroups: web",
 		},
 		{
 			Name:  "a component that nothing uses",
@@ -151,9 +198,29 @@ func TestOverlaysThatCannotBeBuilt(t *testing.T) {
 	const failed = "error build-failed prod/kustomization.yaml:"
 
 	expect.Repositories(t, []expect.Repository{
-		{Name: "a missing patch", Files: overlay("patches: [{path: gone.yaml}]"), Want: failed + "2 in prod\ngroups: ", Says: "prod/gone.yaml"},
-		{Name: "a cycle", Files: overlay("").Replacing("[../base]", "[../base, .]"), Want: failed + "1 in prod\ngroups: ", Says: "leads back"},
-		{Name: "bad YAML", Files: overlay("a: b: c\n"), Want: failed + "2 in prod\ngroups: web"},
+		{
+			Name:  "a missing patch",
+			Files: overlay("patches: [{path: gone.yaml}]"),
+			Want:  failed + "2 in prod\ngroups: ",
+			Says:  "prod/gone.yaml",
+		},
+		{
+			Name:  "a cycle",
+			Files: overlay("").Replacing("[../base]", "[../base, .]"),
+			Want:  failed + "1 in prod\ngroups: ",
+			Says:  "leads back",
+		},
+		{Name: "a base twice", Files: overlay("").Replacing("[../base]", "[../base, ../base]"), Want: failed + "0 in prod\ngroups: "},
+		{
+			Name:  "a class twice",
+			Files: overlay("").Replacing("[../base]", "[../base, a.yaml]").With(expect.Files{"prod/a.yaml": webClass}),
+			Want:  failed + "0 in prod\ngroups: ",
+		},
+		{
+			Name:  "bad YAML",
+			Files: overlay("a: b: c\npatches: [{path: low.yaml}]").With(expect.Files{"prod/low.yaml": lowThreshold}),
+			Want:  failed + "2 in prod\ngroups: web",
+		},
 		{
 			Name:  "a patch that does not apply",
 			Files: overlay(weighs).Replacing("/spec/weight", "/spec/a/b"),
@@ -175,15 +242,37 @@ func TestWhatIsKeptFromKustomize(t *testing.T) {
 
 	expect.Repositories(t, []expect.Repository{
 		{Name: "a remote base", Files: overlay(weighs).Replacing("../base]", "../base, github.com/a/b]"), Want: skipped + "1\ngroups: web"},
-		{Name: "remote CRDs", Files: overlay(weighs).Replacing("../base]", "../base, 'https://example.com/crds.yaml']"), Want: "groups: web"},
-		{Name: "only remote pools", Files: expect.Files{"prod/kustomization.yaml": "resources: [github.com/a/b]\n" + weighs}, Want: skipped + "1" + noGroup},
+		{
+			Name:  "remote CRDs",
+			Files: overlay(weighs).Replacing("../base]", "../base, 'https://example.com/crds.yaml']"),
+			Want:  "groups: web",
+		},
+		{
+			Name:  "only remote pools",
+			Files: expect.Files{"prod/kustomization.yaml": "resources: [github.com/a/b]\n" + weighs},
+			Want:  skipped + "1" + noGroup,
+		},
 		{Name: "a remote patch", Files: overlay("patches: [{PATH: 'https://example.com/p.yaml'}]"), Want: skipped + "2" + noGroup},
-		{Name: "a file of the machine", Files: overlay("patches: [{path: /etc/hostname}]"), Want: skipped + "2" + noGroup, Says: "outside the repository"},
+		{
+			Name:  "a file of the machine",
+			Files: overlay("patches: [{path: /etc/hostname}]"),
+			Want:  skipped + "2" + noGroup,
+			Says:  "outside the repository",
+		},
 		{Name: "a resource outside", Files: overlay("").Replacing("../base]", "../base, ../../a.yaml]"), Want: skipped + "1\ngroups: web"},
-		{Name: "a transformer plugin", Files: overlay("transformers: [t.yaml]").With(plugin), Want: "warning file-skipped prod/t.yaml:1" + noGroup},
+		{
+			Name:  "a transformer plugin",
+			Files: overlay("transformers: [t.yaml]").With(plugin),
+			Want:  "warning file-skipped prod/t.yaml:1" + noGroup,
+		},
 		{Name: "a generator plugin", Files: overlay("generators: [t.yaml]").With(plugin), Want: skipped + "2\ngroups: web"},
 		{Name: "one for secrets", Files: overlay("generators: [secrets.yaml]"), Want: "groups: web"},
-		{Name: "a chart with pools", Files: overlay("helmCharts: [{name: nodepools}]"), Want: skipped + "2\ngroups: web", Says: "--enable-helm"},
+		{
+			Name:  "a chart with pools",
+			Files: overlay("helmCharts: [{name: nodepools}]"),
+			Want:  skipped + "2\ngroups: web",
+			Says:  "--enable-helm",
+		},
 		{Name: "another chart", Files: overlay("helmCharts: [{name: shop}]"), Want: "groups: web"},
 		{Name: "a field of the future", Files: overlay("imports: [a]"), Want: skipped + "2" + noGroup},
 		{Name: "a secret that git ignores", Files: overlay(weighs + "secretGenerator: [{name: s, envs: [.env]}]"), Want: "groups: web"},

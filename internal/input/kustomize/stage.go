@@ -24,8 +24,8 @@ type stage struct {
 	run   *load.Run
 	focus *focus
 
-	files map[string]string
-	size  int
+	contents map[string]string
+	size     int
 	// realNames has the user's name for each staged file and folder.
 	realNames map[string]string
 	staged    map[stagedKey]string
@@ -68,7 +68,7 @@ const (
 )
 
 func newStage(run *load.Run, f *focus) *stage {
-	return &stage{run: run, focus: f, files: map[string]string{}, realNames: map[string]string{}, staged: map[stagedKey]string{}}
+	return &stage{run: run, focus: f, contents: map[string]string{}, realNames: map[string]string{}, staged: map[stagedKey]string{}}
 }
 
 func (s *stage) omit(at finding.Place, w weight, why string) {
@@ -84,21 +84,23 @@ func (s *stage) has(least weight) bool {
 func (s *stage) folderOf(k *kustomization, mayPrune bool) string {
 	key := stagedKey{kustomization: k, isPruned: mayPrune && k.onlyLists()}
 	if name, isStaged := s.staged[key]; isStaged {
+		s.changesResources = true // kustomize refuses a resource that it gets twice, unless one has been renamed
 		return name
 	}
 
-	c := copier{stage: s, kustomization: k, name: "udgen-folder-" + strconv.Itoa(len(s.staged)), fields: tree.NewMap()}
+	c := copier{stage: s, kustomization: k, name: "udgen-folder-" + strconv.Itoa(len(s.staged))}
 	s.staged[key] = c.name
 	s.realNames[c.name] = k.folder
 	s.changesResources = s.changesResources || !k.onlyLists()
 
+	staged := tree.NewMap()
 	s.above = append(s.above, k)
-	c.fields.Set("resources", c.copyParts(k.resources, key.isPruned))
-	c.fields.Set("components", c.copyParts(k.components, false))
+	staged.Set("resources", c.copyParts(k.resources, key.isPruned))
+	staged.Set("components", c.copyParts(k.components, false))
 	s.above = s.above[:len(s.above)-1]
 
-	c.copyFields()
-	s.files[c.name+"/kustomization.yaml"] = manifest.AsJSON(c.fields)
+	c.copyFields(staged)
+	s.contents[c.name+"/kustomization.yaml"] = manifest.AsJSON(staged)
 	return c.name
 }
 
@@ -106,8 +108,8 @@ func (s *stage) folderOf(k *kustomization, mayPrune bool) string {
 type copier struct {
 	*stage
 	*kustomization
-	name   string
-	fields *tree.Node
+	// name is that of its staged folder.
+	name string
 }
 
 func (c copier) copyParts(parts []part, isPruned bool) *tree.Node {
@@ -187,8 +189,8 @@ func (c copier) read(at *tree.Node, name string, w weight) *text.Traced {
 
 // write adds a file to the kustomization's folder, and returns its name there.
 func (c copier) write(realName, content string) string {
-	name := "udgen-file-" + strconv.Itoa(len(c.stage.files)) + ".yaml"
-	c.stage.files[path.Join(c.name, name)] = content
+	name := "udgen-file-" + strconv.Itoa(len(c.contents)) + ".yaml"
+	c.contents[path.Join(c.name, name)] = content
 	c.realNames[name] = realName
 	return name
 }

@@ -31,7 +31,7 @@ func (b *builder) postBuildOf(o *overlay) *postBuild {
 	}
 
 	for _, reference := range written.Get("substituteFrom").Items() {
-		holder := b.run.ConfigMap(reference.Get("name").String(), o.installer.File)
+		holder := b.run.ConfigMaps.Find(reference.Get("name").String(), o.installer)
 		if holder != nil && reference.Get("kind").String() == "ConfigMap" {
 			add(holder.Root.Get("data"))
 		} else {
@@ -55,7 +55,8 @@ func (p *postBuild) fill(content *text.Traced) (filled *text.Traced, unset []fin
 			name, hasDefault := written[match[2]:match[3]], match[4] >= 0
 			value, isGiven := p.values[name]
 
-			switch r.Value = value; {
+			r.Value = value
+			switch {
 			case value == "" && hasDefault && (p.isWhole || isGiven):
 				r.Value = written[match[4]:match[5]]
 			case !isGiven:

@@ -46,7 +46,8 @@ func skipPatches(run *load.Run, files []*manifest.File) {
 			continue
 		}
 
-		run.Skip(load.Skip{File: file, Command: buildCommand(filepath.Dir(owner.Name))}, file.Whole(), "this is a Kustomize patch, and not a whole manifest")
+		skip := load.Skip{File: file, Command: buildCommand(filepath.Dir(owner.Name))}
+		run.Skip(skip, file.Whole(), "this is a Kustomize patch, and not a whole manifest")
 		run.LeaveOut(file)
 	}
 }
@@ -66,20 +67,12 @@ func kustomizationsIn(file *manifest.File) []unbuilt {
 // isFlux reports whether it is Flux's, which has its fields under spec.
 func (k unbuilt) isFlux() bool { return k.Root.Get("spec") != nil }
 
-func (k unbuilt) patches() []*tree.Node {
-	fields := cmp.Or(k.Root.Get("spec"), k.Root)
-
-	var patches []*tree.Node
-	for _, key := range []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements"} {
-		patches = append(patches, fields.Get(key).Items()...)
-	}
-	return patches
-}
+func (k unbuilt) patches() []*tree.Node { return patchesIn(cmp.Or(k.Root.Get("spec"), k.Root)) }
 
 func (k unbuilt) patchFiles() []string {
 	var paths []string
 	for _, patch := range k.patches() {
-		if path := cmp.Or(patch.Get("path"), patch); path.IsScalar() {
+		if path := pathIn(patch); path != nil {
 			paths = append(paths, filepath.Join(filepath.Dir(k.File.Name), path.Text))
 		}
 	}

@@ -77,14 +77,14 @@ func (run *Run) ReadBuilt(file *manifest.File) {
 	})
 }
 
-// DefinesNodes is false for a file that only leads to others, as a kustomization does.
+// DefinesNodes reports whether a file has a document that is, or is part of, a group.
 func (run *Run) DefinesNodes(file *manifest.File) bool {
-	for _, root := range file.Documents {
-		if !run.kinds[run.kindOf(&manifest.Document{File: file, Root: root})].IsIndirect {
-			return true
-		}
-	}
-	return len(file.Documents) == 0
+	return slices.ContainsFunc(file.AllDocuments(), func(d *manifest.Document) bool { return !run.kinds[run.kindOf(d)].IsIndirect })
+}
+
+// onlyLeadsToOthers is true for a file of kustomizations or Applications, which does not count among those that were checked.
+func (run *Run) onlyLeadsToOthers(file *manifest.File) bool {
+	return len(file.Documents) > 0 && !run.DefinesNodes(file)
 }
 
 // NameApart takes the names from environments that share one. Their scopes then tell them apart.
@@ -100,15 +100,3 @@ func NameApart(environments []*manifest.Environment) {
 		}
 	}
 }
-
-// AddUnread keeps a document that has nodes inside it, for the case that no builder reads its file.
-func (run *Run) AddUnread(d *manifest.Document) { run.unread = append(run.unread, d) }
-
-// Unread lists the documents that were kept.
-func (run *Run) Unread() []*manifest.Document { return run.unread }
-
-// MarkAsRead records that a builder has read a file of values, or has warned of it.
-func (run *Run) MarkAsRead(name string) { run.wasRead[run.System.Identity(name)] = true }
-
-// WasRead reports whether a builder has.
-func (run *Run) WasRead(name string) bool { return run.wasRead[run.System.Identity(name)] }

@@ -29,7 +29,7 @@ type Result struct {
 	Unknown []string
 	// Files counts those that were read, and Skipped those that could not be.
 	Files, Skipped int
-	// PartlyRead has a digest of each chart whose values are not all known, by its path.
+	// PartlyRead is that of nodegroup.Input.
 	PartlyRead map[string]string
 }
 
@@ -46,7 +46,7 @@ func Paths(kinds []Kind, paths []string, options Options) Result {
 		builder.Build()
 	}
 
-	read = slices.DeleteFunc(read, func(file *manifest.File) bool { return !run.DefinesNodes(file) })
+	read = slices.DeleteFunc(read, func(file *manifest.File) bool { return run.onlyLeadsToOthers(file) })
 	if options.Override != nil && run.onlyDescribesClusters(paths, read) {
 		run.AddGroup(func() *group.Group { return &group.Group{Name: group.DefaultName} })
 	}
@@ -91,11 +91,16 @@ func newRun(kinds []Kind, paths []string, options Options) *Run {
 		kinds:     lo.Filter(kinds, func(kind Kind, _ int) bool { return kind.IsOn == nil || kind.IsOn(options) }),
 		isLeftOut: map[*manifest.File]bool{},
 		counted:   map[string]bool{},
-		wasRead:   map[string]bool{},
+		Leftovers: Leftovers{isSettled: map[string]bool{}},
+		above:     map[string][]string{},
 		digests:   map[string]string{},
 	}
 	run.repository = sync.OnceValue(func() files.Repository { return run.System.RepositoryOf(paths, run.FilesRoot) })
-	run.writtenConfigMaps = sync.OnceValue(run.findConfigMaps)
+	run.workingDirectory = run.System.Identity(".")
+	run.isListed = sync.OnceValue(func() map[string]bool {
+		return lo.SliceToMap(run.listed, func(e manifest.Entry) (string, bool) { return run.Key(e.Path), true })
+	})
+	run.ConfigMaps.written = sync.OnceValue(run.findConfigMaps)
 	run.Deployments = run.coveredDeployments()
 
 	run.readers = make([]Reader, len(run.kinds))
@@ -150,7 +155,7 @@ func (run *Run) readOwnFiles(entries []manifest.Entry) []manifest.Entry {
 // parse reads the files that may hold groups, and returns those that can be read as they stand.
 func (run *Run) parse(entries []manifest.Entry) []*manifest.File {
 	var read []*manifest.File
-	read, run.withMark = manifest.ReadEntries(run.System, entries, run.manifestOptions())
+	read, run.marked = manifest.ReadEntries(run.System, entries, run.manifestOptions())
 
 	for _, builder := range slices.Backward(run.builders) { // what a later one builds may be an earlier one's business
 		builder.Survey(read)

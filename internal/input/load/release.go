@@ -20,6 +20,8 @@ type Release struct {
 	Settings         []Setting
 	// Unknown are the sources of values that udgen cannot read.
 	Unknown []finding.Value
+	// Missing are the files of values that should be in the repository, and are not.
+	Missing []finding.Value
 	// IsGenerated says that it is only the template of several releases, each with values of its own.
 	IsGenerated bool
 	// PostRenderers would change what the chart yields. udgen runs none.

@@ -1,12 +1,13 @@
 package load
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/files"
@@ -24,7 +25,16 @@ func (run *Run) Repository() files.Repository { return run.repository() }
 func (run *Run) Listed() []manifest.Entry { return run.listed }
 
 // WithMark lists the files that have the mark of some kind, whether or not they parse.
-func (run *Run) WithMark() []string { return run.withMark }
+func (run *Run) WithMark() []string { return run.marked.All }
+
+// Unparsed lists those of them that were passed over, as they have only a weak mark and do not parse.
+func (run *Run) Unparsed() []string { return run.marked.Unparsed }
+
+// Key is the same for two spellings of one path.
+func (run *Run) Key(name string) string { return run.System.Resolve(run.workingDirectory, name) }
+
+// IsListed is false for a file that is hidden, excluded, or not at the run's paths.
+func (run *Run) IsListed(name string) bool { return run.isListed()[run.Key(name)] }
 
 // ReadBytes reads a file that the input leads to.
 func (run *Run) ReadBytes(name string) (string, error) {
@@ -68,83 +78,37 @@ func (run *Run) ReadManifests(names []string) []*manifest.File {
 // The root is the work tree's if the path then lies in the directory that udgen was given. Otherwise that directory may be a
 // copy of the repository, as a side of diff is, or the repository may be published from a folder further down.
 func (run *Run) FromRoot(file, path string) (resolved string, found bool) {
-	roots := run.Repository().Upward(filepath.Dir(file))
-	slices.Reverse(roots)
-
-	var existing []string
-	for _, root := range roots {
+	var outside []string
+	for _, root := range slices.Backward(run.foldersAbove(file)) {
 		candidate := run.System.Resolve(root, strings.TrimLeft(path, "/"))
-		if run.System.Exists(candidate) && run.Repository().Holds(candidate) {
-			existing = append(existing, candidate)
+		if isThere := run.IsListed(candidate) || (run.System.Exists(candidate) && run.Repository().Holds(candidate)); !isThere {
+			continue
 		}
-	}
-	if len(existing) == 0 {
-		return "", false
-	}
 
-	for _, candidate := range existing {
-		isBeside := func(given string) bool {
-			return run.System.IsBelow(given, file) && run.System.IsBelow(given, candidate)
-		}
+		isBeside := func(given string) bool { return run.IsBelow(given, file) && run.IsBelow(given, candidate) }
 		if slices.ContainsFunc(run.paths, isBeside) {
 			return candidate, true
 		}
+		outside = append(outside, candidate)
 	}
-	return existing[0], true
+	return lo.First(outside)
 }
 
-// AddConfigMap adds one that a tool has built.
-func (run *Run) AddConfigMap(d *manifest.Document) {
-	run.builtConfigMaps = append(run.builtConfigMaps, d)
-}
-
-// ConfigMap finds the one of a name that is nearest to a file. It is nil if there is none, or if several are as near.
-func (run *Run) ConfigMap(name string, near *manifest.File) *manifest.Document {
-	isOther := func(d *manifest.Document) bool { return d.Name() != name }
-	nearest := Nearest(slices.DeleteFunc(slices.Concat(run.builtConfigMaps, run.writtenConfigMaps()), isOther), near)
-	if len(nearest) != 1 {
-		return nil
+// foldersAbove lists a file's folder and those above it, as far as the repository's root.
+func (run *Run) foldersAbove(file string) []string {
+	folder := filepath.Dir(file)
+	if known, isKnown := run.above[folder]; isKnown {
+		return known
 	}
-	return nearest[0]
-}
 
-func (run *Run) findConfigMaps() []*manifest.Document {
-	found := slices.DeleteFunc(slices.Clone(run.listed), manifest.Entry.IsNamed) // a pipe can be read only once
-	read, _ := manifest.ReadEntries(run.System, found, manifest.Options{
-		Marks: []manifest.Mark{{Text: "ConfigMap", After: "kind", Weak: true}},
-		Wants: func(_ *manifest.File, root *tree.Node) bool { return root.Get("kind").String() == "ConfigMap" },
-	})
-
-	var all []*manifest.Document
-	for _, file := range read {
-		all = append(all, file.AllDocuments()...)
+	// Asking the file system about each folder would take longer than all the rest, in a repository of many Applications.
+	parent := filepath.Dir(folder)
+	if isWalked := run.Covers(parent) && run.Key(parent) == filepath.Dir(run.Key(folder)); isWalked && parent != folder {
+		run.above[folder] = append([]string{folder}, run.foldersAbove(folder)...)
+	} else {
+		run.above[folder] = run.Repository().Upward(folder)
 	}
-	return all
-}
-
-// Nearest keeps the documents whose environment, or else whose file, shares the longest path with that of a file.
-func Nearest(documents []*manifest.Document, file *manifest.File) []*manifest.Document {
-	stepsOf := func(f *manifest.File) []string {
-		return strings.FieldsFunc(cmp.Or(f.Environment.Scope, f.Name), func(c rune) bool { return c == '#' || c == filepath.Separator })
-	}
-	own := stepsOf(file)
-
-	var nearest []*manifest.Document
-	longest := 0
-	for _, d := range documents {
-		shared, steps := 0, stepsOf(d.File)
-		for shared < min(len(own), len(steps)) && own[shared] == steps[shared] {
-			shared++
-		}
-
-		if shared > longest {
-			nearest, longest = nil, shared
-		}
-		if shared == longest {
-			nearest = append(nearest, d)
-		}
-	}
-	return nearest
+	return run.above[folder]
 }
 
 // SkipLinkOut warns of a link that leads out of the repository.
@@ -155,5 +119,11 @@ func (run *Run) SkipLinkOut(link string) {
 
 // Covers reports whether a file or a folder lies at the run's paths.
 func (run *Run) Covers(name string) bool {
-	return slices.ContainsFunc(run.paths, func(path string) bool { return run.System.IsBelow(path, name) })
+	return slices.ContainsFunc(run.paths, func(path string) bool { return run.IsBelow(path, name) })
+}
+
+// IsBelow reports whether a path is a folder, or lies in it. It does not look at links.
+func (run *Run) IsBelow(folder, name string) bool {
+	below, err := filepath.Rel(run.Key(folder), run.Key(name))
+	return err == nil && filepath.IsLocal(below)
 }

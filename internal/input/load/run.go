@@ -46,13 +46,15 @@ type Run struct {
 
 	repository func() files.Repository
 	listed     []manifest.Entry
-	withMark   []string
+	marked     manifest.Marked
+	isListed   func() map[string]bool
+	above      map[string][]string
+	// workingDirectory spares a system call for each path.
+	workingDirectory string
 
-	releases          []Release
-	unread            []*manifest.Document
-	wasRead           map[string]bool
-	builtConfigMaps   []*manifest.Document
-	writtenConfigMaps func() []*manifest.Document
+	ConfigMaps ConfigMaps
+	Leftovers  Leftovers
+	releases   []Release
 
 	makers       []func() *group.Group
 	descriptions []group.Description
@@ -118,11 +120,11 @@ func (run *Run) ReadInPart(path, digest string) { run.digests[path] += digest }
 func (run *Run) AddFindings(all userdata.Findings) { run.findings = append(run.findings, all...) }
 
 // CountFile counts a file that a kind has read by itself, and keeps it from being read again as a manifest.
-func (run *Run) CountFile(name string) { run.counted[run.System.Identity(name)] = true }
+func (run *Run) CountFile(name string) { run.counted[run.Key(name)] = true }
 
 // IsExcluded reports whether the user has left out a file that the input leads to.
 func (run *Run) IsExcluded(name string) bool {
-	return len(run.Exclude) > 0 && slices.ContainsFunc(run.paths, func(root string) bool { return root != name && files.IsExcluded(run.Exclude, root, name) })
+	return slices.ContainsFunc(run.paths, func(root string) bool { return root != name && files.IsExcluded(run.Exclude, root, name) })
 }
 
 // Skips lists the files that were skipped.
@@ -136,7 +138,7 @@ func (run *Run) IsLeftOut(file *manifest.File) bool { return run.isLeftOut[file]
 
 // IsCounted reports whether a kind has read a file by itself.
 func (run *Run) IsCounted(name string) bool {
-	return len(run.counted) > 0 && run.counted[run.System.Identity(name)]
+	return len(run.counted) > 0 && run.counted[run.Key(name)]
 }
 
 // Read hands a document to the kind that claims it. A reader calls it for a document that it finds inside its own.

@@ -77,8 +77,11 @@ func Read(system files.System, paths []string, options Options) []*File {
 	return read
 }
 
-// ReadEntries reads each, but one from a directory only if it has a mark. It also lists all that have one, whatever they hold.
-func ReadEntries(system files.System, entries []Entry, options Options) (read []*File, withMark []string) {
+// Marked lists the files that have a mark, whatever they hold. Unparsed are those with only a weak one that do not parse.
+type Marked struct{ All, Unparsed []string }
+
+// ReadEntries reads each, but one from a directory only if it has a mark.
+func ReadEntries(system files.System, entries []Entry, options Options) (read []*File, withMark Marked) {
 	rd := &reader{Options: options, system: system}
 	entries = lo.Filter(entries, func(e Entry, _ int) bool { return e.isNamed || (!e.IsLinkOut && MayHoldManifests(e.Path)) })
 
@@ -87,7 +90,10 @@ func ReadEntries(system files.System, entries []Entry, options Options) (read []
 			read = append(read, result.file)
 		}
 		if result.hasMark {
-			withMark = append(withMark, entries[i].Path)
+			withMark.All = append(withMark.All, entries[i].Path)
+		}
+		if result.isUnparsed {
+			withMark.Unparsed = append(withMark.Unparsed, entries[i].Path)
 		}
 	}
 	return read, withMark
@@ -132,8 +138,8 @@ func withoutRepeats(system files.System, entries []Entry) []Entry {
 
 // result has no file if that is of no concern.
 type result struct {
-	file    *File
-	hasMark bool
+	file                *File
+	hasMark, isUnparsed bool
 }
 
 func (rd *reader) read(e Entry) result {
@@ -156,7 +162,7 @@ func (rd *reader) read(e Entry) result {
 	hasInput := len(f.Documents) > 0 || f.Plan != ""
 	switch {
 	case isUnread && found == weaklyMarked:
-		return result{hasMark: true}
+		return result{hasMark: true, isUnparsed: true}
 	case isUnread || hasInput || f.Named:
 		return result{file: f, hasMark: true}
 	default:

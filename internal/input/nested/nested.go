@@ -11,8 +11,12 @@ import (
 	"github.com/udgen/udgen/internal/input/manifest"
 )
 
-// Marks are in each file in which [Find] may find something, unless that has an apiVersion of Karpenter's.
-var Marks = []manifest.Mark{{Text: "odePool", Weak: true}, {Text: "odepool", Weak: true}, {Text: "odeClass", Weak: true}}
+// Marks are in the values in which [Find] may find something. Each starts with a capital, which makes the search fast.
+var Marks = []manifest.Mark{
+	{Text: "Pool", After: "ode", Weak: true},
+	{Text: "Class", After: "ode", Weak: true},
+	{Text: "Family", After: "ami", Weak: true},
+}
 
 // isGiven is what stands between a key and its string in YAML, JSON or a program, such as `: pulumi.String("`.
 const isGiven = `\\?["']?\s*[:=(,]\s*([\w.]+\()?\\?["'\x60]?`
@@ -21,7 +25,9 @@ var (
 	apiVersion = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)api_?version` + isGiven + `karpenter\.(sh|k8s\.aws)/v`)
 	})
-	kind = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)kind` + isGiven + `(NodePool|EC2NodeClass)\b`) })
+	kind = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)kind` + isGiven + `(NodePool|EC2NodeClass)\b`)
+	})
 	startOfManifest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(kind:.*\b(NodePool|EC2NodeClass)\b|apiVersion:.*\bkarpenter\.(sh|k8s\.aws)/)`)
 	})

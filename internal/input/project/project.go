@@ -140,16 +140,16 @@ func (rd reader) read(written document) Config {
 
 	for i, one := range written.Inputs {
 		path := []string{"inputs", strconv.Itoa(i)}
-		isRepeat := func(earlier input) bool { return earlier.Name == one.Name && earlier.folder() == one.folder() }
-		if slices.ContainsFunc(written.Inputs[:i], isRepeat) {
-			rd.Errorf(rd.at(append(path, "name")...), finding.Ambiguous, "two inputs of one folder are called %q", one.Name).Hint("rename one")
+		d := rd.readInput(one, path)
+
+		isRepeat := func(earlier load.Deployment) bool { return earlier.Name == d.Name && earlier.Folder() == d.Folder() }
+		if slices.ContainsFunc(config.Deployments, isRepeat) {
+			rd.Errorf(rd.at(path...), finding.Ambiguous, "two inputs of one folder are called %q", d.Name).Hint("rename one")
 		}
-		config.Deployments = append(config.Deployments, rd.readInput(one, path))
+		config.Deployments = append(config.Deployments, d)
 	}
 	return config
 }
-
-func (one input) folder() string { return one.Helm + one.Kustomize + one.Terraform }
 
 func (rd reader) readInput(one input, path []string) load.Deployment {
 	at := func(steps ...string) finding.Place { return rd.at(slices.Concat(path, steps)...) }
@@ -159,9 +159,11 @@ func (rd reader) readInput(one input, path []string) load.Deployment {
 	case one.Name == "":
 		rd.Errorf(at(), finding.FieldMissing, "this input has no name").Hint("name it after its environment, such as prod")
 	case len(lo.Compact([]string{one.Helm, one.Kustomize, one.Terraform})) != 1:
-		rd.Errorf(at(), finding.ValueInvalid, "an input needs exactly one of helm, kustomize and terraform").Hint("give that one its folder")
+		rd.Errorf(at(), finding.ValueInvalid, "an input needs exactly one of helm, kustomize and terraform").
+			Hint("give that one its folder")
 	case len(one.Values) > 0 && one.Helm == "":
-		rd.Errorf(at("values"), finding.ValueInvalid, "only a chart takes values").Hint("use varFiles for terraform, and vars for kustomize")
+		rd.Errorf(at("values"), finding.ValueInvalid, "only a chart takes values").
+			Hint("use varFiles for terraform, and vars for kustomize")
 	case len(one.VarFiles) > 0 && one.Terraform == "":
 		rd.Errorf(at("varFiles"), finding.ValueInvalid, "only terraform takes varFiles").Hint("use values for helm, and vars for kustomize")
 	}

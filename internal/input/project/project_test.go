@@ -82,7 +82,7 @@ func TestRules(t *testing.T) {
 		{Name: "syntax", Wrong: "a: b: c", Want: "error syntax:1"},
 		{Name: "repeated key", Wrong: "ignore: []\nignore: []", Want: "error syntax:2"},
 		{Name: "two documents", Wrong: "ignore: []\n---\nexclude: []", Want: "error syntax:3", Right: "---\nignore: []"},
-		{Name: "code", Wrong: "ignore: [file-skiped]", Want: "warning code-unknown:1", Says: "file-skipped", Right: "ignore: file-skipped"},
+		{Name: "code", Wrong: "ignore: [file-skip]", Want: "warning code-unknown:1", Says: "file-skipped", Right: "ignore: file-skipped"},
 		{Name: "glob", Wrong: "exclude: ['[a']", Want: "error value-invalid:1", Right: "exclude: ['[a]']"},
 		{Name: "Karpenter", Wrong: "karpenterVersion: 1.8.2", Want: "note value-unchecked:1", Right: "karpenterVersion: 1.14.1"},
 		{Name: "no chart", Wrong: withInput("name: a, helm: eks"), Want: "error file-unreadable:2", Says: "Chart.yaml"},
@@ -123,7 +123,8 @@ func TestTheSchemaHasEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	for fields, described := range map[reflect.Type]*object{reflect.TypeFor[document](): &root, reflect.TypeFor[input](): root.Properties["inputs"].Items} {
+	objects := map[reflect.Type]*object{reflect.TypeFor[document](): &root, reflect.TypeFor[input](): root.Properties["inputs"].Items}
+	for fields, described := range objects {
 		expect.Equal(t, fields.Name(), slices.Sorted(maps.Keys(decode.Fields(fields))), slices.Sorted(maps.Keys(described.Properties)))
 	}
 }

@@ -128,7 +128,8 @@ func (rd *sourceReader) read() {
 
 	// The values may come from Terragrunt, or from a pipeline.
 	if !rd.hasNodes && len(rd.SwitchedOff) > 0 {
-		rd.skip(rd.SwitchedOff[0], "with the variables' defaults this makes no nodes", "give their values with --var-file, or under inputs in .udgen.yaml")
+		rd.skip(rd.SwitchedOff[0], "with the variables' defaults this makes no nodes",
+			"give their values with --var-file, or under inputs in .udgen.yaml")
 	}
 }
 

@@ -69,7 +69,7 @@ func (r reporter) placeOfNodes(e manifest.Entry) finding.Place {
 		hasWord = bytes.Contains(piece, []byte(l.word))
 		return hasWord
 	})
-	if !hasWord || isSample(e.Path) {
+	if !hasWord || isTestOrVendored(e.Path) {
 		return finding.Place{}
 	}
 
@@ -102,3 +102,9 @@ func nodesInTerragrunt(code string) int {
 	}
 	return nested.InText(code)
 }
+
+var testOrVendored = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|/)(vendor/|__tests__/|test_[^/]*$)|(_test|\.test|\.spec)\.\w+$`)
+})
+
+func isTestOrVendored(name string) bool { return testOrVendored().MatchString(filepath.ToSlash(name)) }

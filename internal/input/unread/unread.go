@@ -4,7 +4,6 @@ package unread
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/load"
@@ -19,7 +18,9 @@ var Kind = load.Kind{
 	Claims:     holdsPool,
 	IsIndirect: true,
 	NewReader: func(run *load.Run) load.Reader {
-		return func(_ *finding.Report, d *manifest.Document) { run.AddUnread(d) }
+		return func(_ *finding.Report, d *manifest.Document) {
+			run.Leftovers.Documents = append(run.Leftovers.Documents, d)
+		}
 	},
 	NewBuilder: func(run *load.Run) load.Builder { return reporter{run} },
 }
@@ -39,11 +40,14 @@ func (reporter) Survey([]*manifest.File)        {}
 func (reporter) Builds(*manifest.Document) bool { return false }
 
 func (r reporter) Build() {
-	for _, d := range r.run.Unread() {
-		if !r.run.WasRead(d.File.Name) && !isSample(d.File.Name) {
+	for _, d := range r.run.Leftovers.Documents {
+		if !r.run.IsSettled(d.File.Name) && !r.testsChart(d.File.Name) {
 			r.skipDocument(d)
 		}
 	}
+
+	r.skipMistypedPaths()
+	r.reportBrokenInstallers()
 	r.skipPrograms()
 }
 
@@ -60,12 +64,9 @@ func (r reporter) skipDocument(d *manifest.Document) {
 			"; if the chart is in the repository, name both under inputs in .udgen.yaml")
 }
 
-// isSample is true for the values with which a chart is tested, and for a program's tests and its vendored code.
-func isSample(name string) bool {
-	base := filepath.Base(name)
-	hasEnding := slices.ContainsFunc([]string{"_test.", ".test.", ".spec."}, func(s string) bool { return strings.Contains(base, s) })
-
-	isTest := hasEnding || strings.HasPrefix(base, "test_")
-	isAmongTests := slices.Contains([]string{"ci", "tests", "__tests__"}, filepath.Base(filepath.Dir(name)))
-	return isTest || isAmongTests || strings.Contains("/"+filepath.ToSlash(name), "/vendor/")
+// testsChart is true for the values in a chart's ci/ or tests/.
+func (r reporter) testsChart(name string) bool {
+	folder := filepath.Dir(name)
+	isInChart := r.run.System.IsFile(r.run.System.Resolve(folder, "../Chart.yaml"))
+	return isInChart && slices.Contains([]string{"ci", "tests"}, filepath.Base(folder))
 }

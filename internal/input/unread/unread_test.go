@@ -20,14 +20,17 @@ func TestPoolsThatAreNotRead(t *testing.T) {
 		{"Pools.java", "1", "cdk8s synth", `Map.of("apiVersion", "karpenter.sh/v1", "kind", "NodePool");`},
 		{"pools.jsonnet", "0", "jsonnet pools.jsonnet |", "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool' }"},
 		{"apply.sh", "2", "a file of its own", "kubectl apply -f - <<EOF\napiVersion: karpenter.sh/v1\nkind: NodePool\nEOF\n"},
-		{"prod/terragrunt.hcl", "2", "terragrunt plan", "inputs = {\n  self_managed_node_groups = local.groups\n}\n"},
+		{"ci/terragrunt.hcl", "2", "terragrunt plan", "inputs = {\n  self_managed_node_groups = local.groups\n}\n"},
 		{"unit/terragrunt.hcl", "1", "terragrunt plan", `terraform { source = "tfr:///a/eks/aws//modules/eks-managed-node-group" }`},
 		{"prod.yaml", "2", "-f prod.yaml |", "a: b\nnodePools:\n  web: {disruption: {consolidateAfter: 1m}}\n"},
 		{"raw.yaml", "2", "-f raw.yaml |", "objects:\n  - |\n    apiVersion: karpenter.sh/v1\n    kind: NodePool\n    spec: {}\n"},
 		{"xr.yaml", "3", "this Composition", "kind: Composition\nspec:\n  base: {apiVersion: karpenter.sh/v1, kind: NodePool, spec: {}}\n"},
 	} {
 		want := "warning file-skipped " + row.file + ":" + row.line + "\ngroups: web"
-		rows = append(rows, expect.Repository{Name: row.file, Files: web.With(expect.Files{row.file: row.content}), Want: want, Says: row.says})
+		rows = append(
+			rows,
+			expect.Repository{Name: row.file, Files: web.With(expect.Files{row.file: row.content}), Want: want, Says: row.says},
+		)
 	}
 	expect.Repositories(t, rows)
 }

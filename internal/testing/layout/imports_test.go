@@ -68,7 +68,7 @@ func TestImports(t *testing.T) {
 }
 
 // sharedInputs are what every kind of input builds on. Any other package of internal/input is a kind.
-var sharedInputs = []string{"files", "manifest", "decode", "change", "group", "load", "attribute", "judge", "tool", "nested"}
+var sharedInputs = []string{"files", "manifest", "decode", "change", "group", "load", "attribute", "judge", "tool", "nested", "argocd"}
 
 func TestNoInputImportsAKindOfInput(t *testing.T) {
 	for line := range strings.Lines(goTool(t, nil, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/input/...")) {

@@ -106,21 +106,23 @@ func unread(s inspect.Source) []string {
 	return lo.Uniq(names)
 }
 
-// changedUnseen lists the charts that have changed and were read only in part, if no group shows any difference.
+// changedUnseen lists what was read only in part, and has come, gone or changed. A change that some group shows is taken to be all of it.
 func changedUnseen(before, after inspect.Source, comparisons []Comparison) []string {
-	if slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Different }) {
-		return nil
-	}
-
 	digestsOf := func(s inspect.Source) map[string]string {
 		return lo.MapKeys(s.Input.PartlyRead, func(_, path string) string {
 			below, _ := filepath.Rel(s.Name, path)
 			return below
 		})
 	}
+	isShown := slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Different })
 
-	changed := change.Between("chart", digestsOf(before), digestsOf(after))
-	return lo.Map(changed, func(c change.Change, _ int) string { return filepath.Join(after.Name, c.Name) })
+	var paths []string
+	for _, c := range change.Between("file", digestsOf(before), digestsOf(after)) {
+		if isEdit := c.Old != nil && c.New != nil; !isEdit || !isShown {
+			paths = append(paths, filepath.Join(after.Name, c.Name))
+		}
+	}
+	return paths
 }
 
 // borrowCluster gives a group with no details those of the user data that it is
