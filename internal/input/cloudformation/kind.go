@@ -42,6 +42,9 @@ const (
 	nestedStack         = "AWS::CloudFormation::Stack"
 )
 
+// evaluatedTypes are those whose properties are always worked out.
+var evaluatedTypes = []string{nodegroup, launchTemplate, launchConfiguration, autoScalingGroup, nestedStack}
+
 var typeOfResource = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bType["']?\s*:\s*["']?(AWS|AWSQS|Custom)::`)
 })
@@ -49,12 +52,6 @@ var typeOfResource = sync.OnceValue(func() *regexp.Regexp {
 // IsTemplate reports whether a decoded text looks like a template. It need not parse.
 func IsTemplate(content string) bool {
 	return strings.Contains(content, "Resources") && typeOfResource().MatchString(content)
-}
-
-// MentionsNodes reports whether the text of a template seems to make EKS nodes.
-func MentionsNodes(content string) bool {
-	hasTemplate := strings.Contains(content, launchTemplate) || strings.Contains(content, launchConfiguration)
-	return strings.Contains(content, nodegroup) || (hasTemplate && showsEKSNode(content)) || mentionsKarpenter(content)
 }
 
 func claims(d *manifest.Document) bool {
@@ -130,8 +127,8 @@ func takes(run *load.Run, name string) bool {
 		return false
 	}
 
-	content, isRead := readText(run, name)
-	return isRead && IsTemplate(content)
+	content, isReadable := readText(run, name)
+	return isReadable && IsTemplate(content)
 }
 
 func readOthers(run *load.Run, names []string) {
@@ -149,7 +146,7 @@ func readOthers(run *load.Run, names []string) {
 	templates.readAll()
 }
 
-func readText(run *load.Run, name string) (content string, isRead bool) {
+func readText(run *load.Run, name string) (content string, isReadable bool) {
 	content, err := run.System.Read(name, tree.MaxFile)
 	return text.Decode(content), err == nil && len(content) <= tree.MaxFile
 }

@@ -21,11 +21,11 @@ type file struct {
 	name      string
 	templates []*template.Template
 	// These are judged by the file's words alone, as it may not parse.
-	mentionsNodes, mentionsEKS, hasJinja bool
+	mentionsNodes, hasWordEKS, hasJinja bool
 	// parsing has the findings of that. They are reported only if the file bears on nodes.
 	parsing finding.Report
 
-	isNamed, isCounted, isRead, isReported bool
+	isNamed, isCounted, isOpened, isReported bool
 }
 
 func newLibrary(run *load.Run) *library { return &library{run: run, byIdentity: map[string]*file{}} }
@@ -37,7 +37,7 @@ func (l *library) add(name, content string) *file {
 }
 
 func (l *library) parse(name, content string) *file {
-	f := &file{name: name, mentionsNodes: MentionsNodes(content), mentionsEKS: mentionsEKS(content)}
+	f := &file{name: name, mentionsNodes: MentionsNodes(content), hasWordEKS: hasWordEKS(content)}
 	f.templates = template.Parse(&f.parsing, name, content)
 	f.hasJinja = f.parsing.Failed() && jinjaStatement().MatchString(content)
 
@@ -56,17 +56,18 @@ func (l *library) readAll() {
 
 	for _, f := range l.found {
 		if !isNested[f] {
-			l.readRoot(f)
+			l.readAlone(f)
 		}
 	}
 	for _, f := range l.found {
-		if !f.isRead {
-			l.readRoot(f)
+		if !f.isOpened {
+			l.readAlone(f)
 		}
 	}
 }
 
-func (l *library) readRoot(f *file) {
+// readAlone reads a file that no other stack gives its parameters.
+func (l *library) readAlone(f *file) {
 	l.open(f)
 
 	for i, t := range f.templates {
@@ -74,14 +75,14 @@ func (l *library) readRoot(f *file) {
 		if i > 0 {
 			scope += "#" + strconv.Itoa(i+1)
 		}
-		newReader(l, scope).readRoot(f, t)
+		newReader(l, scope).read(f, t)
 	}
 }
 
-// open marks a file as read, and reports one with nodes that does not parse.
+// open marks a file as opened, and reports one with nodes that does not parse.
 func (l *library) open(f *file) {
-	isFirstTime := !f.isRead
-	f.isRead = true
+	isFirstTime := !f.isOpened
+	f.isOpened = true
 	if !isFirstTime || !f.parsing.Failed() || (!f.isNamed && !f.mentionsNodes) {
 		return
 	}

@@ -101,7 +101,7 @@ func (l *library) load(from *file, relative string) *file {
 		return nil
 	}
 
-	if content, isRead := readText(l.run, name); isRead && IsTemplate(content) {
+	if content, isReadable := readText(l.run, name); isReadable && IsTemplate(content) {
 		return l.parse(name, content)
 	}
 	return nil

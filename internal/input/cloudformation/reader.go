@@ -11,6 +11,7 @@ import (
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
 	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/judge"
 )
 
 // reader reads one stack, with the stacks that are nested in it.
@@ -23,8 +24,8 @@ type reader struct {
 	stacks []*stack
 	// resources are those that bear on nodes and may exist. absent are those whose condition is false.
 	resources, absent []*resource
-	// hasNodes is set once it has met a group, whether or not it could check it.
-	hasNodes bool
+	// hasMetNodes is set once it has met a group, whether or not it could check it.
+	hasMetNodes bool
 }
 
 // stack is one use of a file.
@@ -33,8 +34,8 @@ type stack struct {
 	file *file
 	// call is the resource that nests it, or nil.
 	call *resource
-	// hasNodes is set once one of its own resources has given a group.
-	hasNodes   bool
+	// hasGroup is set once one of its own resources has given a group.
+	hasGroup   bool
 	hasCluster bool
 }
 
@@ -42,7 +43,7 @@ func newReader(l *library, scope string) *reader {
 	return &reader{library: l, Deployment: &template.Deployment{Variables: l.run.Variables}, scope: scope}
 }
 
-func (rd *reader) readRoot(f *file, t *template.Template) {
+func (rd *reader) read(f *file, t *template.Template) {
 	rd.collect(&stack{Stack: rd.Stack(t, "", nil), file: f})
 	rd.linkTemplates()
 
@@ -78,7 +79,7 @@ func (rd *reader) collect(s *stack) {
 	}
 
 	for _, declared := range s.Resources {
-		if !isRead(declared) || rd.Refusal != nil {
+		if !isEvaluated(declared) || rd.Refusal != nil {
 			continue
 		}
 
@@ -95,13 +96,8 @@ func (rd *reader) collect(s *stack) {
 	}
 }
 
-func isRead(r *template.Resource) bool {
-	switch r.Type {
-	case nodegroup, launchTemplate, launchConfiguration, autoScalingGroup, nestedStack:
-		return true
-	default:
-		return r.IsCluster() || (holdsManifest(r.Type) && mayHoldPool(r))
-	}
+func isEvaluated(r *template.Resource) bool {
+	return slices.Contains(evaluatedTypes, r.Type) || r.IsCluster() || (holdsManifest(r.Type) && mayHoldPool(r))
 }
 
 func (rd *reader) of(types ...string) []*resource {
@@ -146,7 +142,7 @@ func (rd *reader) groups() []*Source {
 	users := lo.GroupBy(rd.of(autoScalingGroup), func(r *resource) *resource { return r.template })
 	allScaling := lo.Map(rd.of(autoScalingGroup), func(r *resource, _ int) string { return r.address() })
 	for _, t := range rd.of(launchTemplate, launchConfiguration) {
-		if !isManaged[t] && isForEKS(t, users[t]) {
+		if !isManaged[t] && t.launchesNodes(users[t]) {
 			all = append(all, &Source{template: t, scaling: users[t], allScaling: allScaling, versions: versions})
 		}
 	}
@@ -156,7 +152,7 @@ func (rd *reader) groups() []*Source {
 func (rd *reader) addGroup(source *Source) {
 	first := source.first()
 	if rd.run.IsExcluded(first.stack.file.name) {
-		rd.hasNodes = true
+		rd.hasMetNodes = true
 		return
 	}
 
@@ -179,10 +175,10 @@ func (rd *reader) accept(r *resource) {
 		return
 	}
 	r.isAccepted = true
-	rd.hasNodes = true
+	rd.hasMetNodes = true
 
-	if !r.stack.hasNodes {
-		r.stack.hasNodes = true
+	if !r.stack.hasGroup {
+		r.stack.hasGroup = true
 		rd.count(r.stack.file)
 		rd.include(&r.stack.Findings)
 	}
@@ -201,7 +197,7 @@ func (rd *reader) accept(r *resource) {
 }
 
 func (rd *reader) skip(at finding.Place, why, remedy string) {
-	rd.hasNodes = true
+	rd.hasMetNodes = true
 	if !rd.run.IsExcluded(at.Spell("").File) {
 		rd.run.SkipAt(at, why, remedy)
 	}
@@ -209,7 +205,7 @@ func (rd *reader) skip(at finding.Place, why, remedy string) {
 
 // skipSwitchedOff is for a template that makes nodes, but not with the values at hand.
 func (rd *reader) skipSwitchedOff() {
-	if rd.hasNodes {
+	if rd.hasMetNodes {
 		return
 	}
 
@@ -231,7 +227,7 @@ func (rd *reader) couldMakeNodes(r *resource) bool {
 		return true
 	case launchTemplate, launchConfiguration, autoScalingGroup:
 		isAbsent := r.Exists.Truth == template.False
-		return r.hasUserDataOfEKS() || (isAbsent && strings.Contains(r.Written("Properties"), clusterTag))
+		return judge.HasBootstrapMark(r.Written()) || (isAbsent && strings.Contains(r.Written("Properties"), judge.ClusterTag))
 	case nestedStack:
 		child := rd.fileOf(r.stack.file, r.Evaluated)
 		return child == nil && suggestsNodes(r.stack, r.Resource)

@@ -2,14 +2,10 @@ package cloudformation
 
 import (
 	"cmp"
-	"slices"
 	"strings"
-
-	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
-	"github.com/udgen/udgen/internal/input/judge"
 	"github.com/udgen/udgen/internal/input/manifest"
 )
 
@@ -81,47 +77,4 @@ func (r *resource) templateNames() []*attribute.Value {
 		block.Get("Id"), block.Get("Name"), block.Get("LaunchTemplateId"), block.Get("LaunchTemplateName"),
 		r.Properties.Get("LaunchConfigurationName"),
 	}
-}
-
-const clusterTag = "kubernetes.io/cluster/"
-
-// showsEKSNode judges a text by its words alone.
-func showsEKSNode(written string) bool {
-	return judge.HasMarkOfEKS(written) || (strings.Contains(written, clusterTag) && !isOtherKubernetes(written))
-}
-
-// isOtherKubernetes is true for the nodes of other distributions, which have the cluster's tag too.
-func isOtherKubernetes(written string) bool {
-	marks := []string{"kubeadm", "nodeup", "k8s.io/role/", "k3s", "rke2", "rancher", "ignition"}
-	return lo.SomeBy(marks, func(mark string) bool { return strings.Contains(written, mark) })
-}
-
-// hasUserDataOfEKS looks at the resource as it is written, and so at both branches of an Fn::If.
-func (r *resource) hasUserDataOfEKS() bool { return judge.HasMarkOfEKS(r.Written()) }
-
-// isForEKS decides for a template that no managed group uses.
-func isForEKS(t *resource, users []*resource) bool {
-	userData, image := t.forJudge.Get("user_data"), t.image()
-	isWrittenElsewhere := userData == nil || t.hasInitOfEKS()
-	isNamedForEKS := t.stack.file.mentionsEKS && (namesNodes().MatchString(t.ID) || len(t.Unexpanded) > 0)
-
-	switch {
-	case judge.MentionsEKS(t.forJudge):
-		return true
-	case t.hasUserDataOfEKS() && (t.HasOpenChoice || isWrittenElsewhere || len(t.Unexpanded) > 0):
-		return true
-	case image.isForOthers || isOtherKubernetes(t.Written()):
-		return false
-	case userData.IsUnknown() && (image.family != "" || isNamedForEKS):
-		return true
-	}
-
-	isOthers := slices.ContainsFunc(users, func(user *resource) bool { return isOtherKubernetes(user.Written()) })
-	scaling := lo.Map(users, func(user *resource, _ int) *attribute.Resource { return user.forJudge })
-	return !isOthers && judge.HasClusterTag(t.forJudge, scaling)
-}
-
-// hasInitOfEKS reports whether the files or commands that cfn-init gets are an EKS node's.
-func (r *resource) hasInitOfEKS() bool {
-	return judge.HasMarkOfEKS(r.Written("Metadata", "AWS::CloudFormation::Init"))
 }

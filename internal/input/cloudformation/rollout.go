@@ -55,7 +55,7 @@ func (c *comparison) compareIdentity() {
 
 	effect := change.Replaces("CloudFormation makes a new node group, and deletes the old one")
 	if c.before.managed == nil && c.after.managed == nil {
-		effect = c.effectOnTemplate(now, "LaunchTemplateName")
+		effect = c.effectOfEdit(anotherTemplate)
 	}
 	c.add(change.Change{Kind: changeKind, Name: "logical ID", Old: new(old.address()), New: new(now.address())}, effect)
 }
@@ -126,36 +126,57 @@ func effectOnManaged(_ *resource, path string) change.Effect {
 	}
 }
 
-// effectOnTemplate depends on what uses the template. A new version by itself replaces no node.
+// edit is what becomes of a launch template.
+type edit int
+
+const (
+	anotherVersion edit = iota
+	anotherTemplate
+	// otherTags are those of the template itself, and not of its instances.
+	otherTags
+)
+
 func (c *comparison) effectOnTemplate(_ *resource, path string) change.Effect {
+	switch property, _, _ := strings.Cut(path, "."); property {
+	case "LaunchTemplateName":
+		return c.effectOfEdit(anotherTemplate)
+	case "TagSpecifications":
+		return c.effectOfEdit(otherTags)
+	default:
+		return c.effectOfEdit(anotherVersion)
+	}
+}
+
+// effectOfEdit depends on what uses the template. A new version by itself replaces no node.
+func (c *comparison) effectOfEdit(made edit) change.Effect {
 	switch {
 	case c.after.managed != nil:
-		return c.following(c.after.managed, path)
+		return c.after.managed.following(made)
 	case len(c.after.scaling) == 0: // whatever uses it is taken to follow it
 		return change.Replaces(change.NewTemplate)
 	}
 
 	return change.Strongest(lo.Map(c.after.scaling, func(scaling *resource, _ int) change.Effect {
-		return scaling.byUpdatePolicy(c.following(scaling, path))
+		return scaling.byUpdatePolicy(scaling.following(made))
 	}))
 }
 
 // following says whether a change of the template changes what a group is given.
-func (c *comparison) following(user *resource, path string) change.Effect {
-	t := user.template
+func (r *resource) following(made edit) change.Effect {
+	t := r.template
 	if t == nil {
 		return change.MayReplace("the group now uses a launch template that is not in the input")
 	}
 
-	version := user.templateBlock().Get("Version")
+	version := r.templateBlock().Get("Version")
 	isOwn := func(name string) bool { return version.String() == t.stack.GetAtt(t.Resource, name) }
 
 	switch {
 	case t.Type == launchConfiguration:
 		return change.Replaces("the launch configuration changes")
-	case path == "LaunchTemplateName":
+	case made == anotherTemplate:
 		return change.Replaces("a launch template with another name is a new one")
-	case isOwn("LatestVersionNumber") && strings.HasPrefix(path, "TagSpecifications."):
+	case isOwn("LatestVersionNumber") && made == otherTags:
 		return change.MayReplace("new tags of the launch template itself may give it a new version")
 	case isOwn("LatestVersionNumber"):
 		return change.Replaces(change.NewTemplate)

@@ -94,7 +94,7 @@ func (s *Source) isBootstrappedByInit() bool {
 		return false
 	}
 
-	hasInit := s.template.hasInitOfEKS() || lo.SomeBy(s.scaling, (*resource).hasInitOfEKS)
+	hasInit := s.template.hasBootstrapInInit() || lo.SomeBy(s.scaling, (*resource).hasBootstrapInInit)
 	return hasInit && !judge.MentionsEKS(s.template.forJudge)
 }
 

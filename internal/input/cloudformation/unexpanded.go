@@ -25,7 +25,6 @@ const (
 var (
 	// namesNodes matches a name that suggests nodes, if it is one in a template about EKS.
 	namesNodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)node|worker`) })
-	namesEKS   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`EKS|Eks|(^|[^a-zA-Z])eks`) })
 	namesGroup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)node.?(group|pool)`) })
 	// namesOtherThings has the stacks that CDK adds to each cluster, and ElastiCache, which has node groups too.
 	namesOtherThings = sync.OnceValue(func() *regexp.Regexp {
@@ -35,13 +34,6 @@ var (
 	fileInURL      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^/\s]+\.(ya?ml|json|template)\b`) })
 	jinjaStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(\{%|<%)`) })
 )
-
-// mentionsEKS is for a whole file, which a pattern would take long to search.
-func mentionsEKS(content string) bool {
-	return slices.ContainsFunc([]string{"EKS", "Eks", "eks-", "eks.", "eks/", "eks:"}, func(word string) bool {
-		return strings.Contains(content, word)
-	})
-}
 
 // otherStacks are the types that bring resources of their own, from a template that udgen does not follow.
 var otherStacks = []string{
@@ -53,10 +45,9 @@ var otherLaunchers = []string{"AWS::EC2::Instance", "AWS::EC2::SpotFleet"}
 
 // mayBearOnNodes is false for a type that udgen neither reads nor warns of.
 func mayBearOnNodes(resourceType string) bool {
-	read := []string{launchTemplate, launchConfiguration, autoScalingGroup, nestedStack}
-	return resourceType == "" || slices.Contains(slices.Concat(read, otherStacks, otherLaunchers), resourceType) ||
+	return resourceType == "" || slices.Contains(slices.Concat(evaluatedTypes, otherStacks, otherLaunchers), resourceType) ||
 		strings.HasSuffix(resourceType, "::MODULE") || holdsManifest(resourceType) ||
-		namesEKS().MatchString(resourceType) || namesGroup().MatchString(resourceType)
+		hasWordEKS(resourceType) || namesGroup().MatchString(resourceType)
 }
 
 // suggestsNodes judges a resource whose own template is not at hand, by its name, its location and its parameters.
@@ -70,11 +61,11 @@ func suggestsNodes(s *stack, r *template.Resource) bool {
 	switch {
 	case namesOtherThings().MatchString(what):
 		return false
-	case namesEKS().MatchString(what) || namesGroup().MatchString(what) || MentionsNodes(r.Written()):
+	case hasWordEKS(what) || namesGroup().MatchString(what) || MentionsNodes(r.Written()):
 		return true
 	default:
 		takesGroup := slices.ContainsFunc(r.ParameterNames(), namesGroup().MatchString)
-		mayBeOfEKS := namesNodes().MatchString(what) && s.file.mentionsEKS
+		mayBeOfEKS := namesNodes().MatchString(what) && s.file.hasWordEKS
 		return takesGroup || mayBeOfEKS || namesGroup().MatchString(location)
 	}
 }
@@ -82,7 +73,7 @@ func suggestsNodes(s *stack, r *template.Resource) bool {
 // skipUnexpanded warns of all in a stack that may make nodes in a way that udgen does not follow.
 func (rd *reader) skipUnexpanded(s *stack) {
 	for _, r := range s.Resources {
-		if !isRead(r) && mayBearOnNodes(r.Type) && s.Exists(r).Truth != template.False {
+		if !isEvaluated(r) && mayBearOnNodes(r.Type) && s.Exists(r).Truth != template.False {
 			rd.skipResource(s, r)
 		}
 	}
@@ -93,7 +84,7 @@ func (rd *reader) skipUnexpanded(s *stack) {
 		}
 	}
 
-	if s.HasMacros() && (s.hasNodes || s.isAboutNodes()) {
+	if s.HasMacros() && (s.hasGroup || s.isAboutNodes()) {
 		macro := s.Macros[0]
 		rd.skip(macro.At, "the macro "+finding.Short(cmp.Or(macro.Text, "here"))+" may change or add node groups", checkProcessed)
 	}
@@ -104,7 +95,7 @@ func (s *stack) isAboutNodes() bool { return s.file.mentionsNodes || s.hasCluste
 func (rd *reader) skipResource(s *stack, r *template.Resource) {
 	switch {
 	case strings.EqualFold(r.Type, nodegroup) && !s.HasMacros():
-		rd.hasNodes = true
+		rd.hasMetNodes = true
 		rd.count(s.file)
 		rd.run.Report(func(report *finding.Report) {
 			report.Errorf(r.TypeAt, finding.StackInvalid, "CloudFormation has no type %s", r.Type).Hint("write %s", nodegroup)
@@ -115,7 +106,7 @@ func (rd *reader) skipResource(s *stack, r *template.Resource) {
 		rd.skip(r.At, "this module may make nodes", checkProcessed)
 	case slices.Contains(otherStacks, r.Type) && suggestsNodes(s, r):
 		rd.skip(r.At, "the template that this deploys may make nodes", checkItsOwn)
-	case slices.Contains(otherLaunchers, r.Type) && judge.HasMarkOfEKS(r.Written("Properties")):
+	case slices.Contains(otherLaunchers, r.Type) && judge.HasBootstrapMark(r.Written("Properties")):
 		rd.skip(r.At, "this launches EKS nodes without a launch template", "move the user data into an "+launchTemplate)
 	case strings.HasSuffix(r.Type, "HelmChart") || strings.HasSuffix(r.Type, "::Helm"):
 		if mentionsKarpenter(r.Written("Properties")) {
@@ -153,7 +144,7 @@ func (rd *reader) skipFunction(at finding.Place, why, function string) {
 func strayGroup(n *tree.Node) *tree.Node {
 	resourceType := n.Get("Type").String()
 	isTemplate := resourceType == launchTemplate || resourceType == launchConfiguration
-	if n.Get("Properties").Is(tree.Map) && (resourceType == nodegroup || (isTemplate && judge.HasMarkOfEKS(n.Inline()))) {
+	if n.Get("Properties").Is(tree.Map) && (resourceType == nodegroup || (isTemplate && judge.HasBootstrapMark(n.Inline()))) {
 		return n
 	}
 

@@ -47,7 +47,8 @@ func TestWhatMayHideNodesIsSkipped(t *testing.T) {
 		mended("a snippet", managed(), "warning file-skipped:1", "whole template", "  Web:", "Resources:\n  Web:"),
 		mended("defaults that make no nodes", stack(onlyIf("IsWeb", managed()))+strings.Replace(teamIsWeb, "web", "ml", 1)+isWeb,
 			"warning file-skipped:2", "--var Team=VALUE", "Default: ml", "Default: web"),
-		mended("an old Karpenter", stack(resource("A", "AWSQS::Kubernetes::Resource", "Manifest: 'apiVersion: karpenter.sh/v1beta1'")),
+		mended("an old Karpenter", stack(resource("A", "AWSQS::Kubernetes::Resource",
+			"Manifest: '{apiVersion: karpenter.sh/v1beta1, kind: NodePool}'")),
 			"warning file-skipped:5", "before its v1", "karpenter.sh", "example.com"),
 	})
 }

@@ -12,11 +12,14 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-var marksOfEKS = []string{"/etc/eks/", "node.eks.aws", "nodeadm init", "Start-EKSBootstrap", "settings.kubernetes"}
+// ClusterTag starts the key of the tag that ties an instance to its cluster.
+const ClusterTag = "kubernetes.io/cluster/"
 
-// HasMarkOfEKS reports whether a piece of user data has a word that only an EKS node's has.
-func HasMarkOfEKS(userData string) bool {
-	return lo.SomeBy(marksOfEKS, func(mark string) bool { return strings.Contains(userData, mark) })
+var bootstrapMarks = []string{"/etc/eks/", "node.eks.aws", "nodeadm init", "Start-EKSBootstrap", "settings.kubernetes"}
+
+// HasBootstrapMark reports whether a text has a word that only the bootstrap of an EKS node has.
+func HasBootstrapMark(userData string) bool {
+	return lo.SomeBy(bootstrapMarks, func(mark string) bool { return strings.Contains(userData, mark) })
 }
 
 // MentionsEKS reports whether a template's user data shows that it is an EKS node's.
@@ -27,13 +30,13 @@ func MentionsEKS(template *attribute.Resource) bool {
 	}
 
 	scripts := lo.Map(node.Scripts, func(s userdata.Script, _ int) string { return s.Content })
-	return HasMarkOfEKS(node.Text + strings.Join(scripts, ""))
+	return HasBootstrapMark(node.Text + strings.Join(scripts, ""))
 }
 
 // HasClusterTag reports whether a template, or an Auto Scaling group that uses it, gives its instances the tag that every
 // self-managed node needs. Default tags, which a bastion gets too, do not count.
 func HasClusterTag(template *attribute.Resource, scaling []*attribute.Resource) bool {
-	isTag := func(v *attribute.Value) bool { return strings.Contains(v.Key+v.Text, "kubernetes.io/cluster/") }
+	isTag := func(v *attribute.Value) bool { return strings.Contains(v.Key+v.Text, ClusterTag) }
 	hasTag := func(user *attribute.Resource) bool { return user.Get("tag").Contains(isTag) }
 
 	return template.Get("tag_specifications").Contains(isTag) || slices.ContainsFunc(scaling, hasTag)
