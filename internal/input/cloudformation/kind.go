@@ -30,7 +30,7 @@ var Kind = load.Kind{
 	Survey: readManifests,
 
 	Takes:     takes,
-	ReadFiles: readOthers,
+	ReadFiles: addOthers,
 }
 
 // The types of resource that udgen reads.
@@ -63,9 +63,11 @@ func claims(d *manifest.Document) bool {
 	return d.File.Named || slices.ContainsFunc(d.Root.Get("Resources").Entries(), mayMatter)
 }
 
-// readManifests takes over the templates among the files that were parsed as manifests.
+// readManifests takes over the templates among the files that were parsed as manifests, and then reads the whole library.
 func readManifests(run *load.Run, files []*manifest.File) {
-	templates := newLibrary(run)
+	templates := libraryOf(run)
+	defer libraries.Delete(run)
+
 	for _, file := range files {
 		if !file.Mentions("::") {
 			continue
@@ -131,8 +133,9 @@ func takes(run *load.Run, name string) bool {
 	return isReadable && IsTemplate(content)
 }
 
-func readOthers(run *load.Run, names []string) {
-	templates := newLibrary(run)
+// addOthers leaves the reading to readManifests, as a template of one sort may nest one of the other.
+func addOthers(run *load.Run, names []string) {
+	templates := libraryOf(run)
 	for _, name := range names {
 		content, _ := readText(run, name)
 
@@ -143,7 +146,6 @@ func readOthers(run *load.Run, names []string) {
 			skipOtherTools(run, name)
 		}
 	}
-	templates.readAll()
 }
 
 func readText(run *load.Run, name string) (content string, isReadable bool) {

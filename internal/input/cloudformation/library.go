@@ -2,6 +2,7 @@ package cloudformation
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
@@ -28,7 +29,14 @@ type file struct {
 	isNamed, isCounted, isOpened, isReported bool
 }
 
-func newLibrary(run *load.Run) *library { return &library{run: run, byIdentity: map[string]*file{}} }
+// libraries has that of each run, from the kind's first hook to its last. A run has no place for a kind's own state.
+var libraries sync.Map
+
+func libraryOf(run *load.Run) *library {
+	stored, _ := libraries.LoadOrStore(run, &library{run: run, byIdentity: map[string]*file{}})
+	l, _ := stored.(*library)
+	return l
+}
 
 func (l *library) add(name, content string) *file {
 	f := l.parse(name, content)

@@ -1,9 +1,7 @@
 package cloudformation
 
 import (
-	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -16,11 +14,12 @@ import (
 func (rd *reader) enter(call *resource) {
 	const mostStacks = 1000
 
-	call.child = rd.fileOf(call.stack.file, call.Evaluated)
+	child := rd.fileOf(call.stack.file, call.Evaluated)
+	call.child = child
 	switch {
-	case call.child == nil:
+	case child == nil:
 		return
-	case call.stack.isInside(call.child):
+	case call.stack.isInside(child):
 		rd.run.Report(func(r *finding.Report) {
 			r.Errorf(call.At, finding.StackInvalid, "this stack nests a template that it is itself a part of").
 				Hint("correct its TemplateURL")
@@ -37,10 +36,58 @@ func (rd *reader) enter(call *resource) {
 		passed = nil
 	}
 
-	rd.open(call.child)
-	for _, t := range call.child.templates {
-		nested := rd.Stack(t, call.stack.Path+"/"+call.ID, passed)
-		rd.collect(&stack{Stack: nested, file: call.child, call: call})
+	rd.open(child)
+	for _, t := range child.templates {
+		nested := &stack{Stack: rd.Stack(t, call.stack.Path+"/"+call.ID, passed), file: child, call: call}
+		nested.checkPassed()
+		rd.collect(nested)
+	}
+}
+
+// checkPassed compares the parameters that a nested stack is passed with those that it declares.
+func (s *stack) checkPassed() {
+	declared, required, areKnown := s.DeclaredParameters()
+	if !areKnown || s.call.stack.HasMacros() {
+		return
+	}
+
+	// What is behind a URL may be another version of the file.
+	severity := finding.Error
+	if isURL(locationOf(s.call.Evaluated)) {
+		severity = finding.Warning
+	}
+
+	report, passed := &s.call.Findings, s.call.Properties.Get("Parameters")
+	for _, entry := range passed.Entries() {
+		isSurelyPassed := !entry.MayBeNull && !text.HasHole(entry.Key)
+		if isSurelyPassed && !slices.Contains(declared, entry.Key) {
+			report.Add(severity, entry.KeyAt, finding.StackInvalid, "%s has no parameter %s",
+				s.file.name, finding.Short(entry.Key)).
+				Hint("%s", finding.Suggest(entry.Key, declared, "declare it there, or remove it here"))
+		}
+	}
+
+	missing := lo.Filter(required, func(name string, _ int) bool { return passed.Get(name) == nil })
+	if len(missing) > 0 {
+		report.Add(severity, s.call.At, finding.StackInvalid, "this stack passes no value for %s, and %s has no default",
+			finding.Short(finding.Alternatives(missing)), s.file.name).
+			Hint("give a value under Parameters")
+	}
+}
+
+// skipMissing is for a nested stack whose template udgen has not found.
+func (rd *reader) skipMissing(call *resource) {
+	location := locationOf(call.Evaluated)
+	isPathWrong := !isURL(location) && !rd.holds(rd.resolve(call.stack.file, location))
+
+	switch {
+	case location == "":
+		rd.skip(call.At, "this nested stack has no TemplateURL", "give it one under Properties")
+	case isPathWrong && !namesOtherThings().MatchString(call.ID):
+		rd.skip(call.At, "this nested stack's template, "+finding.Short(location)+", is not in the repository",
+			"correct the path, which starts at the folder of this file")
+	case suggestsNodes(call.stack, call.Resource):
+		rd.skip(call.At, "this nested stack may make nodes, and its template is not in the repository", checkItsOwn)
 	}
 }
 
@@ -60,49 +107,4 @@ func (l *library) nestedIn(f *file) []*file {
 		}
 	}
 	return lo.Compact(children)
-}
-
-// fileOf finds the template of a nested stack, or returns nil. CDK records its path, and aws cloudformation package takes
-// one. Any other is in S3, where it is taken to be a copy of the file of the same name.
-func (l *library) fileOf(parent *file, call *template.Evaluated) *file {
-	location := call.Written("Metadata", "aws:asset:path")
-	if location == "" {
-		location, _, _ = strings.Cut(call.Properties.Get("TemplateURL").String(), "?")
-	}
-
-	isURL := strings.Contains(location, "://") || text.HasHole(location)
-	switch {
-	case location == "":
-		return nil
-	case !isURL:
-		return l.load(parent, location)
-	}
-
-	// A prefix that is not known may end in a slash.
-	base := path.Base(text.ReplaceHoles(location, func(string) string { return "/" }))
-	if beside := l.load(parent, base); beside != nil && beside != parent {
-		return beside
-	}
-
-	namesakes := lo.Filter(l.found, func(f *file, _ int) bool { return f != parent && filepath.Base(f.name) == base })
-	if len(namesakes) == 1 {
-		return namesakes[0]
-	}
-	return nil
-}
-
-// load returns nil unless a path from a file's folder leads to a template in the repository.
-func (l *library) load(from *file, relative string) *file {
-	name := l.run.System.Resolve(filepath.Dir(from.name), relative)
-	if f := l.byIdentity[l.run.System.Identity(name)]; f != nil {
-		return f
-	}
-	if !l.run.System.IsFile(name) || !l.run.Repository().Holds(name) {
-		return nil
-	}
-
-	if content, isReadable := readText(l.run, name); isReadable && IsTemplate(content) {
-		return l.parse(name, content)
-	}
-	return nil
 }

@@ -79,8 +79,8 @@ func (rd *reader) skipUnexpanded(s *stack) {
 	}
 
 	for _, call := range rd.of(nestedStack) {
-		if call.stack == s && call.child == nil && suggestsNodes(s, call.Resource) {
-			rd.skip(call.At, "this nested stack may make nodes, and its template is not in the repository", checkItsOwn)
+		if call.stack == s && call.child == nil {
+			rd.skipMissing(call)
 		}
 	}
 

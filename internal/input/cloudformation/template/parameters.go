@@ -16,6 +16,17 @@ func isSecret(declared *tree.Node) bool {
 	return isSet
 }
 
+// DeclaredParameters names them all, and those with no default. They are not known if a transform may change them.
+func (t *Template) DeclaredParameters() (all, required []string, areKnown bool) {
+	for _, declared := range t.root.Get("Parameters").Entries() {
+		all = append(all, declared.Key)
+		if declared.Get("Default") == nil {
+			required = append(required, declared.Key)
+		}
+	}
+	return all, required, !t.HasMacros() && !t.hasFunctionInSections()
+}
+
 // parameter is a parameter's value where it is used. A default keeps its own place.
 func (e evaluator) parameter(declared *tree.Node, at finding.Place) *attribute.Value {
 	value := e.parameters[declared.Key]
