@@ -35,12 +35,16 @@ func TestWhatBecomesAGroup(t *testing.T) {
 		"a launch configuration":       {configured, "Template", userdata.SelfManaged},
 		"an unknown choice":            {template(ownImage, either), "Template", userdata.SelfManaged},
 		"unknown data on an EKS image": {template(onImage(al2Path), "UserData: !Ref Open"), "Template", userdata.SelfManaged},
+		"only an EKS image":            {template(onImage(al2Path), bareScript) + scaling(scalesLatest), "Template", userdata.SelfManaged},
+		"a template elsewhere":         {scaling(scalesImported, clusterTag), "Scaling", userdata.SelfManaged},
 		"an unknown condition":         {onlyIf("IsOpen", managed()), "Web", userdata.EKSFragment},
 
-		"a false condition":    {resources: onlyIf("IsOther", managed())},
-		"a bastion":            {resources: template(ownImage, script("!Sub", "echo ${NOT_DECLARED}")) + scaling(scalesLatest)},
-		"a tagged bastion":     {resources: template(onImage("/aws/service/ecs/a")) + scaling(scalesLatest, clusterTag)},
-		"another distribution": {resources: template(ownImage, script("", "kubeadm join")) + scaling(scalesLatest, clusterTag)},
+		"a false condition":        {resources: onlyIf("IsOther", managed())},
+		"a bastion from elsewhere": {resources: scaling(scalesImported)},
+		"an image's builder":       {resources: template(onImage(al2Path)) + resource("A", "AWS::EC2::Instance", usesLatest)},
+		"a bastion":                {resources: template(ownImage, script("!Sub", "echo ${NOT_DECLARED}")) + scaling(scalesLatest)},
+		"a tagged bastion":         {resources: template(onImage("/aws/service/ecs/a")) + scaling(scalesLatest, clusterTag)},
+		"another distribution":     {resources: template(ownImage, script("", "kubeadm join")) + scaling(scalesLatest, clusterTag)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input := loadOne(stack(row.resources) + declarations)

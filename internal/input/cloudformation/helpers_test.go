@@ -75,6 +75,8 @@ func scaling(properties ...string) string {
 
 const scalesLatest = "LaunchTemplate: {LaunchTemplateId: !Ref Template, Version: !GetAtt Template.LatestVersionNumber}"
 
+const scalesImported = "LaunchTemplate: {LaunchTemplateId: !ImportValue template, Version: '3'}"
+
 func section(name string, entries ...string) string { return name + ":\n" + indented(2, entries...) }
 
 // labelled has the value of its one label on line 6.

@@ -15,8 +15,8 @@ type image struct {
 	family userdata.Family
 	// version is that of Kubernetes, and may be a hole.
 	version string
-	// isForOthers marks one of AWS's images that has no kubelet.
-	isForOthers bool
+	// Neither of these is set for an image that udgen does not know.
+	hasKubelet, lacksKubelet bool
 }
 
 // pathsOfImages match the paths of EKS's images. Each has the start of the AmiType of such images.
@@ -41,12 +41,12 @@ func (r *resource) image() image {
 	for amiType, pattern := range pathsOfImages() { // no path matches two
 		if match := pattern.FindStringSubmatchIndex(path); match != nil {
 			expand := func(s string) string { return string(pattern.ExpandString(nil, s, path, match)) }
-			return image{family: judge.FamilyOfAMIType(expand(amiType)), version: minorOnly(expand("${version}"))}
+			return image{family: judge.FamilyOfAMIType(expand(amiType)), version: minorOnly(expand("${version}")), hasKubelet: true}
 		}
 	}
 
 	isOfAWS := strings.HasPrefix(path, "/aws/service/") && !text.HasHole(path)
-	return image{isForOthers: isOfAWS && !strings.Contains(path, "eks")}
+	return image{lacksKubelet: isOfAWS && !strings.Contains(path, "eks")}
 }
 
 // minorOnly drops what follows a known version, such as a variant that is not known.

@@ -62,29 +62,40 @@ func (l *library) readAll() {
 		}
 	}
 
+	var readers []*reader
 	for _, f := range l.found {
 		if !isNested[f] {
-			l.readAlone(f)
+			readers = append(readers, l.evaluateAlone(f)...)
 		}
 	}
 	for _, f := range l.found {
 		if !f.isOpened {
-			l.readAlone(f)
+			readers = append(readers, l.evaluateAlone(f)...)
 		}
+	}
+
+	linkImports(readers)
+	for _, rd := range readers {
+		rd.report()
 	}
 }
 
-// readAlone reads a file that no other stack gives its parameters.
-func (l *library) readAlone(f *file) {
+// evaluateAlone is for a file that no other stack gives its parameters.
+func (l *library) evaluateAlone(f *file) []*reader {
 	l.open(f)
 
+	var readers []*reader
 	for i, t := range f.templates {
 		scope := f.name
 		if i > 0 {
 			scope += "#" + strconv.Itoa(i+1)
 		}
-		newReader(l, scope).read(f, t)
+
+		rd := newReader(l, scope)
+		rd.evaluate(f, t)
+		readers = append(readers, rd)
 	}
+	return readers
 }
 
 // open marks a file as opened, and reports one with nodes that does not parse.

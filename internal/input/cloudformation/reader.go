@@ -24,6 +24,8 @@ type reader struct {
 	stacks []*stack
 	// resources are those that bear on nodes and may exist. absent are those whose condition is false.
 	resources, absent []*resource
+	// exported has the templates that the stacks export, by what importing them gives.
+	exported catalog
 	// hasMetNodes is set once it has met a group, whether or not it could check it.
 	hasMetNodes bool
 }
@@ -43,13 +45,17 @@ func newReader(l *library, scope string) *reader {
 	return &reader{library: l, Deployment: &template.Deployment{Variables: l.run.Variables}, scope: scope}
 }
 
-func (rd *reader) read(f *file, t *template.Template) {
+// evaluate works out the stacks, and links the groups to the launch templates among them.
+func (rd *reader) evaluate(f *file, t *template.Template) {
 	rd.collect(&stack{Stack: rd.Stack(t, "", nil), file: f})
 	rd.linkTemplates()
+}
 
+// report gives the run the groups, and the findings about the stacks.
+func (rd *reader) report() {
 	if refusal := rd.Refusal; refusal != nil {
 		rd.run.Report(func(r *finding.Report) {
-			r.Errorf(refusal.At, finding.Limit, "%s, so nothing in %s is checked", refusal.Text, f.name).
+			r.Errorf(refusal.At, finding.Limit, "%s, so nothing in %s is checked", refusal.Text, rd.stacks[0].file.name).
 				Hint("look for functions that repeat a value many times over, or split the template")
 		})
 		return
@@ -108,24 +114,8 @@ func (rd *reader) clusters() []*resource {
 	return lo.Filter(rd.resources, func(r *resource, _ int) bool { return r.IsCluster() })
 }
 
-func (rd *reader) linkTemplates() {
-	byName := map[string]*resource{}
-	for _, t := range rd.of(launchTemplate, launchConfiguration) {
-		given := cmp.Or(t.Properties.Get("LaunchTemplateName"), t.Properties.Get("LaunchConfigurationName"))
-		for _, name := range []string{t.stack.Ref(t.Resource), t.stack.GetAtt(t.Resource, "LaunchTemplateId"), given.String()} {
-			byName[name] = t
-		}
-	}
-	delete(byName, "")
-
-	for _, user := range rd.of(nodegroup, autoScalingGroup) {
-		for _, name := range user.templateNames() {
-			user.template = cmp.Or(user.template, byName[name.String()])
-		}
-	}
-}
-
-// groups makes a source of each managed node group, and of each other template that is an EKS node's.
+// groups makes a source of each managed node group, of each other template that is an EKS node's, and of each Auto Scaling
+// group of nodes whose template is elsewhere.
 func (rd *reader) groups() []*Source {
 	versions := map[string]*attribute.Value{}
 	for _, cluster := range rd.clusters() {
@@ -133,17 +123,21 @@ func (rd *reader) groups() []*Source {
 	}
 
 	var all []*Source
-	isManaged := map[*resource]bool{}
 	for _, managed := range rd.of(nodegroup) {
-		isManaged[managed.template] = true
 		all = append(all, &Source{managed: managed, template: managed.template, versions: versions})
 	}
 
 	users := lo.GroupBy(rd.of(autoScalingGroup), func(r *resource) *resource { return r.template })
 	allScaling := lo.Map(rd.of(autoScalingGroup), func(r *resource, _ int) string { return r.address() })
 	for _, t := range rd.of(launchTemplate, launchConfiguration) {
-		if !isManaged[t] && t.launchesNodes(users[t]) {
+		if !t.isManaged && t.launchesNodes(users[t]) {
 			all = append(all, &Source{template: t, scaling: users[t], allScaling: allScaling, versions: versions})
+		}
+	}
+
+	for _, scaling := range users[nil] {
+		if scaling.scalesNodes() {
+			all = append(all, &Source{scaling: []*resource{scaling}, allScaling: allScaling, versions: versions})
 		}
 	}
 	return all
@@ -171,11 +165,11 @@ func (rd *reader) addGroup(source *Source) {
 
 // accept reports what is wrong with a resource that has turned out to make nodes, and with what it rests on.
 func (rd *reader) accept(r *resource) {
+	rd.hasMetNodes = true
 	if r.isAccepted {
 		return
 	}
 	r.isAccepted = true
-	rd.hasMetNodes = true
 
 	if !r.stack.hasGroup {
 		r.stack.hasGroup = true
@@ -210,7 +204,7 @@ func (rd *reader) skipSwitchedOff() {
 	}
 
 	candidates := slices.Concat(rd.absent, rd.of(launchTemplate, launchConfiguration))
-	off := lo.Filter(candidates, func(r *resource, _ int) bool { return rd.couldMakeNodes(r) })
+	off := lo.Filter(candidates, func(r *resource, _ int) bool { return !r.isManaged && rd.couldMakeNodes(r) })
 	if len(off) == 0 {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/input/cloudformation/template"
 	"github.com/udgen/udgen/internal/input/judge"
 )
 
@@ -61,15 +62,29 @@ func (r *resource) launchesNodes(users []*resource) bool {
 		return true
 	case mayHideBootstrap && judge.HasBootstrapMark(r.Written()): // which has both branches of an Fn::If
 		return true
-	case image.isForOthers || isOtherKubernetes(r.Written()):
+	case image.lacksKubelet || isOtherKubernetes(r.Written()):
 		return false
-	case userData.IsUnknown() && (image.family != "" || isNamedForEKS):
+	case userData.IsUnknown() && (image.hasKubelet || isNamedForEKS):
 		return true
 	}
 
 	isOthers := slices.ContainsFunc(users, func(user *resource) bool { return isOtherKubernetes(user.Written()) })
 	scaling := lo.Map(users, func(user *resource, _ int) *attribute.Resource { return user.forJudge })
-	return !isOthers && judge.HasClusterTag(r.forJudge, scaling)
+
+	// A single instance of an EKS image may be there to build another image.
+	mayBeForInstance := len(users) == 0 && r.stack.hasOtherLauncher()
+	return !isOthers && (judge.HasClusterTag(r.forJudge, scaling) || (image.hasKubelet && !mayBeForInstance))
+}
+
+func (s *stack) hasOtherLauncher() bool {
+	return slices.ContainsFunc(s.Resources, func(r *template.Resource) bool { return slices.Contains(otherLaunchers, r.Type) })
+}
+
+// scalesNodes decides for an Auto Scaling group whose template is not at hand. The tag counts in any branch of an Fn::If.
+func (r *resource) scalesNodes() bool {
+	isTagged := judge.HasClusterTag(nil, []*attribute.Resource{r.forJudge}) && !isOtherKubernetes(r.Written())
+	mayHideTag := r.HasOpenChoice || !r.Properties.HasContent()
+	return isTagged || (mayHideTag && hasClusterTag(r.Written()))
 }
 
 // hasBootstrapInInit reports whether the files or commands that cfn-init gets are an EKS node's.

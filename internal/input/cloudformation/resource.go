@@ -20,6 +20,8 @@ type resource struct {
 	// child is the template of a nested stack, if udgen has found it.
 	child      *file
 	isAccepted bool
+	// isManaged marks a launch template that a managed node group uses.
+	isManaged bool
 }
 
 func newResource(s *stack, declared *template.Resource) *resource {
@@ -68,13 +70,4 @@ func (r *resource) templateBlock() *attribute.Value {
 		return block
 	}
 	return r.Properties.Get("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification")
-}
-
-// templateNames are the values that may name the resource's template. Some are nil.
-func (r *resource) templateNames() []*attribute.Value {
-	block := r.templateBlock()
-	return []*attribute.Value{
-		block.Get("Id"), block.Get("Name"), block.Get("LaunchTemplateId"), block.Get("LaunchTemplateName"),
-		r.Properties.Get("LaunchConfigurationName"),
-	}
 }

@@ -38,6 +38,7 @@ func (update) Judge(before, after *group.Group, onNode change.Set) change.Outcom
 
 	c.compareIdentity()
 	c.compare(c.before.managed, c.after.managed, effectOnManaged)
+	c.compareTemplateIdentity()
 	c.compare(c.before.template, c.after.template, c.effectOnTemplate)
 	c.compareScaling()
 
@@ -58,6 +59,19 @@ func (c *comparison) compareIdentity() {
 		effect = c.effectOfEdit(anotherTemplate)
 	}
 	c.add(change.Change{Kind: changeKind, Name: "logical ID", Old: new(old.address()), New: new(now.address())}, effect)
+}
+
+// compareTemplateIdentity is for a managed group that gets its template through an output, which reads the same for any template.
+func (c *comparison) compareTemplateIdentity() {
+	old, now := c.before.template, c.after.template
+	if old == nil || now == nil || old.address() == now.address() {
+		return
+	}
+
+	if managed := c.after.managed; managed != nil && managed.stack != now.stack {
+		field := change.Change{Kind: changeKind, Name: "launch template", Old: new(old.address()), New: new(now.address())}
+		c.add(field, change.MayReplace("the group gets another launch template"))
+	}
 }
 
 // fieldsOf has each property that is set, under its dotted path. A nil resource has none.

@@ -107,6 +107,9 @@ var nodeRules = []expect.Rule[string]{
 		section("Parameters", "Image: {Type: 'AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>', Default: "+al2023Path+"}"),
 		"error bootstrap-called:7", "AL2023", al2023Path, al2Path),
 
+	mended("an EKS image with no bootstrap", stack(template(onImage(al2Path), bareScript), scaling(scalesLatest)),
+		"error bootstrap-missing:7", "", bareScript, bootstrapSh),
+
 	mended("a literal block", inBottlerocket("|\n  [settings.kubernetes]\n\n  max-pods = 'x'"),
 		"error bottlerocket-invalid:9", "", "'x'", "58"),
 	mended("a folded block", inBottlerocket(">\n  [settings.kubernetes]\n\n  max-pods =\n  'x'"),

@@ -17,7 +17,7 @@ import (
 // Source is the resources that make some nodes.
 type Source struct {
 	judge.Base
-	// managed is nil for self-managed nodes, and template for a group that has none, or whose own is not in the input.
+	// managed is nil for self-managed nodes, and template for any group that has none, or whose own is not in the input.
 	managed, template *resource
 	scaling           []*resource
 	// allScaling has the address of each Auto Scaling group in the stack, whichever template it uses.
@@ -27,7 +27,7 @@ type Source struct {
 }
 
 // first is the resource that the group is named after.
-func (s *Source) first() *resource { return cmp.Or(s.managed, s.template) }
+func (s *Source) first() *resource { return cmp.Or(s.managed, s.template, lo.FirstOrEmpty(s.scaling)) }
 
 func (s *Source) nodes() judge.Nodes {
 	nodes := judge.Nodes{
@@ -38,7 +38,7 @@ func (s *Source) nodes() judge.Nodes {
 		Spell:         spell,
 	}
 
-	if s.first().stack.HasMacros() {
+	if s.first().stack.HasMacros() || (s.template != nil && s.template.stack.HasMacros()) {
 		nodes.Context.Severity = atMostWarning
 	}
 
@@ -66,8 +66,8 @@ func (s *Source) Complete(g *group.Group, described []group.Description) {
 	nodes := s.nodes()
 	s.findCluster(&nodes, described)
 
-	if s.template == nil && s.managed.templateBlock().HasContent() {
-		judge.NoteUnknownTemplate(g, s.managed.templateBlock().KeyAt)
+	if reference := s.first().templateReference(); s.template == nil && reference.HasContent() {
+		judge.NoteUnknownTemplate(g, reference.KeyAt)
 	}
 	s.Judge(g, nodes)
 }

@@ -67,6 +67,8 @@ func (e evaluator) named(name string, at finding.Place) *attribute.Value {
 	case resource != nil:
 		e.checkExists(resource, at)
 		return e.refToResource(resource, at)
+	case e.Path != "" && (name == "AWS::StackName" || name == "AWS::StackId"): // which CloudFormation makes up for a nested stack
+		return opaque(at, name, e.Path)
 	case variable != "":
 		return e.variable(variable, at)
 	case e.mayGainNames:

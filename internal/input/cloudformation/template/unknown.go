@@ -39,8 +39,11 @@ func (e evaluator) derived(c call, cause string, inputs ...*attribute.Value) *at
 }
 
 func (e evaluator) importValue(c call) *attribute.Value {
-	name := e.value(c.argument).Text
-	return opaque(c.at, "ImportValue "+nameInHole(name), attribute.New(name, c.at).Digest())
+	return imported(c.at, e.value(c.argument).Text)
+}
+
+func imported(at finding.Place, name string) *attribute.Value {
+	return opaque(at, "ImportValue "+nameInHole(name), attribute.New(name, at).Digest())
 }
 
 // nameInHole is a short form of a text that may have holes itself.
