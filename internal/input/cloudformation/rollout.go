@@ -28,6 +28,8 @@ type comparison struct {
 	reasons       change.Reasons
 	// isUserDataShown says that the differences already have those in the user data.
 	isUserDataShown bool
+	// isMoved says that the group is now in another nested stack.
+	isMoved bool
 }
 
 func (update) Judge(before, after *group.Group, onNode change.Set) change.Outcome {
@@ -35,6 +37,7 @@ func (update) Judge(before, after *group.Group, onNode change.Set) change.Outcom
 	c.before, _ = before.Source().(*Source)
 	c.after, _ = after.Source().(*Source)
 	c.isUserDataShown = !c.differences.IsEmpty()
+	c.isMoved = c.before.first().stack.Path != c.after.first().stack.Path
 
 	c.compareIdentity()
 	c.compare(c.before.managed, c.after.managed, effectOnManaged)
@@ -102,10 +105,33 @@ func (c *comparison) compare(before, after *resource, effectOf func(r *resource,
 
 		if path == "Condition" || path == "" { // the second is for properties that are unknown as a whole
 			c.add(field, change.MayReplace(field.Name+" depends on a value that udgen does not know"))
-		} else {
-			c.add(field, effectOf(r, path).UnlessUnknown(field))
+			continue
+		}
+
+		effect := effectOf(r, path).UnlessUnknown(field)
+		if changed := c.changedReferents(field); effect.Verdict == change.Maybe && len(changed) > 0 {
+			effect.Reason = field.Name + " refers to " + strings.Join(changed, " and ") + ", which CloudFormation may replace"
+		}
+		c.add(field, effect)
+	}
+}
+
+// changedReferents names the resources that a field refers to in both versions, if they have changed in a way that matters.
+func (c *comparison) changedReferents(field change.Change) []string {
+	old, now := c.before.referents(lo.FromPtr(field.Old)), c.after.referents(lo.FromPtr(field.New))
+
+	var changed []string
+	for hole, path := range now {
+		isSameReference := func(oldHole string) bool {
+			return old[oldHole] == path && text.ShowHoles(oldHole) == text.ShowHoles(hole)
+		}
+		if old[hole] == "" && slices.ContainsFunc(lo.Keys(old), isSameReference) {
+			changed = append(changed, strings.TrimPrefix(path, "/"))
 		}
 	}
+
+	slices.Sort(changed)
+	return slices.Compact(changed)
 }
 
 func (c *comparison) add(field change.Change, effect change.Effect) {
@@ -117,7 +143,22 @@ func (c *comparison) add(field change.Change, effect change.Effect) {
 		}
 		field.Old, field.New = asBase64(field.Old), asBase64(field.New)
 	}
+
+	if looksTheSame(field) {
+		if c.isMoved { // so that each reference is to a new resource, as the logical ID already shows
+			return
+		}
+		field.New = new(*field.New + " (may differ)")
+	}
 	c.differences.Changes = append(c.differences.Changes, field)
+}
+
+// looksTheSame is true if only what stands behind the names of unknown values has changed.
+func looksTheSame(field change.Change) bool {
+	if field.Old == nil || field.New == nil {
+		return false
+	}
+	return text.HasHole(*field.New) && text.ShowHoles(*field.Old) == text.ShowHoles(*field.New)
 }
 
 func asBase64(userData *string) *string {

@@ -7,7 +7,18 @@ import (
 
 	"github.com/udgen/udgen/internal/input/change"
 	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/testing/expect"
+	"github.com/udgen/udgen/nodegroup"
 )
+
+func judged(old, now nodegroup.Input) change.Outcome {
+	before, after := (*group.Group)(old.Groups[0]), (*group.Group)(now.Groups[0])
+	return after.Source().Rollout().Judge(before, after, change.Set{})
+}
+
+func referring(kind string, properties ...string) string {
+	return managed("NodegroupName: !Ref Other") + resource("Other", kind, properties...)
+}
 
 func TestWhichEditsReplaceNodes(t *testing.T) {
 	const (
@@ -23,6 +34,8 @@ func TestWhichEditsReplaceNodes(t *testing.T) {
 	}
 	configured := resource("Template", "AWS::AutoScaling::LaunchConfiguration", "KeyName: old", ownImage, bootstrapSh) +
 		scaling("LaunchConfigurationName: !Ref Template") + "    UpdatePolicy: " + rolling + "\n"
+	secured := template("SecurityGroupIds: [!Ref Group]") + managed(usesLatest) +
+		resource("Group", "AWS::EC2::SecurityGroup", "VpcId: !Ref Network") + resource("Network", "AWS::EC2::VPC", "CidrBlock: 10.0.0.0/16")
 
 	for name, e := range map[string]struct {
 		resources, old, now string
@@ -50,6 +63,11 @@ func TestWhichEditsReplaceNodes(t *testing.T) {
 			resources: on("'7'"), old: "Properties:", now: "Properties:\n      LaunchTemplateName: new", want: change.Yes,
 		},
 
+		"a role's name":          {resources: referring("AWS::IAM::Role", "RoleName: old"), want: change.Maybe, says: "refers to Other"},
+		"a group's network":      {resources: secured, old: "10.0.", now: "10.1.", want: change.Maybe, says: "refers to Group"},
+		"another type":           {resources: referring("Custom::Name", "A: old"), want: change.Maybe},
+		"a choice of properties": {resources: referring("AWS::IAM::Role", "Fn::If: [IsWeb, {Path: old}, {}]"), want: change.Maybe},
+
 		"no policy":            {resources: scaled("{}", scalesLatest), want: change.No, says: "no UpdatePolicy"},
 		"another policy":       {resources: scaled("{AutoScalingScheduledAction: {}}", scalesLatest), want: change.No},
 		"a rolling update":     {resources: scaled(rolling, scalesLatest), want: change.Yes},
@@ -69,12 +87,31 @@ func TestWhichEditsReplaceNodes(t *testing.T) {
 		"a launch configuration": {resources: configured, want: change.Yes},
 	} {
 		content := stack(e.resources) + declarations
-		before := (*group.Group)(loadOne(content).Groups[0])
-		after := (*group.Group)(loadOne(strings.Replace(content, cmp.Or(e.old, "old"), cmp.Or(e.now, "new"), 1)).Groups[0])
-
-		outcome := after.Source().Rollout().Judge(before, after, change.Set{})
+		outcome := judged(loadOne(content), loadOne(strings.Replace(content, cmp.Or(e.old, "old"), cmp.Or(e.now, "new"), 1)))
 		if outcome.Verdict != e.want || !strings.Contains(outcome.Explanation, e.says) || outcome.IsEmpty() {
 			t.Errorf("%s: want %s, saying %q, got %+v", name, e.want, e.says, outcome)
 		}
+	}
+}
+
+func TestHarmlessEditsOfWhatAGroupRefersTo(t *testing.T) {
+	for old, now := range map[string]string{
+		referring("AWS::IAM::Role", "ManagedPolicyArns: [a]"): referring("AWS::IAM::Role", "ManagedPolicyArns: [b]", "Tags: []"),
+		referring("AWS::EKS::Cluster", "Logging: a"):          referring("AWS::EKS::Cluster", "Logging: b"),
+		referring("Custom::Name", "A: !Ref Other", "B: b"):    referring("Custom::Name", "B: b", "A: {Ref: Other}", "Tags: [a]"),
+	} {
+		if outcome := judged(loadOne(stack(old)), loadOne(stack(now))); !outcome.IsEmpty() {
+			t.Errorf("%s: want no difference, got %+v", now, outcome)
+		}
+	}
+}
+
+func TestARenamedStackDoesNotListItsReferences(t *testing.T) {
+	in := func(id string) nodegroup.Input {
+		return load(expect.Files{"root.yaml": stack(nested(id, "a.yaml")), "a.yaml": stack(managed(usesLatest), template("KeyName: a"))})
+	}
+
+	if outcome := judged(in("A"), in("B")); outcome.Verdict != change.Yes || len(outcome.Changes) != 1 {
+		t.Errorf("want only the logical ID, got %+v", outcome)
 	}
 }

@@ -29,6 +29,11 @@ type Source struct {
 // first is the resource that the group is named after.
 func (s *Source) first() *resource { return cmp.Or(s.managed, s.template, lo.FirstOrEmpty(s.scaling)) }
 
+// referents has the references in a text of the group or its template, which may be from two files.
+func (s *Source) referents(written string) map[string]string {
+	return lo.Assign(s.first().stack.Referents(written), cmp.Or(s.template, s.first()).stack.Referents(written))
+}
+
 func (s *Source) nodes() judge.Nodes {
 	nodes := judge.Nodes{
 		Managed:       s.managed.data(),

@@ -99,7 +99,7 @@ func (e evaluator) refToResource(r *Resource, at finding.Place) *attribute.Value
 			}
 		}
 	}
-	return opaque(at, "Ref "+r.ID, e.Path)
+	return e.reference(r.ID, "Ref "+r.ID, at)
 }
 
 func (e evaluator) checkExists(r *Resource, at finding.Place) {
@@ -143,7 +143,7 @@ func (e evaluator) attribute(id, name string, at finding.Place) *attribute.Value
 }
 
 func (s *Stack) attributeOf(id, name string, at finding.Place) *attribute.Value {
-	return opaque(at, id+"."+name, s.Path)
+	return s.reference(id, id+"."+name, at)
 }
 
 // resourceOf is the logical ID in the argument of an Fn::GetAtt, or "" if a function gives it.

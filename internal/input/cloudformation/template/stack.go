@@ -15,6 +15,8 @@ type Deployment struct {
 	steps int
 	// ssmPaths has the path of each SSM parameter, by the hole that stands for its value.
 	ssmPaths map[string]string
+	// referents has the path of each resource, by each hole that refers to it.
+	referents map[string]string
 }
 
 // Stack is a template with values for its parameters.
@@ -32,6 +34,9 @@ type Stack struct {
 	conditions map[string]*Decision
 	// isNaming has the clusters whose names are being worked out.
 	isNaming map[*Resource]bool
+	// identities are those of the resources that are referred to, and depth counts those being worked out.
+	identities map[*Resource]string
+	depth      int
 }
 
 // Stack starts a stack of a template. A nested one has a path, and the parameters that its parent passes.
@@ -48,6 +53,7 @@ func (d *Deployment) Stack(t *Template, path string, passed *attribute.Value) *S
 		passed:     passed,
 		parameters: map[string]*attribute.Value{},
 		conditions: map[string]*Decision{},
+		identities: map[*Resource]string{},
 		isNaming:   map[*Resource]bool{},
 	}
 }
