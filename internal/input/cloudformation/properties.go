@@ -1,77 +1,97 @@
 package cloudformation
 
 import (
-	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/text"
 )
 
-// property is one that udgen reads.
-type property struct {
-	name string
-	kind attribute.Kind
+var shapes = map[attribute.Kind]string{attribute.Scalar: "a string", attribute.List: "a list", attribute.Map: "a map"}
+
+// speller checks the keys of one resource.
+type speller struct {
+	*finding.Report
+	resourceType string
+	schema       property
 }
-
-var (
-	ofInstances = []property{
-		{name: "UserData"}, {name: "ImageId"}, {name: "InstanceType"},
-		{name: "BlockDeviceMappings", kind: attribute.List}, {name: "MetadataOptions", kind: attribute.Map},
-	}
-	propertiesByType = map[string][]property{
-		nodegroup: {
-			{name: "AmiType"}, {name: "CapacityType"}, {name: "ClusterName"}, {name: "Version"},
-			{name: "InstanceTypes", kind: attribute.List}, {name: "Taints", kind: attribute.List},
-			{name: "Labels", kind: attribute.Map}, {name: "LaunchTemplate", kind: attribute.Map},
-		},
-		launchTemplate:      {{name: "LaunchTemplateData", kind: attribute.Map}},
-		launchConfiguration: ofInstances,
-		autoScalingGroup:    {{name: "LaunchTemplate", kind: attribute.Map}, {name: "MixedInstancesPolicy", kind: attribute.Map}},
-	}
-	shapes = map[attribute.Kind]string{attribute.Scalar: "a string", attribute.List: "a list", attribute.Map: "a map"}
-)
 
 // checkProperties reports the mistakes by which udgen would pass over a property, and so call the group ok. It is no
 // check of the whole schema.
 func (r *resource) checkProperties(report *finding.Report) {
-	checkEntries(report, r.Properties, propertiesByType[r.Type])
-
-	switch r.Type {
-	case launchTemplate:
-		checkEntries(report, r.settings(), ofInstances)
-		r.checkMisplaced(report, "move it into LaunchTemplateData", "UserData", "ImageId")
-	case nodegroup:
-		r.checkMisplaced(report, "move it into the LaunchTemplateData of the group's launch template", "UserData", "ImageId")
-	}
-}
-
-func checkEntries(report *finding.Report, object *attribute.Value, known []property) {
-	for _, entry := range object.Entries() {
-		if i := slices.IndexFunc(known, func(p property) bool { return p.name == entry.Key }); i >= 0 {
-			checkShape(report, entry, known[i].kind)
-			continue
-		}
-
-		if i := slices.IndexFunc(known, func(p property) bool { return finding.IsSlipOf(entry.Key, p.name) }); i >= 0 {
-			report.Errorf(entry.KeyAt, finding.StackInvalid, "there is no property %s here", finding.Short(entry.Key)).
-				Hint("did you mean %s?", known[i].name)
-		}
-	}
-}
-
-func checkShape(report *finding.Report, entry *attribute.Value, kind attribute.Kind) {
-	if entry.Kind == kind || entry.IsUnknown() || !entry.HasContent() {
+	properties := propertiesOf(r.Type)
+	if properties == nil {
 		return
 	}
 
-	report.Errorf(entry.KeyAt, finding.StackInvalid, "%s must be %s, and is %s", entry.Key, shapes[kind], shapes[entry.Kind]).
-		Hint("write it as %s", shapes[kind])
+	s := speller{Report: report, resourceType: r.Type, schema: schemaOf(properties)}
+	s.checkFields(r.stack.Outline(r.Evaluated), s.schema)
 }
 
-func (r *resource) checkMisplaced(report *finding.Report, remedy string, names ...string) {
-	for _, entry := range r.Properties.Entries() {
-		if slices.Contains(names, entry.Key) {
-			report.Errorf(entry.KeyAt, finding.StackInvalid, "%s has no property %s", r.Type, entry.Key).Hint("%s", remedy)
+func (s speller) checkFields(value *attribute.Value, holder property) {
+	for _, entry := range value.Entries() {
+		field, isKnown := holder.field(entry.Key)
+
+		switch {
+		case isKnown:
+			s.check(entry, field)
+		case !text.HasHole(entry.Key):
+			s.reportStray(entry, holder)
 		}
+	}
+}
+
+func (s speller) check(entry *attribute.Value, p property) {
+	if p.kind == anyShape || entry.IsUnknown() || !entry.HasContent() {
+		return
+	}
+	if entry.Kind != p.kind {
+		s.Errorf(entry.KeyAt, finding.StackInvalid, "%s must be %s, and is %s", entry.Key, shapes[p.kind], shapes[entry.Kind]).
+			Hint("write it as %s", shapes[p.kind])
+		return
+	}
+
+	if len(p.fields) > 0 {
+		for _, block := range entry.Blocks() {
+			s.checkFields(block, p)
+		}
+	}
+}
+
+// reportStray only warns of a key that may be newer than udgen's list.
+func (s speller) reportStray(entry *attribute.Value, holder property) {
+	key := finding.Short(entry.Key)
+	if remedy := s.remedyFor(entry.Key, holder); remedy != "" {
+		s.Errorf(entry.KeyAt, finding.StackInvalid, "there is no property %s here", key).Hint("%s", remedy)
+		return
+	}
+
+	s.Warnf(entry.KeyAt, finding.StackInvalid, "udgen knows no property %s here, and CloudFormation refuses one that does not exist", key).
+		Hint("check its name and its place in the reference for %s", s.resourceType)
+}
+
+// remedyFor is "" unless the key is sure to be a mistake.
+func (s speller) remedyFor(key string, holder property) string {
+	names := holder.fieldNames()
+	meant, isSlip := lo.Find(names, func(name string) bool { return finding.IsSlipOf(key, name) })
+	home, isMisplaced := s.schema.holderOf(key)
+	_, isOfInstances := object("", ofTemplateData()).field(key)
+
+	switch {
+	case isMisplaced && home.name == "":
+		return "move it out, beside Properties"
+	case isMisplaced:
+		return "move it into " + home.name
+	case isSlip:
+		return "did you mean " + meant + "?"
+	case isOfInstances && s.resourceType == nodegroup:
+		return "move it into the LaunchTemplateData of the group's launch template"
+	case holder.isClosed:
+		return "use only " + strings.Join(names, ", ")
+	default:
+		return ""
 	}
 }

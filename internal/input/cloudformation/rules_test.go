@@ -62,6 +62,23 @@ var refusedRules = []expect.Rule[string]{
 		"error stack-invalid:5", "must be a map", "[{team: web}]", "{team: web}"),
 	mended("user data one level up", stack(template("KeyName: a")+indented(6, mimeNodeConfig)),
 		"error stack-invalid:7", "move it into LaunchTemplateData", "      UserData", "        UserData"),
+	mended("taints beside Properties", stack(managed()+indented(4, "Taints: []")),
+		"error stack-invalid:8", "move it into Properties", "Taints", "  Taints"),
+	mended("a policy among the properties", stack(managed("DeletionPolicy: Retain")),
+		"error stack-invalid:5", "beside Properties", "DeletionPolicy", "NodegroupName"),
+	mended("the case of Properties", strings.Replace(stack(managed()), "Properties", "properties", 1),
+		"error stack-invalid:4", "mean Properties", "properties", "Properties"),
+	mended("a taint's field", stack(managed("Taints: [{Key: a, Vaule: b, Effect: NO_SCHEDULE}]")),
+		"error stack-invalid:5", "mean Value", "Vaule", "Value"),
+	mended("a field of the metadata", stack(template("MetadataOptions: {HTTPTokens: required}"), managed(usesLatest)),
+		"error stack-invalid:6", "mean HttpTokens", "HTTP", "Http"),
+	mended("a field of a disk", stack(template("BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeTyp: gp3}}]"), managed(usesLatest)),
+		"error stack-invalid:6", "mean VolumeType", "Typ:", "Type:"),
+	mended("Auto Scaling's word for the template", stack(managed("LaunchTemplate: {LaunchTemplateId: lt-1}")),
+		"error stack-invalid:5", "Id, Name, Version", "LaunchTemplateId", "Id"),
+	mended("an instance's field on the group", stack(managed("KeyName: a")),
+		"error stack-invalid:5", "group's launch template", "KeyName", "NodegroupName"),
+	mended("a property that may be new", stack(managed("Flavour: a")), "warning stack-invalid:5", "Flavour", "Flavour", "NodegroupName"),
 }
 
 func TestWhatCloudFormationRefuses(t *testing.T) { expect.Rules(t, validate, refusedRules) }

@@ -96,6 +96,24 @@ func (s *Stack) Evaluate(r *Resource) *Evaluated {
 	return result
 }
 
+// Outline is a resource's own keys, of which only Properties has its value.
+func (s *Stack) Outline(r *Evaluated) *attribute.Value {
+	outline := attribute.NewMap(r.At)
+	for _, n := range r.node.Entries() {
+		if isExpandedLater(n) {
+			continue
+		}
+
+		entry := *null(s.keyAt(n))
+		if n.Key == "Properties" {
+			entry = *r.Properties
+		}
+		entry.Key = n.Key
+		outline.Children = append(outline.Children, &entry)
+	}
+	return outline
+}
+
 // The limits. CloudFormation takes a template of 1 MB, and EC2 user data of 16 KB.
 const (
 	mostSteps    = 1_000_000
