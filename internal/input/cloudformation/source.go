@@ -2,6 +2,7 @@ package cloudformation
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -74,7 +75,18 @@ func (s *Source) Complete(g *group.Group, described []group.Description) {
 	if reference := s.first().templateReference(); s.template == nil && reference.HasContent() {
 		judge.NoteUnknownTemplate(g, reference.KeyAt)
 	}
+	s.checkQuotes(g.Report(), nodes.Managed.Get("version"), nodes.Version)
 	s.Judge(g, nodes)
+}
+
+// checkQuotes only warns, since whether the zero is lost depends on the tools that the template passes through.
+func (s *Source) checkQuotes(r *finding.Report, versions ...*attribute.Value) {
+	for _, version := range versions {
+		if s.first().stack.IsDecimal(version) && strings.HasSuffix(version.Text, "0") {
+			r.Warnf(version.At, finding.LaunchInvalid, "without quotes %s is a number, which may reach EKS as %s",
+				version.Text, strings.TrimRight(version.Text, "0")).Hint("write %q", version.Text)
+		}
+	}
 }
 
 // findCluster takes the version of the image before that of the cluster, since kubelet comes with the image.

@@ -48,6 +48,7 @@ const (
 	image        = `image_id = "ami-1"`
 	al2          = `ami_type = "AL2_x86_64"`
 	al2023       = `ami_type = "AL2023_x86_64_STANDARD"`
+	custom       = `ami_type = "CUSTOM"`
 	bottlerocket = `ami_type = "BOTTLEROCKET_x86_64"`
 )
 
@@ -129,6 +130,16 @@ func TestTheImageAndTheVersion(t *testing.T) {
 			Right: nodeGroup(al2023)},
 		{Name: "lower case", Wrong: nodeGroup(`capacity_type = "spot"`), Want: "error launch-invalid:2", Says: `"SPOT"`,
 			Right: nodeGroup(`capacity_type = "SPOT"`)},
+		{Name: "a type that is not known", Wrong: nodeGroup("ami_type = var.a"), Want: "note value-unchecked:2", Says: "--var a=",
+			Right: nodeGroup(al2023)},
+		{Name: "CUSTOM with no template", Wrong: nodeGroup(custom), Want: "error launch-invalid:2", Says: "image_id",
+			Right: nodeGroup(custom, `launch_template { id = "lt-1" }`)},
+		{Name: "CUSTOM with no image", Wrong: nodeGroup(custom, usesTemplate) + template(), Want: "warning launch-invalid:2",
+			Right: onTemplate(custom, image, bootstrap)},
+		{Name: "a version as a number", Wrong: nodeGroup("version = 1.30"), Want: "error launch-invalid:2", Says: "1.30",
+			Right: nodeGroup(`version = "1.30"`)},
+		{Name: "the cluster's, before EKS", Wrong: cluster(`"1.9"`) + nodeGroup(inCluster), Want: "error launch-invalid:3",
+			Right: cluster(`"1.10"`) + nodeGroup(inCluster)},
 		{Name: "AL2 too late", Wrong: nodeGroup(al2, `version = "1.33"`), Want: "warning family-unsupported:2",
 			Right: nodeGroup(al2, `version = "1.32"`)},
 		{Name: "in the cluster's version", Wrong: nodeGroup(al2, inCluster) + cluster(`"1.33"`), Want: "warning family-unsupported:2",

@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/text"
 )
@@ -28,6 +29,9 @@ var (
 func (j judge) checkManaged() {
 	j.checkChoice("ami_type", AMITypes)
 	j.checkChoice("capacity_type", CapacityTypes)
+	j.noteUnknownAMIType()
+	j.checkCustomImage()
+	j.checkVersion()
 	if j.Managed == nil || j.Template == nil {
 		return
 	}
@@ -49,6 +53,43 @@ func (j judge) checkManaged() {
 	if profile := j.Template.Get("iam_instance_profile"); isSure(profile) {
 		j.Errorf(profile.KeyAt, finding.LaunchInvalid, "EKS refuses a managed node group whose launch template has an instance profile").
 			Hint("remove it: the group's %s gives the role", j.spell("node_role_arn"))
+	}
+}
+
+// noteUnknownAMIType is needed as the family decides most checks of the user data. In a plan, unknown means left to EKS.
+func (j judge) noteUnknownAMIType() {
+	if amiType := j.Managed.Get("ami_type"); amiType != nil && j.IsFilledIn == nil {
+		j.Unchecked(amiType.At, amiType.Text)
+	}
+}
+
+// checkCustomImage reports a group that asks for its own image, and names none.
+func (j judge) checkCustomImage() {
+	amiType := j.own("ami_type")
+	if amiType.String() != "CUSTOM" || j.namesImage() {
+		return
+	}
+
+	remedy := "give it a launch template with an " + j.spell("image_id") + ", or use one of EKS's types"
+	switch {
+	case j.Template != nil: // only a warning, as the group may be on an earlier version that has an image
+		j.Warnf(amiType.At, finding.LaunchInvalid, "%s is CUSTOM, but the launch template has no %s",
+			j.spell("ami_type"), j.spell("image_id")).Hint("%s", remedy)
+	case !j.Managed.Get("launch_template").HasContent():
+		j.Errorf(amiType.At, finding.LaunchInvalid, "EKS refuses the %s CUSTOM for a group with no launch template", j.spell("ami_type")).
+			Hint("%s", remedy)
+	}
+}
+
+// checkVersion reports one from before EKS, which is what becomes of 1.30 when it is read as a number.
+func (j judge) checkVersion() {
+	const firstMinor = 10
+
+	for _, version := range []*attribute.Value{j.Managed.Get("version"), j.Version} {
+		if minor, isKnown := kubelet.Minor(version.String()); isKnown && minor < firstMinor {
+			j.Errorf(version.At, finding.LaunchInvalid, "EKS has no Kubernetes %s", finding.Short(version.Text)).
+				Hint("if you mean 1.%d0, write that in quotes", minor)
+		}
 	}
 }
 

@@ -207,5 +207,13 @@ func (e evaluator) literal(n *tree.Node) *attribute.Value {
 	if !e.isVerbatim {
 		traced = e.withoutSub(traced)
 	}
+	if n.Kind == tree.Float {
+		e.decimals[traced] = true
+	}
 	return fromTraced(traced, at)
+}
+
+// IsDecimal reports whether a value is written as a number with a fraction, and not in quotes.
+func (d *Deployment) IsDecimal(value *attribute.Value) bool {
+	return value != nil && d.decimals[value.Traced]
 }

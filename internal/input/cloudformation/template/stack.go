@@ -3,6 +3,7 @@ package template
 import (
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/attribute"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // Deployment is what one stack and the stacks nested in it share.
@@ -17,6 +18,8 @@ type Deployment struct {
 	ssmPaths map[string]string
 	// referents has the path of each resource, by each hole that refers to it.
 	referents map[string]string
+	// decimals has the text of each number with a fraction.
+	decimals map[*text.Traced]bool
 }
 
 // Stack is a template with values for its parameters.
@@ -43,6 +46,7 @@ type Stack struct {
 func (d *Deployment) Stack(t *Template, path string, passed *attribute.Value) *Stack {
 	if path == "" { // a long template may take more steps, as long as nothing in it multiplies them
 		d.steps -= len(t.File.String()) / 2
+		d.decimals = map[*text.Traced]bool{}
 	}
 	d.spend(t.start, len(t.Resources))
 
