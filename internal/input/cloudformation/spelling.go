@@ -50,8 +50,10 @@ func spell(name string) string {
 	return property.String()
 }
 
-// commands respells the one remedy of the report's own that names a tool: that for a value which no variable can give.
+// commands respells the remedies that do not work on a template.
 var commands = strings.NewReplacer(
 	"check a plan too: terraform show -json PLAN | udgen validate -",
 	"once the stack is deployed, check its user data with udgen inspect --launch-template NAME",
+
+	"; udgen convert", "; given the user data in a file of its own, udgen convert",
 )

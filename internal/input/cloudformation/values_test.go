@@ -123,6 +123,7 @@ func TestANoEchoValueIsNeverShown(t *testing.T) {
 	for _, content := range []string{
 		labelled("!Sub 'a b ${Token}'", declarations),
 		labelled("!Ref Team", "Parameters: {Team: {Type: String, Default: a b}, Token: {Type: String, NoEcho: true, Default: hunter2}}"),
+		labelled("a b", section("Parameters", "T:", "  NoEcho: true", "  Default: a", "  Default: hunter2")),
 		`{"Parameters": {"T": {"NoEcho": "true", "Default": "hunter2"}}, "Resources": {"Web": {"Type": "AWS::EKS::Nodegroup", ` +
 			`"Properties": {"Labels": {"a": "b c", "d": {"Ref": "T"}}}}}}`,
 	} {
@@ -134,13 +135,26 @@ func TestANoEchoValueIsNeverShown(t *testing.T) {
 	}
 }
 
+func TestASyntaxErrorShowsNoSecret(t *testing.T) {
+	for _, value := range []string{"@hunter2", "*hunter2", `"hunter2" a`, `"hunter2\q"`, "hunter2\x01", "!!int hunter2", "{{hunter2}}: ]"} {
+		for _, name := range []string{"a.yaml", "a.template"} {
+			findings := load(expect.Files{name: labelled("a b", section("Parameters", "T:", "  NoEcho: true", "  Default: "+value))}).Validate()
+			if shown := fmt.Sprintf("%#v", findings); findings.Err() == nil || strings.Contains(shown, "hunter2") {
+				t.Errorf("want an error without the secret, got %s", shown)
+			}
+		}
+	}
+}
+
 func TestParseParameters(t *testing.T) {
 	for content, want := range map[string]map[string]string{
 		`[{"ParameterKey": "A", "ParameterValue": "b"}, {"ParameterKey": "C", "UsePreviousValue": true}]`: {"A": "b"},
 		`{"Parameters": {"A": 1}, "Tags": {"C": "d"}}`:                                                    {"A": "1"},
 		`{"Parameters": {"A": {"Type": "String"}}}`:                                                       nil,
-		`{"A": "b"}`: nil,
-		"A=b\n":      nil,
+		`["A=b=c", "D="]`: {"A": "b=c", "D": ""},
+		`["A"]`:           nil,
+		`{"A": "b"}`:      nil,
+		"A=b\n":           nil,
 	} {
 		values, isParameters := cloudformation.ParseParameters(content)
 		if expect.Equal(t, content, want != nil, isParameters); isParameters {

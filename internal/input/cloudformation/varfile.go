@@ -1,13 +1,15 @@
 package cloudformation
 
 import (
+	"strings"
+
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/text"
 )
 
-// ParseParameters reads a file of parameters as the AWS CLI or CodePipeline takes it: a list of ParameterKey and
-// ParameterValue, or a map under Parameters. It returns false for any other text.
+// ParseParameters reads a file of parameters as the AWS CLI or CodePipeline takes it: a list of NAME=VALUE or of
+// ParameterKey and ParameterValue, or a map under Parameters. It returns false for any other text.
 func ParseParameters(content string) (values map[string]string, isParameters bool) {
 	documents, isValid := tree.ParseYAML(new(finding.Report), finding.Place{}, text.Decode(content), tree.Dialect{})
 	if !isValid || len(documents) != 1 {
@@ -17,6 +19,11 @@ func ParseParameters(content string) (values map[string]string, isParameters boo
 
 	values = map[string]string{}
 	for _, item := range root.Items() {
+		if name, value, isPair := strings.Cut(item.String(), "="); isPair {
+			values[name] = value
+			continue
+		}
+
 		name, value := item.Get("ParameterKey"), item.Get("ParameterValue")
 		if name == nil {
 			return nil, false

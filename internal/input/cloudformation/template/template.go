@@ -4,8 +4,10 @@ package template
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -68,6 +70,7 @@ func Is(root *tree.Node) bool {
 func Parse(r *finding.Report, name, content string) []*Template {
 	file := text.File(name, content)
 	start := finding.Start(&finding.Source{Name: name, Traced: file})
+	defer hideSecrets(r, file)
 	if !finding.CheckText(r, start, content) {
 		return nil
 	}
@@ -84,6 +87,20 @@ func Parse(r *finding.Report, name, content string) []*Template {
 		}
 	}
 	return all
+}
+
+var nameOfAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`anchor '.*'`) })
+
+// hideSecrets keeps a file's text out of the findings of its parsing, as nothing then tells which line has a NoEcho default.
+func hideSecrets(r *finding.Report, file *text.Traced) {
+	if r.IsEmpty() || !strings.Contains(file.String(), "NoEcho") {
+		return
+	}
+
+	file.HoldsSecrets = true
+	if r.Failed() { // a password that starts with * is taken for an alias, which the message names
+		r.Redact(func(message string) string { return nameOfAnchor().ReplaceAllString(message, "anchor") })
+	}
 }
 
 func (t *Template) declare() {
