@@ -122,7 +122,7 @@ var nodeRules = []expect.Rule[string]{
 	mended("the family of a dynamic reference", stack(template(onImage(al2023Path), bootstrapSh)),
 		"error bootstrap-called:7", "AL2023", al2023Path, al2Path),
 	mended("convert takes no template", stack(template(onImage(al2023Path), bootstrapSh)),
-		"error bootstrap-called:7", "in a file of its own, udgen convert", al2023Path, al2Path),
+		"error bootstrap-called:7", "save the user data in a file", al2023Path, al2Path),
 	mended("a path that Sub builds",
 		stack(template("ImageId: !Sub '{{resolve:ssm:/aws/service/eks/optimized-ami/${Team}/amazon-linux-2/recommended/image_id}}'",
 			bootstrapSh))+section("Parameters", `Team: {Type: String, Default: "1.33"}`),

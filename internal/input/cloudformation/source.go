@@ -40,7 +40,7 @@ func (s *Source) nodes() judge.Nodes {
 		Managed:       s.managed.data(),
 		Template:      s.template.data(),
 		IsSelfManaged: len(s.scaling) > 0,
-		Context:       finding.Context{Words: commands.Replace, Routine: []string{template.Invalid}},
+		Context:       finding.Context{Words: inCloudFormation, Routine: []string{template.Invalid}},
 		Spell:         spell,
 	}
 

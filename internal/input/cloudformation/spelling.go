@@ -50,10 +50,12 @@ func spell(name string) string {
 	return property.String()
 }
 
-// commands respells the remedies that do not work on a template.
-var commands = strings.NewReplacer(
-	"check a plan too: terraform show -json PLAN | udgen validate -",
-	"once the stack is deployed, check its user data with udgen inspect --launch-template NAME",
+// inCloudFormation respells the remedies that do not work on a template.
+func inCloudFormation(wording string) string {
+	if strings.Contains(wording, "udgen convert") || strings.Contains(wording, "udgen render") {
+		return wording + " (it takes no template, so save the user data in a file first)"
+	}
 
-	"; udgen convert", "; given the user data in a file of its own, udgen convert",
-)
+	return strings.ReplaceAll(wording, "check a plan too: terraform show -json PLAN | udgen validate -",
+		"once the stack is deployed, check its user data with udgen inspect --launch-template NAME")
+}
