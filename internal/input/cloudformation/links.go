@@ -81,7 +81,8 @@ func (rd *reader) catalog() (inStacks, exported catalog) {
 }
 
 func (c catalog) named(name string) []*resource {
-	return slices.Concat(c[catalogKey{resourceType: launchTemplate, name: name}], c[catalogKey{resourceType: launchConfiguration, name: name}])
+	templates := c[catalogKey{resourceType: launchTemplate, name: name}]
+	return slices.Concat(templates, c[catalogKey{resourceType: launchConfiguration, name: name}])
 }
 
 func (rd *reader) linkTemplates() {

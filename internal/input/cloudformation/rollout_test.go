@@ -82,7 +82,8 @@ func TestWhichEditsReplaceNodes(t *testing.T) {
 		"its logical ID":       {resources: scaled("{}", mixed), old: "  Scaling:", now: "  Other:", want: change.Yes, says: "deleted"},
 		"it gets another one":  {resources: scaled("{}", mixed), old: "!Ref Template", now: "lt-1", want: change.Maybe},
 		"a template elsewhere": {
-			resources: scaling(scalesImported, clusterTag) + "    UpdatePolicy: " + rolling + "\n", old: "'3'", now: "'4'", want: change.Yes,
+			resources: scaling(scalesImported, clusterTag) + "    UpdatePolicy: " + rolling + "\n",
+			old:       "'3'", now: "'4'", want: change.Yes,
 		},
 		"a launch configuration": {resources: configured, want: change.Yes},
 	} {

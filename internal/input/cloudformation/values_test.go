@@ -137,8 +137,9 @@ func TestANoEchoValueIsNeverShown(t *testing.T) {
 
 func TestASyntaxErrorShowsNoSecret(t *testing.T) {
 	for _, value := range []string{"@hunter2", "*hunter2", `"hunter2" a`, `"hunter2\q"`, "hunter2\x01", "!!int hunter2", "{{hunter2}}: ]"} {
+		content := labelled("a b", section("Parameters", "T:", "  NoEcho: true", "  Default: "+value))
 		for _, name := range []string{"a.yaml", "a.template"} {
-			findings := load(expect.Files{name: labelled("a b", section("Parameters", "T:", "  NoEcho: true", "  Default: "+value))}).Validate()
+			findings := load(expect.Files{name: content}).Validate()
 			if shown := fmt.Sprintf("%#v", findings); findings.Err() == nil || strings.Contains(shown, "hunter2") {
 				t.Errorf("want an error without the secret, got %s", shown)
 			}
