@@ -106,7 +106,8 @@ func TestAnOwnTemplate(t *testing.T) {
 			Says: "plain.tpl", Right: selfManaged(v20, args, path("plain"))},
 		{Name: "beside parts", Wrong: managed(v21, path("node"), preParts), Want: dropped, Says: "takes its place",
 			Right: managed(v21, path("node"))},
-		{Name: "for CUSTOM", Wrong: managed(v21, custom, bootstrap, image), Want: "error field-missing:5", Says: "user_data_template_path",
+		{Name: "for CUSTOM", Wrong: managed(v21, custom, bootstrap, "ami_id = var.a"),
+			Want: "error field-missing:5", Says: "user_data_template_path",
 			Right: managed(v21, custom, bootstrap, image, path("plain"))},
 	})
 }
