@@ -51,7 +51,7 @@ func templateBehind(f *Finding, at Place, refused []any) string {
 	}
 
 	switch f.code {
-	case TemplateUnexpanded, Limit, TerraformSyntax:
+	case TemplateUnexpanded, Limit, TerraformSyntax, BuildFailed:
 		return ""
 	case Syntax, MIMEInvalid:
 		return TemplateTool(at.LineText())

@@ -28,9 +28,6 @@ var Kind = load.Kind{
 	},
 	Claims: claims,
 	Survey: readManifests,
-
-	Takes:     takes,
-	ReadFiles: addOthers,
 }
 
 // The types of resource that udgen reads.
@@ -65,8 +62,15 @@ func claims(d *manifest.Document) bool {
 
 // readManifests takes over the templates among the files that were parsed as manifests, and then reads the whole library.
 func readManifests(run *load.Run, files []*manifest.File) {
-	templates := libraryOf(run)
-	defer libraries.Delete(run)
+	templates := &library{run: run, byIdentity: map[string]*file{}}
+	for _, name := range run.Unparsed() {
+		if !hasOwnExtension(name) {
+			continue
+		}
+		if content, isReadable := readText(run, name); isReadable && IsTemplate(content) {
+			templates.add(name, content)
+		}
+	}
 
 	for _, file := range files {
 		if !file.Mentions("::") {
@@ -75,7 +79,7 @@ func readManifests(run *load.Run, files []*manifest.File) {
 
 		written, _, _ := file.Text().Origin(1, 1)
 		if file.Template != "" {
-			skipIfTemplated(run, file, written.String())
+			templates.takeUnparsed(file, written.String())
 			continue
 		}
 
@@ -99,15 +103,21 @@ func readManifests(run *load.Run, files []*manifest.File) {
 	templates.readAll()
 }
 
-// skipIfTemplated takes over a file that another tool must expand, if the result is a template.
-func skipIfTemplated(run *load.Run, file *manifest.File, content string) {
-	if run.IsLeftOut(file) || !IsTemplate(content) {
+// hasOwnExtension is true for a file that the reader of manifests takes for another tool's template, and does not parse.
+func hasOwnExtension(name string) bool { return strings.EqualFold(filepath.Ext(name), ".template") }
+
+// takeUnparsed takes over such a file, and one from which another tool makes a template.
+func (l *library) takeUnparsed(file *manifest.File, content string) {
+	if l.run.IsLeftOut(file) || !IsTemplate(content) {
 		return
 	}
+	l.run.LeaveOut(file)
 
-	run.LeaveOut(file)
-	if MentionsNodes(content) {
-		skipOtherTools(run, file.Name)
+	switch {
+	case hasOwnExtension(file.Name):
+		l.add(file.Name, content)
+	case MentionsNodes(content):
+		skipOtherTools(l.run, file.Name)
 	}
 }
 
@@ -118,33 +128,6 @@ func passOver(run *load.Run, file *manifest.File) {
 	isOtherKinds := file.Named || len(file.Documents) > 0 || file.Mentions("apiVersion") || !file.Mentions("AWS::")
 	if !isOtherKinds {
 		run.LeaveOut(file)
-	}
-}
-
-// otherExtensions are those of files that would be skipped as some other tool's templates, and not parsed.
-var otherExtensions = []string{".template", ".j2", ".tmpl", ".tpl", ".tftpl"}
-
-func takes(run *load.Run, name string) bool {
-	if !slices.Contains(otherExtensions, strings.ToLower(filepath.Ext(name))) || !run.System.IsFile(name) {
-		return false
-	}
-
-	content, isReadable := readText(run, name)
-	return isReadable && IsTemplate(content)
-}
-
-// addOthers leaves the reading to readManifests, as a template of one sort may nest one of the other.
-func addOthers(run *load.Run, names []string) {
-	templates := libraryOf(run)
-	for _, name := range names {
-		content, _ := readText(run, name)
-
-		switch {
-		case strings.EqualFold(filepath.Ext(name), ".template"):
-			templates.add(name, content)
-		case MentionsNodes(content):
-			skipOtherTools(run, name)
-		}
 	}
 }
 

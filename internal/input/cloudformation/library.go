@@ -2,7 +2,6 @@ package cloudformation
 
 import (
 	"strconv"
-	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/cloudformation/template"
@@ -27,15 +26,6 @@ type file struct {
 	parsing finding.Report
 
 	isNamed, isCounted, isOpened, isReported bool
-}
-
-// libraries has that of each run, from the kind's first hook to its last. A run has no place for a kind's own state.
-var libraries sync.Map
-
-func libraryOf(run *load.Run) *library {
-	stored, _ := libraries.LoadOrStore(run, &library{run: run, byIdentity: map[string]*file{}})
-	l, _ := stored.(*library)
-	return l
 }
 
 func (l *library) add(name, content string) *file {
