@@ -6,7 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/udgen/udgen/internal/parallel"
 )
 
 // Walk lists the files below a directory, in order. It leaves out hidden names,
@@ -85,32 +90,61 @@ func (w *walker) isMissing(target string) bool {
 	return err != nil
 }
 
-// enter lists a folder, whose real path is target.
+// enter adds what is below a folder, whose real path is target.
 func (w *walker) enter(folder, target string) {
-	if w.seen[target] {
-		return
+	below := w.list(folder, target)
+
+	w.found = append(w.found, below.files...)
+	w.links = append(w.links, below.links...)
+	w.err = cmp.Or(w.err, below.err)
+	for _, entered := range below.folders {
+		w.seen[entered] = true
 	}
-	w.seen[target] = true
+}
+
+// listing is what is below a folder. folders has real paths.
+type listing struct {
+	files, links, folders []string
+	err                   error
+}
+
+// list changes nothing, so that folders can be listed side by side.
+func (w *walker) list(folder, target string) listing {
+	if w.seen[target] {
+		return listing{}
+	}
 
 	entries, err := w.readDir(folder)
-	w.err = cmp.Or(w.err, err)
-
-	for _, entry := range entries {
-		name := w.join(folder, entry.Name())
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		isNeverInput := isHidden(entry.Name()) || entry.Name() == "node_modules"
-		if isNeverInput || isExcluded(w.excluded, w.root, name) {
-			continue
-		}
+		return isNeverInput || (len(w.excluded) > 0 && isExcluded(w.excluded, w.root, w.join(folder, entry.Name())))
+	})
 
-		switch {
+	folders := lo.Filter(entries, func(entry fs.DirEntry, _ int) bool { return entry.IsDir() })
+	inner := parallel.Map(folders, func(entry fs.DirEntry) listing {
+		return w.list(w.join(folder, entry.Name()), w.join(target, entry.Name()))
+	})
+
+	all := listing{folders: []string{target}, err: err}
+	for _, entry := range entries {
+		switch name := w.join(folder, entry.Name()); {
 		case entry.IsDir():
-			w.enter(name, w.join(target, entry.Name()))
+			all.add(inner[0])
+			inner = inner[1:]
 		case entry.Type().IsRegular():
-			w.found = append(w.found, name)
+			all.files = append(all.files, name)
 		case entry.Type()&fs.ModeSymlink != 0 && w.canFollow(name):
-			w.links = append(w.links, name)
+			all.links = append(all.links, name)
 		}
 	}
+	return all
+}
+
+func (l *listing) add(other listing) {
+	l.files = append(l.files, other.files...)
+	l.links = append(l.links, other.links...)
+	l.folders = append(l.folders, other.folders...)
+	l.err = cmp.Or(l.err, other.err)
 }
 
 // canFollow is false for a link to a folder in an FS, where a loop of links cannot be seen.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -11,14 +12,15 @@ import (
 	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/input/tool"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // builder builds the overlays of one run.
 type builder struct {
 	run *load.Run
 	*graph
-	// files are those with a mark, by their keys. One that has none is there as nil, once it has been looked at.
-	files    map[string]*manifest.File
+	// hasNodes says of each file that has been looked at, by its key, whether it has a part in nodes.
+	hasNodes map[string]bool
 	nodes    *focus
 	overlays []*overlay
 }
@@ -27,9 +29,14 @@ type builder struct {
 func (*builder) Builds(*manifest.Document) bool { return false }
 
 func (b *builder) Survey(files []*manifest.File) {
-	b.graph = newGraph(b.run)
-	b.files = lo.KeyBy(files, func(file *manifest.File) string { return b.run.Key(file.Name) })
+	withNodes := lo.Filter(files, func(file *manifest.File, _ int) bool { return !b.run.IsLeftOut(file) && b.shapesNodes(file) })
+	b.hasNodes = lo.SliceToMap(withNodes, func(file *manifest.File) (string, bool) { return b.run.Key(file.Name), true })
 
+	listed := readListed(b.run)
+	if b.hasNothingToBuild(listed, files, withNodes) {
+		listed, files = nil, withNodes
+	}
+	b.graph = newGraph(b.run, listed)
 	b.run.ConfigMaps.IsPatched = b.isPatchedConfigMap
 
 	installers := b.installersIn(files)
@@ -44,6 +51,25 @@ func (b *builder) Survey(files []*manifest.File) {
 		b.run.Leftovers.BuiltFolders = append(b.run.Leftovers.BuiltFolders, lo.Compact([]string{o.root.folder})...)
 	}
 	b.leaveOutBuilt(files)
+}
+
+// hasNothingToBuild goes by the kustomizations' words, since parsing them all would double the time for a repository of many.
+// One that leads to nodes has the name of their file, or names them in a patch, a remote base or a chart.
+func (b *builder) hasNothingToBuild(kustomizations []*text.Traced, files, withNodes []*manifest.File) bool {
+	addsToFolder := func(file *manifest.File) bool { return file.Mentions("kustomize") } // as Flux does, and an Application may
+	if len(b.run.Deployments) > 0 || !b.run.CoversRepository() || slices.ContainsFunc(files, addsToFolder) {
+		return false
+	}
+
+	words := lo.Map(withNodes, func(file *manifest.File, _ int) string { return strings.ToLower(filepath.Base(file.Name)) })
+	words = lo.Uniq(append(words, "pool", "class", "karpenter", "helmcharts"))
+
+	// The search costs as much as parsing if there are very many names.
+	const mostWords = 100
+	return len(words) <= mostWords && !slices.ContainsFunc(kustomizations, func(content *text.Traced) bool {
+		lower := strings.ToLower(content.String())
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+	})
 }
 
 // leaveOutBuilt keeps a resource that the user has named, who then means it as it stands.
@@ -70,7 +96,7 @@ func (b *builder) leaveOutBuilt(files []*manifest.File) {
 		isBuilt := b.nodes.wants(file.Name) && (isResource[key] || slices.ContainsFunc(broken, mayList))
 
 		switch {
-		case isPatch[key] || (!file.Named && (isBuilt || slices.Contains(namesOfKustomization, filepath.Base(file.Name)))):
+		case isPatch[key] || (isBuilt && !file.Named):
 			b.run.LeaveOut(file)
 		case !file.Named && !b.run.IsLeftOut(file):
 			b.noteIfUnlisted(file)
@@ -80,8 +106,12 @@ func (b *builder) leaveOutBuilt(files []*manifest.File) {
 
 // noteIfUnlisted is for a pool that someone has taken out of its kustomization, which deletes it and its nodes.
 func (b *builder) noteIfUnlisted(file *manifest.File) {
-	k := b.byFolder[b.run.Key(filepath.Dir(file.Name))]
-	if k == nil || !slices.ContainsFunc(file.AllDocuments(), isKarpenters) {
+	if !slices.ContainsFunc(file.AllDocuments(), isKarpenters) {
+		return
+	}
+
+	k := b.at(filepath.Dir(file.Name))
+	if k == nil || b.run.IsExcluded(k.Name) {
 		return
 	}
 

@@ -46,25 +46,20 @@ func (b *builder) focusOnNodes(overlays []*overlay) *focus {
 	var unseen []string
 	for _, k := range belowAll(overlays) {
 		for _, path := range k.files() {
-			if key := b.run.Key(path); !lo.HasKey(b.files, key) && !b.run.IsListed(path) && !b.run.IsExcluded(path) {
-				b.files[key] = nil
+			if !b.run.IsListed(path) && !lo.HasKey(b.hasNodes, b.run.Key(path)) && !b.run.IsExcluded(path) {
+				b.hasNodes[b.run.Key(path)] = false
 				unseen = append(unseen, path)
 			}
 		}
 	}
 	for _, file := range b.run.ReadManifests(unseen) {
-		b.files[b.run.Key(file.Name)] = file
-	}
-
-	isWanted := map[string]bool{}
-	for key, file := range b.files {
-		isWanted[key] = file != nil && !b.run.IsLeftOut(file) && b.shapesNodes(file)
+		b.hasNodes[b.run.Key(file.Name)] = b.shapesNodes(file)
 	}
 
 	mentions := func(k *kustomization) bool {
-		return k.patchesNodes() || k.downloadsNodes() || b.inflatesNodes(k) || k.mayListNodes(isWanted)
+		return k.patchesNodes() || k.downloadsNodes() || b.inflatesNodes(k) || k.mayListNodes(b.hasNodes)
 	}
-	return &focus{graph: b.graph, isWanted: isWanted, mentions: mentions, known: map[*kustomization]bool{}}
+	return &focus{graph: b.graph, isWanted: b.hasNodes, mentions: mentions, known: map[*kustomization]bool{}}
 }
 
 // shapesNodes takes a file that has a kind's mark, and cannot be read, for one that does.

@@ -70,19 +70,21 @@ type graph struct {
 	byFolder map[string]*kustomization
 }
 
-func newGraph(run *load.Run) *graph {
-	g := &graph{run: run, byFolder: map[string]*kustomization{}}
-
+// readListed reads the kustomizations at the run's paths.
+func readListed(run *load.Run) []*text.Traced {
 	var names []string
 	for _, e := range run.Listed() {
 		if slices.Contains(namesOfKustomization, filepath.Base(e.Path)) {
 			names = append(names, e.Path)
 		}
 	}
+	return parallel.Map(lo.UniqBy(names, filepath.Dir), func(name string) *text.Traced { return read(run, name) })
+}
 
-	g.listed = parallel.Map(lo.UniqBy(names, filepath.Dir), g.read)
+func newGraph(run *load.Run, listed []*text.Traced) *graph {
+	g := &graph{run: run, listed: parallel.Map(listed, parseKustomization), byFolder: map[string]*kustomization{}}
 	for _, k := range g.listed {
-		g.byFolder[g.run.Key(k.folder)] = k
+		g.byFolder[run.Key(k.folder)] = k
 	}
 	for _, k := range g.listed {
 		g.link(k)
@@ -109,9 +111,13 @@ func (k *kustomization) hasPatch(run *load.Run, name string) bool {
 	return slices.ContainsFunc(k.patchFiles, func(path string) bool { return run.Key(path) == run.Key(name) })
 }
 
-func (g *graph) read(name string) *kustomization {
-	content, _ := g.run.System.Read(name, tree.MaxFile) // kustomize will say why it is of no use
-	return &kustomization{Settings: manifest.ParseSettings(text.File(name, text.Decode(content))), folder: filepath.Dir(name)}
+func read(run *load.Run, name string) *text.Traced {
+	content, _ := run.System.Read(name, tree.MaxFile) // kustomize will say why it is of no use
+	return text.File(name, text.Decode(content))
+}
+
+func parseKustomization(content *text.Traced) *kustomization {
+	return &kustomization{Settings: manifest.ParseSettings(content), folder: filepath.Dir(content.Name)}
 }
 
 // at is nil for a folder with no kustomization, and for one outside the repository.
@@ -126,7 +132,7 @@ func (g *graph) at(folder string) *kustomization {
 	g.byFolder[g.run.Key(folder)] = nil
 	for _, base := range namesOfKustomization {
 		if name := g.run.System.Resolve(folder, base); g.run.System.IsFile(name) && g.run.Repository().Holds(name) {
-			k := g.read(name)
+			k := parseKustomization(read(g.run, name))
 			g.byFolder[g.run.Key(folder)] = k
 			g.link(k)
 			return k

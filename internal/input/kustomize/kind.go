@@ -3,6 +3,7 @@ package kustomize
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/udgen/udgen/internal/input/load"
@@ -17,6 +18,9 @@ var Kind = load.Kind{
 	Claims:     isKustomization,
 	IsIndirect: true,
 	NewBuilder: func(run *load.Run) load.Builder { return &builder{run: run} },
+
+	// The builder reads each of these, whatever marks it has.
+	Takes: func(_ *load.Run, name string) bool { return slices.Contains(namesOfKustomization, filepath.Base(name)) },
 }
 
 // markOfKinds is in a patch for one of Karpenter's kinds, and in a template whose apiVersion is a value.

@@ -169,6 +169,13 @@ func TestWhichOverlaysAreBuilt(t *testing.T) {
 			Want: "groups: a:web, b:web",
 		},
 		{
+			Name: "one whose files have no telling names",
+			Files: expect.Files{
+				"a.yaml": webPool, "b.yaml": webClass, "kustomization.yaml": "resources: [a.yaml, b.yaml]\nnameSuffix: -x\n",
+			},
+			Want: "warning class-missing a.yaml:9 in .\ngroups: web-x-class, web-x",
+		},
+		{
 			Name:  "a pool that is no longer listed",
 			Files: overlay("").Replacing(", pool.yaml", ""),
 			Want:  "groups: web",

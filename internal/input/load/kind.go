@@ -25,7 +25,7 @@ type Kind struct {
 	// NewBuilder is set for a kind whose groups are spread over several files.
 	NewBuilder func(run *Run) Builder
 
-	// Takes, if it is set, picks by name the files that are no manifests. ReadFiles gets them all, before any manifest is read.
+	// Takes, if it is set, picks by name the files that are no manifests. ReadFiles, if it is set, gets them all first.
 	Takes     func(run *Run, name string) bool
 	ReadFiles func(run *Run, names []string)
 }

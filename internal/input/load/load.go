@@ -143,8 +143,9 @@ func (run *Run) readOwnFiles(entries []manifest.Entry) []manifest.Entry {
 		taken, entries = lo.FilterReject(entries, func(e manifest.Entry, _ int) bool {
 			return kind.Takes(run, e.Path) && !e.IsMissing(run.System)
 		})
-		if len(taken) > 0 || len(run.Deployments) > 0 { // whose folder may be elsewhere than the values that the paths hold
-			run.hasOwnFiles = true
+		hasInput := len(taken) > 0 || len(run.Deployments) > 0 // whose folder may be elsewhere than the values that the paths hold
+		run.hasOwnFiles = run.hasOwnFiles || hasInput
+		if hasInput && kind.ReadFiles != nil {
 			kind.ReadFiles(run, lo.Map(taken, func(e manifest.Entry, _ int) string { return e.Path }))
 		}
 	}

@@ -127,3 +127,8 @@ func (run *Run) IsBelow(folder, name string) bool {
 	below, err := filepath.Rel(run.Key(folder), run.Key(name))
 	return err == nil && filepath.IsLocal(below)
 }
+
+// CoversRepository reports whether the paths are one directory, above which there is nothing that the input may lead to.
+func (run *Run) CoversRepository() bool {
+	return len(run.paths) == 1 && run.FilesRoot == "" && len(run.Repository().Upward(run.paths[0])) == 1
+}

@@ -46,14 +46,29 @@ var fieldsOfKarpenter = []string{
 
 // InText is the offset at which a text spells out Karpenter's apiVersion, if it spells out one of the kinds too. Otherwise it is -1.
 func InText(content string) int {
-	if !strings.Contains(content, "karpenter.") || !kind().MatchString(content) {
+	offset := findAround(content, "karpenter.", apiVersion())
+	if offset < 0 || (findAround(content, "NodePool", kind()) < 0 && findAround(content, "EC2NodeClass", kind()) < 0) {
 		return -1
 	}
+	return offset
+}
 
-	if match := apiVersion().FindStringIndex(content); match != nil {
-		return match[0]
+// findAround tries a pattern only near a word, as it is slow on a long program. It returns the match's offset, or -1.
+func findAround(content, word string, pattern *regexp.Regexp) int {
+	const reach = 64
+
+	for from := 0; ; from += len(word) {
+		offset := strings.Index(content[from:], word)
+		if offset < 0 {
+			return -1
+		}
+
+		from += offset
+		start := max(from-reach, 0)
+		if match := pattern.FindStringIndex(content[start:min(from+reach, len(content))]); match != nil {
+			return start + match[0]
+		}
 	}
-	return -1
 }
 
 // MayBeInTemplate reports whether a template can yield a pool or a class. Either its apiVersion or its kind may be a value.

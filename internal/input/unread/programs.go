@@ -81,8 +81,6 @@ func (r reporter) placeOfNodes(e manifest.Entry) finding.Place {
 }
 
 var (
-	commentLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*(#|//|\* ).*$`) })
-
 	// inputOfNodes leaves out an empty map or list.
 	inputOfNodes = sync.OnceValue(func() *regexp.Regexp {
 		const input = `\b((eks_|self_)?(managed_)?node_?groups|worker_groups\w*|karpenter_node_?pools)"?\s*=\s*([^\s{\[]|[{\[]\s*[^\s}\]])`
@@ -93,7 +91,15 @@ var (
 
 // withoutComments blanks the lines that are comments, and so keeps each offset.
 func withoutComments(code string) string {
-	return commentLine().ReplaceAllStringFunc(code, func(comment string) string { return strings.Repeat(" ", len(comment)) })
+	var kept strings.Builder
+	for line := range strings.Lines(code) {
+		start := strings.TrimSpace(line)
+		if strings.HasPrefix(start, "#") || strings.HasPrefix(start, "//") || strings.HasPrefix(start, "* ") {
+			line = strings.Repeat(" ", len(line))
+		}
+		kept.WriteString(line)
+	}
+	return kept.String()
 }
 
 func nodesInTerragrunt(code string) int {
