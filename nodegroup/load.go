@@ -79,8 +79,8 @@ type Input struct {
 	// Unknown names the variables and Terraform resources whose values kept part of the files from being read.
 	// Each group has its own in [Group.Unfilled].
 	Unknown []string
-	// PartlyRead has a digest, by its path, of each thing whose change may reach nodes although no group shows it:
-	// a chart whose values are not all known, values that no release uses, and a manifest that its kustomization does not list.
+	// PartlyRead has the path of each thing whose change may reach nodes although no group shows it: a program, a chart whose
+	// values are not all known, or a manifest that its kustomization does not list. The values serve only to compare two inputs.
 	PartlyRead map[string]string
 }
 

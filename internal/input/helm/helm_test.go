@@ -115,6 +115,27 @@ func TestAChartThatNothingInstalls(t *testing.T) {
 			Says:  "give a cluster",
 		},
 		{
+			Name: "apiVersion and kind from helpers",
+			Files: expect.Files{
+				"c/Chart.yaml": metadata, "c/values.yaml": "{role: a, release: latest, gcHigh: 90}",
+				"c/templates/_a.tpl": `{{ define "api" }}karpenter.k8s.aws/v1{{ end }}{{ define "what" }}EC2NodeClass{{ end }}`,
+				"c/templates/a.tpl": strings.NewReplacer("karpenter.k8s.aws/v1", `{{ include "api" . }}`, "EC2NodeClass", `{{ include "what" . }}`).
+					Replace(class),
+			},
+			Want: "groups: web",
+		},
+		{
+			Name:  "a schema, which helm does not get",
+			Files: chart.With(expect.Files{"c/values.schema.json": `{"required": ["cluster"]}`, "c/templates/_a.tpl": "{{/* .Files */}}"}),
+			Want:  "groups: web",
+		},
+		{
+			Name: "a printed line that the template has elsewhere",
+			Files: chart.Replacing("operator: In", "operator: Is").Replacing("nindent 8 }}\n", "nindent 8 }}\n"+
+				"      {{- if $pool.none }}\n      taints:\n        - effect: NoSchedule\n          operator: Is\n      {{- end }}\n"),
+			Want: "error manifest-refused c/templates/pools.yaml:13 see c/values.yaml:9" + ofDefaults + "\ngroups: web",
+		},
+		{
 			Name:  "a template that does not parse",
 			Files: chart.Replacing("{{- end }}\n", ""),
 			Want:  "error build-failed c/templates/pools.yaml:14" + ofDefaults + "\ngroups: ",
@@ -148,10 +169,12 @@ func TestBlankDefaults(t *testing.T) {
 		"a string":         chart.Replacing("role: nodes", `role: ""`),
 		"part of a string": chart.Replacing("release: v20261001", "release:"),
 		"zero":             chart.Replacing("weight: 10", "weight: 0"),
-		"no such value":    chart.Replacing(".Values.role | quote", ".Values.none"),
-		"a list":           chart.Replacing("$pool.requirements", "$pool.none"),
-		"in toYaml":        chart.Replacing("operator: In", `operator: ""`),
-		"inside a helper":  chart.Replacing("al2023@{{ .Values.release }}", `{{ printf "al2023@%s" "" }}`),
+		"zero with a unit": chart.Replacing("  kubelet:\n",
+			"  blockDeviceMappings:\n    - deviceName: /dev/xvda\n      ebs:\n        volumeSize: {{ int .Values.size }}Gi\n  kubelet:\n"),
+		"no such value":   chart.Replacing(".Values.role | quote", ".Values.none"),
+		"a list":          chart.Replacing("$pool.requirements", "$pool.none"),
+		"in toYaml":       chart.Replacing("operator: In", `operator: ""`),
+		"inside a helper": chart.Replacing("al2023@{{ .Values.release }}", `{{ printf "al2023@%s" "" }}`),
 		"a field left out": chart.Replacing("  role: {{ .Values.role | quote }}",
 			"  {{- with .Values.none }}\n  role: {{ . }}\n  {{- end }}"),
 		"a loop of nothing": chart.Replacing("subnetSelectorTerms: [{tags: {tier: private}}]",
@@ -218,6 +241,12 @@ func TestDependencies(t *testing.T) {
 			Name:  "in an archive",
 			Files: parent("'https://charts.example'").With(expect.Files{"p/charts/nodes-0.1.0.tgz": archiveOf(t, chart)}),
 			Want:  "error kubelet-invalid p/charts/nodes-0.1.0.tgz/c/templates/class.yaml:12" + ofParent,
+		},
+		{
+			Name: "in an archive with a member that leads out of it",
+			Files: parent("'https://charts.example'").
+				With(expect.Files{"p/charts/nodes-0.1.0.tgz": archiveOf(t, chart.With(expect.Files{"../../a.yaml": ""}))}),
+			Want: "error kubelet-invalid p/charts/nodes-0.1.0.tgz/c/templates/class.yaml:12" + ofParent,
 		},
 		{
 			Name:  "remote",

@@ -142,6 +142,21 @@ func TestArgoCD(t *testing.T) {
 			Want:  "error build-failed c/templates/class.yaml:6 in prod\ngroups: ",
 		},
 		{
+			Name:  "a failure that the cluster would prevent",
+			Files: withOptions("{}").Replacing(".Values.role | quote", `(lookup "v1" "ConfigMap" "a" "b").data.role`),
+			Want:  "warning file-skipped c/templates/class.yaml:6\nerror no-group :0\ngroups: ",
+		},
+		{
+			Name:  "a failure that a variable's value would prevent",
+			Files: withOptions("{valuesObject: {pools: '${pools}'}}").With(expect.Files{"c/values.yaml": "{}"}),
+			Want:  "warning file-skipped c/templates/pools.yaml:1\nerror no-group :0\ngroups: ",
+		},
+		{
+			Name:  "a value that repeats the default",
+			Files: withOptions("{valueFiles: [../low.yaml]}").Replacing("90", "70"),
+			Want:  tooLow + "low.yaml:1 in prod (low.yaml)\ngroups: web",
+		},
+		{
 			Name:  "names that start with a dash",
 			Files: withOptions("{releaseName: --help, parameters: [{name: --post-renderer, value: x}]}"),
 			Want:  "groups: web",

@@ -119,6 +119,6 @@ func (b *builder) skipIfRemote(release load.Release) {
 		return
 	}
 
-	b.run.SkipAt(at, "this defines nodes through the chart "+release.RemoteChart+", which is not in the repository",
+	b.run.SkipForGood(at, "this defines nodes through the chart "+release.RemoteChart+", which is not in the repository",
 		"helm template CHART --repo URL -f VALUES.yaml"+load.IntoUdgen+"; once it is installed: helm get manifest RELEASE"+load.IntoUdgen)
 }

@@ -47,6 +47,23 @@ func TestFlux(t *testing.T) {
 			Says:  "${weight} has no value",
 		},
 		{
+			Name:  "not one of two that are as near",
+			Files: with(fromMap).With(expect.Files{"a.yaml": configMap, "b.yaml": configMap}),
+			Want:  "groups: web",
+		},
+		{
+			Name: "not that of another namespace",
+			Files: with(fromMap).With(expect.Files{"a.yaml": configMap}).
+				Replacing("{name: vars}", "{name: vars, namespace: a}").Replacing("{name: nodes}", "{name: nodes, namespace: b}"),
+			Want: "groups: web",
+		},
+		{
+			Name: "a class for which substitution is switched off",
+			Files: with("postBuild: {substitute: {weight: '50'}}").Replacing("echo hello", "A=1; echo ${A}").
+				Replacing("EC2NodeClass\nmetadata:\n", "EC2NodeClass\nmetadata:\n  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}\n"),
+			Want: "groups: web",
+		},
+		{
 			Name: "a ConfigMap that the cluster's overlay patches",
 			Files: with(fromMap).With(expect.Files{
 				"common/vars.yaml":                 strings.Replace(configMap, "500", "50", 1),

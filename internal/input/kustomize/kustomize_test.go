@@ -73,6 +73,11 @@ func TestFindingsAreWhereTheValueIsSet(t *testing.T) {
 			Want:  "error kubelet-invalid prod/low.yaml:7" + inProd,
 		},
 		{
+			Name:  "a patch that repeats the base's value",
+			Files: overlay(weighs).Replacing("value: 50", "value: 500").Replacing("weight: 10", "weight: 500"),
+			Want:  "error manifest-refused prod/kustomization.yaml:5" + inProd,
+		},
+		{
 			Name: "an item that a patch adds",
 			Files: overlay(weighs).
 				Replacing("replace, path: /spec/weight, value: 50",
@@ -279,6 +284,13 @@ func TestWhatIsKeptFromKustomize(t *testing.T) {
 			Files: overlay("helmCharts: [{name: nodepools}]"),
 			Want:  skipped + "2\ngroups: web",
 			Says:  "--enable-helm",
+		},
+		{
+			Name: "a patch for what a chart would have yielded",
+			Files: overlay("helmCharts: [{name: shop}]\npatches: [{path: a.yaml}]").
+				With(expect.Files{"prod/a.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\n"}),
+			Want: skipped + "0" + noGroup,
+			Says: "fails without what udgen leaves out",
 		},
 		{Name: "another chart", Files: overlay("helmCharts: [{name: shop}]"), Want: "groups: web"},
 		{Name: "a field of the future", Files: overlay("imports: [a]"), Want: skipped + "2" + noGroup},

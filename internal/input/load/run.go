@@ -113,6 +113,14 @@ func (run *Run) SkipAt(at finding.Place, why, remedy string) {
 	}
 }
 
+// SkipForGood is SkipAt for a form that udgen does not read whatever it is given, such as a program.
+func (run *Run) SkipForGood(at finding.Place, why, remedy string) {
+	if name := at.Spell("").File; !run.IsExcluded(name) {
+		run.digests[name] = "skipped"
+		run.SkipAt(at, why, remedy)
+	}
+}
+
 // ReadInPart records that something was read only as far as its values are known. The digest changes with any part of it.
 func (run *Run) ReadInPart(path, digest string) { run.digests[path] += digest }
 

@@ -31,6 +31,10 @@ var (
 	startOfManifest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(kind:.*\b(NodePool|EC2NodeClass)\b|apiVersion:.*\bkarpenter\.(sh|k8s\.aws)/)`)
 	})
+	// startFromValues is a manifest whose kind is an action, and that has a field which only a pool or a class has.
+	startFromValues = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?ms)^kind: *"?\{\{.*^ +(nodeClassRef|amiSelectorTerms|subnetSelectorTerms):`)
+	})
 	nameOfPools = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)karpenter.*(node|pool|provisioner|config|resources)|node.?(pool|class)`)
 	})
@@ -71,11 +75,14 @@ func findAround(content, word string, pattern *regexp.Regexp) int {
 	}
 }
 
-// MayBeInTemplate reports whether a template can yield a pool or a class. Either its apiVersion or its kind may be a value.
+// MayBeInTemplate reports whether a template can yield a pool or a class. Its apiVersion and its kind may be values.
 // A kind that is indented is that of a reference, or one of the names in a CRD.
 func MayBeInTemplate(content string) bool {
-	hasWord := strings.Contains(content, "NodePool") || strings.Contains(content, "NodeClass") || strings.Contains(content, "karpenter.")
-	return hasWord && (startOfManifest().MatchString(content) || InText(content) >= 0)
+	words := []string{"NodePool", "odeClass", "karpenter.", "SelectorTerms"}
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(content, word) }) {
+		return false
+	}
+	return startOfManifest().MatchString(content) || startFromValues().MatchString(content) || InText(content) >= 0
 }
 
 // IsNameOfPools reports whether the name of a chart, or the URL of a base, says that it has Karpenter's pools.

@@ -22,7 +22,7 @@ import (
 
 // The limits of one run.
 const (
-	timeLimit   = 30 * time.Second
+	timeLimit   = 20 * time.Second
 	outputLimit = 32 << 20
 	// InputLimit is for all the files of one run.
 	InputLimit = 64 << 20

@@ -55,7 +55,7 @@ func (r reporter) skipPrograms() {
 
 	for i, at := range parallel.Map(entries, r.placeOfNodes) {
 		if l := languageOf(entries[i].Path); at.Source != nil && !r.run.IsCounted(entries[i].Path) {
-			r.run.SkipAt(at, l.why, l.remedy)
+			r.run.SkipForGood(at, l.why, l.remedy)
 		}
 	}
 }

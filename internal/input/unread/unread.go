@@ -54,12 +54,12 @@ func (r reporter) Build() {
 func (r reporter) skipDocument(d *manifest.Document) {
 	at := d.File.At(nested.Find(d.Root))
 	if d.Kind() != "" {
-		r.run.SkipAt(at, "this "+d.Kind()+" has a NodePool or an EC2NodeClass inside it",
+		r.run.SkipForGood(at, "this "+d.Kind()+" has a NodePool or an EC2NodeClass inside it",
 			"check what it makes: kubectl get nodepools,ec2nodeclasses -o yaml"+load.IntoUdgen)
 		return
 	}
 
-	r.run.SkipAt(at, "these seem to be a chart's values for a NodePool or an EC2NodeClass",
+	r.run.SkipForGood(at, "these seem to be a chart's values for a NodePool or an EC2NodeClass",
 		"helm template CHART -f "+load.ShellWord(d.File.Name)+load.IntoUdgen+
 			"; if the chart is in the repository, name both under inputs in .udgen.yaml")
 }

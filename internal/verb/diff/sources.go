@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/samber/lo"
@@ -43,6 +42,9 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 	}
 
 	unreadBefore, unreadAfter := unread(before), unread(after)
+	if areDormant(before, unreadBefore) && areDormant(after, unreadAfter) && differOnlyInGroups(before, after) {
+		unreadBefore, unreadAfter = nil, nil
+	}
 	both := sources{before: before, after: after, isAfterWhole: len(unreadAfter) == 0}
 
 	comparisons := []Comparison{}
@@ -92,37 +94,6 @@ func (s sources) compare(p pairing) compared {
 		c.Explanation = "the group is gone, or in a file that udgen could not read"
 	}
 	return compared{Comparison: c, findings: findingsOf(a, b)}
-}
-
-// unread lists the files that may hold groups which are not among the source's.
-func unread(s inspect.Source) []string {
-	var names []string
-	for _, f := range s.Input.Findings {
-		mayHideGroup := f.Code == finding.FileSkipped || f.Code == finding.KindSkipped || f.Code == finding.ValueUnchecked
-		if f.Severity == userdata.Error || (f.Severity == userdata.Warning && mayHideGroup) {
-			names = append(names, cmp.Or(f.Resource, f.File, s.Name))
-		}
-	}
-	return lo.Uniq(names)
-}
-
-// changedUnseen lists what was read only in part, and has come, gone or changed. A change that some group shows is taken to be all of it.
-func changedUnseen(before, after inspect.Source, comparisons []Comparison) []string {
-	digestsOf := func(s inspect.Source) map[string]string {
-		return lo.MapKeys(s.Input.PartlyRead, func(_, path string) string {
-			below, _ := filepath.Rel(s.Name, path)
-			return below
-		})
-	}
-	isShown := slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Different })
-
-	var paths []string
-	for _, c := range change.Between("file", digestsOf(before), digestsOf(after)) {
-		if isEdit := c.Old != nil && c.New != nil; !isEdit || !isShown {
-			paths = append(paths, filepath.Join(after.Name, c.Name))
-		}
-	}
-	return paths
 }
 
 // borrowCluster gives a group with no details those of the user data that it is
