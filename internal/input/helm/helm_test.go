@@ -119,8 +119,8 @@ func TestAChartThatNothingInstalls(t *testing.T) {
 			Files: expect.Files{
 				"c/Chart.yaml": metadata, "c/values.yaml": "{role: a, release: latest, gcHigh: 90}",
 				"c/templates/_a.tpl": `{{ define "api" }}karpenter.k8s.aws/v1{{ end }}{{ define "what" }}EC2NodeClass{{ end }}`,
-				"c/templates/a.tpl": strings.NewReplacer("karpenter.k8s.aws/v1", `{{ include "api" . }}`, "EC2NodeClass", `{{ include "what" . }}`).
-					Replace(class),
+				"c/templates/a.tpl": "apiVersion: {{ include \"api\" . }}\nkind: {{ include \"what\" . }}\n" +
+					class[strings.Index(class, "metadata:"):],
 			},
 			Want: "groups: web",
 		},

@@ -12,15 +12,6 @@ import (
 	"github.com/udgen/udgen/internal/input/manifest"
 )
 
-// overlay is one thing to build.
-type overlay struct {
-	root        *kustomization
-	environment manifest.Environment
-	// installer is the Flux Kustomization or the Argo CD Application that asks for it, or nil.
-	installer *manifest.Document
-	variables map[string]string
-}
-
 func isOfFlux(d *manifest.Document) bool {
 	return d != nil && strings.HasPrefix(d.APIVersion(), "kustomize.toolkit.fluxcd.io/") && d.Kind() == "Kustomization"
 }

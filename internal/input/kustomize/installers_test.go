@@ -60,7 +60,7 @@ func TestFlux(t *testing.T) {
 		{
 			Name: "a class for which substitution is switched off",
 			Files: with("postBuild: {substitute: {weight: '50'}}").Replacing("echo hello", "A=1; echo ${A}").
-				Replacing("EC2NodeClass\nmetadata:\n", "EC2NodeClass\nmetadata:\n  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}\n"),
+				Replacing("Class\nmetadata:\n", "Class\nmetadata:\n  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}\n"),
 			Want: "groups: web",
 		},
 		{

@@ -43,11 +43,13 @@ func (run *Run) coveredDeployments() []Deployment {
 
 // ShapesNodes reports whether a manifest defines nodes, or has a builder make some.
 func (run *Run) ShapesNodes(d *manifest.Document) bool {
+	isManifest := d.APIVersion() != ""
+	return (isManifest && run.isPartOfGroup(d)) || slices.ContainsFunc(run.builders, func(b Builder) bool { return b.Builds(d) })
+}
+
+func (run *Run) isPartOfGroup(d *manifest.Document) bool {
 	i := run.kindOf(d)
-	if isManifest := i >= 0 && d.APIVersion() != ""; isManifest && !run.kinds[i].IsIndirect {
-		return true
-	}
-	return slices.ContainsFunc(run.builders, func(b Builder) bool { return b.Builds(d) })
+	return i >= 0 && !run.kinds[i].IsIndirect
 }
 
 // MayHoldInput reports whether a document that a tool has printed is worth parsing.
@@ -79,7 +81,7 @@ func (run *Run) ReadBuilt(file *manifest.File) {
 
 // DefinesNodes reports whether a file has a document that is, or is part of, a group.
 func (run *Run) DefinesNodes(file *manifest.File) bool {
-	return slices.ContainsFunc(file.AllDocuments(), func(d *manifest.Document) bool { return !run.kinds[run.kindOf(d)].IsIndirect })
+	return slices.ContainsFunc(file.AllDocuments(), run.isPartOfGroup)
 }
 
 // onlyLeadsToOthers is true for a file of kustomizations or Applications, which does not count among those that were checked.

@@ -46,7 +46,7 @@ func Paths(kinds []Kind, paths []string, options Options) Result {
 		builder.Build()
 	}
 
-	read = slices.DeleteFunc(read, func(file *manifest.File) bool { return run.onlyLeadsToOthers(file) })
+	read = slices.DeleteFunc(read, run.onlyLeadsToOthers)
 	if options.Override != nil && run.onlyDescribesClusters(paths, read) {
 		run.AddGroup(func() *group.Group { return &group.Group{Name: group.DefaultName} })
 	}
