@@ -44,11 +44,13 @@ func setShortForm(into reflect.Value, s string) (hasOne bool) {
 func Taint(s string) userdata.Taint {
 	// As a hole, a variable is not cut at the : or = of its default.
 	taint := kubelet.CutTaint(manifest.WithHoles(s))
-	return userdata.Taint{
-		Key:    text.ShowHoles(taint.Key),
-		Value:  text.ShowHoles(taint.Value),
-		Effect: userdata.Effect(text.ShowHoles(taint.Effect)),
+	decoded := userdata.Taint{Key: taint.Key, Value: taint.Value, Effect: userdata.Effect(taint.Effect)}
+
+	// A hole that came with the text is no variable, and could not be made again.
+	if text.HasHole(s) {
+		return decoded
 	}
+	return text.WithHolesShown(decoded)
 }
 
 var fieldCache sync.Map // reflect.Type -> map[string][]int

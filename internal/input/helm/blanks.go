@@ -8,13 +8,17 @@ import (
 	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
-	"github.com/udgen/udgen/internal/format/tree"
-	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/text"
 )
 
 // A chart leaves blank what each installation must give. The holes for those go into the output, and not into the values,
 // where they would switch on each {{ if }} and get past each default.
+
+// optionalCollections are valid when they are empty, so they need no hole.
+var optionalCollections = []string{
+	"taints", "startupTaints", "labels", "annotations", "kubelet", "blockDeviceMappings", "metadataOptions",
+	"disruption", "limits", "userData",
+}
 
 var (
 	chartValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.Values(\.\w+)+`) })
@@ -39,19 +43,48 @@ func holeOf(line string, actions ...string) string {
 	return holeFor(cmp.Or(key, "item"))
 }
 
-func withHolesForBlanks(lines []string, origins []origin) []string {
+func withHolesForBlanks(lines []string, origins []origin, p *probe) []string {
 	marked := slices.Clone(lines)
-	for i, line := range lines {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") || hasLinesBelow(lines, i) {
-			continue
-		}
-
-		marked[i] = withHolesForActions(line, origins[i].printed)
-		if isKeyAlone := strings.HasSuffix(line, ":"); marked[i] == line && (isKeyAlone || !origins[i].isAsWritten()) {
-			marked[i] = withHoleAtEnd(line, origins[i])
+	for i, at := range outline(lines) {
+		if !strings.HasPrefix(strings.TrimSpace(lines[i]), "#") && !hasLinesBelow(lines, i) && !isEmptyAndOptional(lines, i, at) {
+			marked[i] = withHoles(lines[i], origins[i], p)
 		}
 	}
 	return marked
+}
+
+// withHoles asks the probe, and then looks at the template's own line for what that has missed.
+func withHoles(line string, o origin, p *probe) string {
+	if o.isAsWritten() && !strings.HasSuffix(line, ":") {
+		return line
+	}
+
+	marked := p.withHoles(line)
+	if o.isMatch {
+		all, _ := o.match(marked)
+		marked = withHolesForActions(marked, all)
+	}
+
+	if marked == line {
+		return withHoleAtEnd(line, o)
+	}
+	return marked
+}
+
+func isEmptyLine(line string) bool {
+	return slices.Contains([]string{"", "null", "[]", "{}"}, strings.TrimSpace(line))
+}
+
+// isEmptyAndOptional takes the key's own line, or the one below it.
+func isEmptyAndOptional(lines []string, i int, at position) bool {
+	key, value := entryOn(lines[i])
+	if key == "" {
+		key = at.parent
+	}
+	if key == "" && i > 0 { // a line of spaces has no place in the outline
+		key, _ = entryOn(lines[i-1])
+	}
+	return isEmptyLine(value) && slices.Contains(optionalCollections, key)
 }
 
 // hasLinesBelow reports whether a line is a key whose value follows it.
@@ -83,17 +116,19 @@ func withHolesForActions(line string, all []printed) string {
 			continue
 		}
 
-		before := marked[:p.start]
-		if isWholeValue := p.start == len(strings.TrimRight(line, " ")) && blankValue().MatchString(line); isWholeValue {
-			before += " "
+		before, after := marked[:p.start], marked[p.end:]
+		if shown == "" && p.followsSpace {
+			before, after = before+" ", strings.TrimPrefix(after, " ")
 		}
-		marked = before + holeOf(line, p.action) + marked[p.start+len(shown):]
+		marked = before + holeOf(line, p.action) + after
 	}
 	return marked
 }
 
 func withHoleAtEnd(line string, o origin) string {
-	if isWholeLine := slices.Contains([]string{"null", "[]", "{}"}, strings.TrimSpace(line)); isWholeLine {
+	// nindent leaves a line of spaces for a blank.
+	isPrinted := strings.TrimSpace(line) != "" || (line != "" && chartValue().MatchString(strings.Join(o.actions, "")))
+	if isEmptyLine(line) && isPrinted {
 		return line[:text.Indent(line)] + holeOf("", o.actions...)
 	}
 	if match := blankValue().FindStringSubmatchIndex(line); match != nil {
@@ -111,43 +146,4 @@ func (o origin) ownActions() []string {
 		return nil
 	}
 	return o.actions
-}
-
-// requiredField is one that the API server asks for. It needs no value if any of the alternatives has one.
-type requiredField struct {
-	parent       []string
-	key          string
-	alternatives []string
-}
-
-var requiredFields = map[string][]requiredField{
-	"EC2NodeClass": {
-		{parent: []string{"spec"}, key: "role", alternatives: []string{"instanceProfile"}},
-		{parent: []string{"spec"}, key: "amiSelectorTerms"},
-		{parent: []string{"spec"}, key: "subnetSelectorTerms"},
-		{parent: []string{"spec"}, key: "securityGroupSelectorTerms"},
-	},
-	"NodePool": {
-		{parent: []string{"spec", "template", "spec"}, key: "requirements"},
-		{parent: []string{"spec", "template", "spec"}, key: "nodeClassRef"},
-	},
-}
-
-var printsAnyKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(toYaml|toJson|include|template|tpl) `) })
-
-// addRequiredFields gives a hole to each that the template can print, but has left out for lack of a value.
-func addRequiredFields(file *manifest.File, template string) {
-	for _, root := range file.Documents {
-		for _, required := range requiredFields[root.Get("kind").String()] {
-			keys := append([]string{required.key}, required.alternatives...)
-			parent := root.Get(required.parent...)
-
-			isLeftOut := parent.Is(tree.Map) && !slices.ContainsFunc(keys, func(key string) bool { return parent.Get(key) != nil })
-			isInTemplate := slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(template, key+":") })
-			if isLeftOut && (isInTemplate || printsAnyKey().MatchString(template)) {
-				hole := parent.Set(required.key, &tree.Node{Kind: tree.String, Style: tree.Plain, Text: holeFor(required.key)})
-				hole.Line, hole.Column = parent.Line, parent.Column
-			}
-		}
-	}
 }

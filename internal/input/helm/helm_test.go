@@ -11,6 +11,7 @@ import (
 
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/replay"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 func TestMain(m *testing.M) { replay.Main(m) }
@@ -115,6 +116,18 @@ func TestAChartThatNothingInstalls(t *testing.T) {
 			Says:  "give a cluster",
 		},
 		{
+			Name: "no taints",
+			Files: chart.Replacing("      requirements:\n        {{",
+				"      taints:\n        {{- toYaml list | nindent 8 }}\n      requirements:\n        {{"),
+			Want: "groups: web",
+		},
+		{
+			Name: "a required field that the template lacks",
+			Files: chart.Replacing("  role: {{ .Values.role | quote }}\n", "").
+				Replacing("name: web\nspec", "name: {{ tpl \"web\" . }}\nspec"),
+			Want: "error manifest-refused c/templates/class.yaml:5" + ofDefaults + "\ngroups: web",
+		},
+		{
 			Name: "apiVersion and kind from helpers",
 			Files: expect.Files{
 				"c/Chart.yaml": metadata, "c/values.yaml": "{role: a, release: latest, gcHigh: 90}",
@@ -164,6 +177,14 @@ func TestAChartThatNothingInstalls(t *testing.T) {
 // Each blank is an error once something installs the chart, and so gives it all its values.
 func TestBlankDefaults(t *testing.T) {
 	installed := expect.Files{"app.yaml": application("nodes", "{}")}
+	labelled := func(value string) expect.Files {
+		value = strings.ReplaceAll(value, " .Values", " $.Values")
+		return chart.Replacing("  template:\n", "  template:\n    metadata:\n      labels:\n        pool: "+value+"\n").
+			Replacing("gcHigh: 90\n", "gcHigh: 90\nblank: ''\nzero: 0\nnothing:\n")
+	}
+	withScript := func(script string) expect.Files {
+		return chart.Replacing("  kubelet:\n", "  userData: |\n    "+script+"\n  kubelet:\n")
+	}
 
 	for name, files := range map[string]expect.Files{
 		"a string":         chart.Replacing("role: nodes", `role: ""`),
@@ -171,6 +192,16 @@ func TestBlankDefaults(t *testing.T) {
 		"zero":             chart.Replacing("weight: 10", "weight: 0"),
 		"zero with a unit": chart.Replacing("  kubelet:\n",
 			"  blockDeviceMappings:\n    - deviceName: /dev/xvda\n      ebs:\n        volumeSize: {{ int .Values.size }}Gi\n  kubelet:\n"),
+		"through printf": labelled(`{{ printf "%s-web" .Values.blank }}`),
+		"through a helper": labelled(`{{ include "pool" $ }}`).
+			With(expect.Files{"c/templates/_a.tpl": `{{ define "pool" }}{{ .Values.nothing }}-web{{ end }}`}),
+		"the start of a value":        labelled(`{{ .Values.none }}-web`),
+		"not in values.yaml":          labelled(`{{ tpl "{{.Values.none}}-web" $ }}`),
+		"two that exclude each other": chart.Replacing("{{ .Values.role | quote }}", "{{ .Values.a }}\n  instanceProfile: {{ .Values.b }}"),
+		"through arithmetic":          labelled(`"{{ sub .Values.zero 10 }}"`),
+		"through tpl": withScript("{{- tpl .Values.script . | nindent 4 }}").
+			Replacing("gcHigh: 90\n", "gcHigh: 90\nblank: ''\nscript: |\n  #!/bin/bash\n  echo a > {{ .Values.blank }}\n"),
+		"a script's body": withScript("#!/bin/bash\n    if true; then\n    {{- .Values.none | default \"\" | nindent 6 }}\n    fi"),
 		"no such value":   chart.Replacing(".Values.role | quote", ".Values.none"),
 		"a list":          chart.Replacing("$pool.requirements", "$pool.none"),
 		"in toYaml":       chart.Replacing("operator: In", `operator: ""`),
@@ -302,4 +333,11 @@ func TestChartsThatNeedNoHelm(t *testing.T) {
 	report, said := chart.Report()
 	expect.Equal(t, "a chart with nodes", "warning file-skipped c/Chart.yaml:0\nerror no-group :0\ngroups: ", report)
 	expect.Equal(t, "it names helm", true, strings.Contains(said, "helm is not on PATH"))
+}
+
+func TestANamedFileStandsForItsChart(t *testing.T) {
+	for _, name := range []string{"c/values.yaml", "c/templates/pools.yaml"} {
+		input := chart.Replacing("90", "70").LoadWith(nodegroup.Options{GitOps: true}, name)
+		expect.Findings(t, input.Validate(), []string{"error kubelet-invalid:12"})
+	}
 }

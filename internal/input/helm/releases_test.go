@@ -293,6 +293,12 @@ func TestTerraform(t *testing.T) {
 			Files: with(`values = [templatefile("low.yaml", { role = aws_iam_role.nodes.name })]`),
 			Want:  tooLow + "infra/low.yaml:2" + inRelease,
 		},
+		{
+			Name: "taints that are not known",
+			Files: with("values = [yamlencode({ taints = data.external.all.result })]").
+				Replacing("      requirements:\n        {{", "      taints: {{ $.Values.taints }}\n      requirements:\n        {{"),
+			Want: "groups: web",
+		},
 		{Name: "a block", Files: with("set {\n name = \"gcHigh\"\n value = 70\n}"), Want: tooLow + "infra/main.tf:6" + inRelease},
 		{Name: "a list", Files: with(`set = [{ name = "gcHigh", value = "70" }]`), Want: tooLow + "infra/main.tf:4" + inRelease},
 		{

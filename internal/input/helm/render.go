@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
@@ -30,6 +32,7 @@ type rendering struct {
 	// hasHoles says that a value is there, but not known.
 	hasHoles bool
 	given    func() []givenValue
+	probe    *probe
 	// isIdle says that helm had all the values, and yielded no nodes.
 	isIdle bool
 }
@@ -60,6 +63,8 @@ func (r *rendering) render() result {
 	if err != nil {
 		return result{err: err}
 	}
+
+	r.probe = r.runProbe(stream)
 	return r.parse(stream)
 }
 
@@ -147,7 +152,8 @@ func (r *rendering) label() string {
 var karpentersAPIs = []string{"karpenter.sh/v1", "karpenter.sh/v1/NodePool", "karpenter.k8s.aws/v1", "karpenter.k8s.aws/v1/EC2NodeClass"}
 
 // job gives each of the user's words to helm after an = or after --, so that none can be taken for a flag.
-func (r *rendering) job() tool.Job {
+// moreValues go over the release's own.
+func (r *rendering) job(moreValues ...string) tool.Job {
 	job := tool.Job{Program: "helm", Args: []string{"template", "--skip-tests"}, Files: map[string]string{}}
 	for inChart, file := range r.chart.files {
 		if inChart != defaultsFile || !r.ReplacesDefaults {
@@ -160,9 +166,10 @@ func (r *rendering) job() tool.Job {
 		job.Args = append(job.Args, "--kube-version=1."+strconv.Itoa(minor)+".0")
 	}
 
-	for i, layer := range r.layers {
+	own := lo.Map(r.layers, func(layer manifest.Settings, _ int) string { return manifest.AsJSON(layer.Root) })
+	for i, values := range append(own, moreValues...) {
 		name := "values-" + strconv.Itoa(i) + ".json"
-		job.Files[name] = manifest.AsJSON(layer.Root)
+		job.Files[name] = values
 		job.Args = append(job.Args, "--values="+name)
 	}
 	for _, setting := range r.Settings {

@@ -13,7 +13,7 @@ import (
 
 // Survey finds the charts that are worth rendering.
 func (b *builder) Survey(files []*manifest.File) {
-	charts := parallel.Map(b.chartsWithMark(), func(folder string) *chart { return readChart(b.run, folder) })
+	charts := parallel.Map(b.chartsWithMark(files), func(folder string) *chart { return readChart(b.run, folder) })
 
 	isParsed := lo.Keyify(lo.Map(files, func(file *manifest.File, _ int) string { return file.Name }))
 	for _, c := range charts {
@@ -33,7 +33,12 @@ func (b *builder) Survey(files []*manifest.File) {
 	b.leaveOutRendered(files)
 }
 
-// leaveOutRendered keeps a template that the user has named, who then means it as a manifest.
+// standsForChart is true for a file that the user names, as a pre-commit hook does, and that means nothing without its chart.
+func standsForChart(file *manifest.File) bool {
+	isTemplated := isTemplate(filepath.ToSlash(file.Name)) && file.Mentions("{{")
+	return isTemplated || slices.Contains([]string{metadataFile, defaultsFile}, filepath.Base(file.Name))
+}
+
 func (b *builder) leaveOutRendered(files []*manifest.File) {
 	isRendered := map[string]bool{}
 	for _, c := range b.found {
@@ -43,29 +48,25 @@ func (b *builder) leaveOutRendered(files []*manifest.File) {
 	}
 
 	for _, file := range files {
-		if isRendered[file.Name] && (!file.Named || filepath.Base(file.Name) == metadataFile) {
+		if isRendered[file.Name] && (!file.Named || standsForChart(file)) {
 			b.run.LeaveOut(file)
 		}
 	}
 }
 
 // chartsWithMark lists the folders of the charts that are worth reading.
-func (b *builder) chartsWithMark() []string {
-	var names []string
-	isNamed := map[string]bool{}
-	for _, e := range b.run.Listed() {
-		if e.IsNamed() {
-			isNamed[e.Path] = true
-		}
-		if strings.HasSuffix(e.Path, ".tgz") && filepath.Base(filepath.Dir(e.Path)) == "charts" {
-			names = append(names, e.Path)
+func (b *builder) chartsWithMark(files []*manifest.File) []string {
+	var meantAsTheyAre []string
+	for _, file := range files {
+		if file.Named && !standsForChart(file) {
+			meantAsTheyAre = append(meantAsTheyAre, file.Name)
 		}
 	}
 
-	// A template that is named by itself is meant as a manifest.
-	for _, name := range b.run.WithMark() {
-		if !isNamed[name] || filepath.Base(name) == metadataFile {
-			names = append(names, name)
+	names := lo.Without(b.run.WithMark(), append(meantAsTheyAre, "-")...)
+	for _, e := range b.run.Listed() {
+		if strings.HasSuffix(e.Path, ".tgz") && filepath.Base(filepath.Dir(e.Path)) == "charts" {
+			names = append(names, e.Path)
 		}
 	}
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/udgen/udgen/internal/text"
 )
 
@@ -21,6 +23,8 @@ type template struct {
 type templateLine struct {
 	number            int
 	literals, actions []string
+	// followsSpace says so of each action. The literals have no space around them.
+	followsSpace []bool
 	position
 }
 
@@ -55,6 +59,7 @@ func parseTemplate(written *text.Traced) *template {
 		line := &templateLine{number: i + 1, literals: strings.Split(lines[i], actionMark), position: at}
 		line.actions, actions = actions[:len(line.literals)-1], actions[len(line.literals)-1:]
 		for j, literal := range line.literals {
+			line.followsSpace = append(line.followsSpace, strings.HasSuffix(literal, " "))
 			line.literals[j] = strings.TrimSpace(literal)
 		}
 
@@ -105,19 +110,16 @@ func depthOf(line string) int {
 // ownText counts the bytes that are no actions.
 func (l *templateLine) ownText() int { return len(strings.Join(l.literals, "")) }
 
-func (l *templateLine) prints() bool {
-	for _, one := range l.actions {
-		if !silentAction().MatchString(one) {
-			return true
-		}
-	}
-	return false
+// printers counts the actions that print.
+func (l *templateLine) printers() int {
+	return lo.CountBy(l.actions, func(one string) bool { return !silentAction().MatchString(one) })
 }
 
 // printed is what one action has put on a line of the output, between two offsets.
 type printed struct {
-	action     string
-	start, end int
+	action       string
+	start, end   int
+	followsSpace bool
 }
 
 // match reports whether the line can have given one of the output, and what its actions have then printed.
@@ -137,11 +139,20 @@ func (l *templateLine) match(output string) (all []printed, isMatch bool) {
 			return nil, false
 		}
 
-		start := offset + text.Indent(output[offset:offset+length])
-		all = append(all, printed{action: l.actions[i], start: start, end: offset + length})
+		between := output[offset : offset+length]
+		p := printed{action: l.actions[i], start: offset + text.Indent(between), followsSpace: l.followsSpace[i]}
+		if strings.TrimSpace(between) == "" {
+			p.start = offset
+		}
+		p.end = p.start + len(strings.TrimSpace(between))
+
+		all = append(all, p)
 		offset += length + len(literal)
 	}
-	return all, offset == end
+	if offset != end {
+		return nil, false
+	}
+	return all, true
 }
 
 // origin is the line of a template that a line of the output comes from.
@@ -153,7 +164,9 @@ type origin struct {
 }
 
 // isAsWritten reports whether no action has had a part in the line.
-func (o origin) isAsWritten() bool { return o.isMatch && !o.prints() }
+func (o origin) isAsWritten() bool { return o.isMatch && o.printers() == 0 }
+
+func (o origin) hasSeveralValues() bool { return o.isMatch && o.printers() > 1 }
 
 // originsOf follows the output through the template, from top to bottom and around its loops.
 func (t *template) originsOf(output []string) []origin {
@@ -199,7 +212,7 @@ func (t *template) printerAfter(last int) *templateLine {
 		if line.ownText() > 0 {
 			break
 		}
-		if line.prints() {
+		if line.printers() > 0 {
 			return line
 		}
 	}

@@ -22,7 +22,7 @@ func (r *rendering) trace(file *chartFile, document string) manifest.Built {
 
 	shown := lines
 	if r.lacksValues() {
-		shown = withHolesForBlanks(lines, origins)
+		shown = withHolesForBlanks(lines, origins, r.probe)
 	}
 
 	pieces := lo.Map(origins, func(o origin, i int) text.Piece {
@@ -30,7 +30,7 @@ func (r *rendering) trace(file *chartFile, document string) manifest.Built {
 	})
 
 	valueAt := func(line int) (finding.Place, bool) {
-		if line < 1 || line > len(lines) || origins[line-1].isAsWritten() {
+		if line < 1 || line > len(lines) || origins[line-1].isAsWritten() || origins[line-1].hasSeveralValues() {
 			return finding.Place{}, false
 		}
 		return r.valueBehind(lines[line-1], origins[line-1], nameIn(lines))

@@ -46,7 +46,7 @@ func (b *builder) focusOnNodes(overlays []*overlay) *focus {
 	var unseen []string
 	for _, k := range belowAll(overlays) {
 		for _, path := range k.files() {
-			if !b.run.IsListed(path) && !lo.HasKey(b.hasNodes, b.run.Key(path)) && !b.run.IsExcluded(path) {
+			if !b.run.IsListed(path) && !lo.HasKey(b.hasNodes, b.run.Key(path)) {
 				b.hasNodes[b.run.Key(path)] = false
 				unseen = append(unseen, path)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/udgen/udgen/internal/testing/expect"
 	"github.com/udgen/udgen/internal/testing/replay"
+	"github.com/udgen/udgen/nodegroup"
 )
 
 func TestMain(m *testing.M) { replay.Main(m) }
@@ -307,4 +308,11 @@ func TestWithoutKustomize(t *testing.T) {
 	report, said := overlay(weighs).Report()
 	expect.Equal(t, "one that patches", "warning file-skipped prod/kustomization.yaml:0"+noGroup, report)
 	expect.Equal(t, "it names kustomize", true, strings.Contains(said, "neither kustomize nor kubectl is on PATH"))
+}
+
+func TestAnExcludedBaseCountsWhereAnOverlayChangesIt(t *testing.T) {
+	files := overlay("patches: [{path: low.yaml}]").With(expect.Files{"prod/low.yaml": lowThreshold}).Replacing("weight: 10", "weight: 500")
+	input := files.LoadWith(nodegroup.Options{GitOps: true, Exclude: []string{"base"}}, ".")
+
+	expect.Findings(t, input.Validate(), []string{"error kubelet-invalid:7"})
 }

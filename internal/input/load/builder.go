@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/manifest"
@@ -64,7 +65,7 @@ func (run *Run) ParseBuilt(built manifest.Built, variables map[string]string) *m
 
 // ReadBuilt hands the documents that a tool has made to their kinds.
 func (run *Run) ReadBuilt(file *manifest.File) {
-	if run.IsExcluded(file.Name) {
+	if run.isAllExcluded(file) {
 		return
 	}
 	if run.DefinesNodes(file) {
@@ -77,6 +78,20 @@ func (run *Run) ReadBuilt(file *manifest.File) {
 			run.Read(r, &manifest.Document{File: file, Root: root})
 		}
 	})
+}
+
+// isAllExcluded is false for a document of an excluded base that an overlay has changed.
+func (run *Run) isAllExcluded(file *manifest.File) bool {
+	if !run.IsExcluded(file.Name) {
+		return false
+	}
+
+	for line := range strings.Count(file.Text().String(), "\n") {
+		if origin, _, _ := file.Text().Origin(line+1, 1); origin.Name != file.Name && !run.IsExcluded(origin.Name) {
+			return false
+		}
+	}
+	return true
 }
 
 // DefinesNodes reports whether a file has a document that is, or is part of, a group.

@@ -16,7 +16,7 @@ import (
 )
 
 // ErrOutside is for a file that the input may not have udgen read.
-var ErrOutside = errors.New("it is outside the repository")
+var ErrOutside = errors.New("it is outside the repository, and not below --files-root")
 
 // Repository is the files that the input may lead to.
 func (run *Run) Repository() files.Repository { return run.repository() }
