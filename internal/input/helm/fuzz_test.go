@@ -9,7 +9,8 @@ import (
 
 // A template can print anything, so no output may upset the matching of its lines.
 func FuzzMatching(f *testing.F) {
-	f.Add("a: {{ .Values.a }}-{{ .Values.b }}\nb:\n  {{- toYaml .Values.c | nindent 2 }}\n", "a: -\nb:\n  []\n", "a: udgenblank0x-\nb: 731001\n")
+	f.Add("a: {{ .Values.a }}-{{ .Values.b }}\nb:\n  {{- toYaml .Values.c | nindent 2 }}\n",
+		"a: -\nb:\n  []\n", "a: udgenblank0x-\nb: 731001\n")
 	f.Add("{{/* a\nb */}}\n- {{ if .x }}0{{ end }} \n", "- 0\n   \nc: 10", "c: -3")
 
 	f.Fuzz(func(t *testing.T, template, first, second string) {
