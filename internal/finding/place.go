@@ -141,6 +141,9 @@ func PathString(path []string) string {
 	return b.String()
 }
 
+// WholeFile is the place of a file, with no line.
+func WholeFile(name string) Place { return Place{Source: &Source{Name: name}} }
+
 // AtOffset is the place of a byte in a file.
 func AtOffset(file *text.Traced, offset int) Place {
 	line, column := file.Position(offset)

@@ -137,6 +137,6 @@ func readText(run *load.Run, name string) (content string, isReadable bool) {
 }
 
 func skipOtherTools(run *load.Run, name string) {
-	run.SkipAt(finding.Place{Source: &finding.Source{Name: name}}, "another tool makes a CloudFormation template with nodes of this file",
+	run.SkipAt(finding.WholeFile(name), "another tool makes a CloudFormation template with nodes of this file",
 		"expand it with that tool, and pipe the result into udgen validate -")
 }

@@ -29,7 +29,7 @@ type probe struct {
 
 const (
 	wordMarker = "udgenblank"
-	// firstNumberMarker is small enough for helm to print as a whole number.
+	// firstNumberMarker is small enough for helm to print as a whole number. The pattern of markers has its first digits.
 	firstNumberMarker = 731_000
 )
 
@@ -50,12 +50,14 @@ func (r *rendering) runProbe(first string) *probe {
 		return nil
 	}
 
-	// A null may also stand for a list or a map, in whose place a word can make the chart fail.
-	singles := r.chart.singleValues()
+	// The first try also marks the values that are not set. One of those may be a list or a map after all, so that the chart
+	// fails on a word in its place. The second try marks only what is blank or zero.
+	tries := [][]string{r.chart.singleValues(), nil}
+
 	previous := ""
-	for _, unset := range [][]string{singles, nil} {
+	for _, alsoMarked := range tries {
 		p := &probe{holes: map[string]string{}}
-		values := manifest.AsJSON(p.marked(withBlanksAt(unset, r.mergedValues()), finding.ChartValues))
+		values := manifest.AsJSON(p.marked(withBlanksAt(alsoMarked, r.mergedValues()), finding.ChartValues))
 		if len(p.holes) == 0 || values == previous {
 			return nil
 		}

@@ -47,7 +47,9 @@ type result struct {
 
 // lacksValues reports whether the real release may have values that udgen has not seen. A blank is then no mistake.
 func (r *rendering) lacksValues() bool {
-	return r.isOfDefaults || r.IsGenerated || len(r.Unknown)+len(r.Missing)+len(r.chart.missing)+len(r.chart.linksOut) > 0
+	hasUnreadValues := len(r.Unknown) > 0 || len(r.Missing) > 0
+	hasUnreadFiles := len(r.chart.missing) > 0 || len(r.chart.linksOut) > 0
+	return r.isOfDefaults || r.IsGenerated || hasUnreadValues || hasUnreadFiles
 }
 
 func (r *rendering) render() result {
@@ -95,10 +97,10 @@ func (r *rendering) readValues() {
 func (r *rendering) addLayer(values manifest.Settings) {
 	isTemplate := r.IsGenerated || values.Mentions(text.HolePrefix)
 	switch {
-	case len(values.Findings) > 0 && values.Root == nil && isTemplate:
+	case values.IsBroken() && isTemplate:
 		r.Unknown = append(r.Unknown, finding.Value{Text: values.Name, At: values.Start()})
 		return
-	case len(values.Findings) > 0 && values.Root == nil:
+	case values.IsBroken():
 		r.broken = append(r.broken, values)
 		return
 	case values.Root == nil:

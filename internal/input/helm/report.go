@@ -162,7 +162,7 @@ func (r *rendering) reportLackOfValues(yielded result) {
 	remedy := r.howToGiveValues(beside)
 	r.run.ReadInPart(r.chart.folder, r.chart.digest(r.valuesAsWritten()...))
 
-	if silent := r.silentTemplate(yielded); silent != nil {
+	if silent := r.silentTemplate(yielded); silent != "" {
 		r.skipSilent(silent)
 	}
 	if r.IsGenerated {
@@ -193,17 +193,17 @@ func (r *rendering) valuesAsWritten() []string {
 	return written
 }
 
-// silentTemplate is the first that can yield nodes and has not, or nil. Helpers and values count only if nothing has.
-func (r *rendering) silentTemplate(yielded result) *manifest.File {
+// silentTemplate is the first that can yield nodes and has not, or "". Helpers and values count only if nothing has.
+func (r *rendering) silentTemplate(yielded result) (name string) {
 	for _, inChart := range r.chart.withNodes {
 		yieldsByItself := isTemplate(inChart) && !strings.HasPrefix(path.Base(inChart), "_")
 		if yieldsByItself && !slices.Contains(yielded.yielding, inChart) {
-			return manifest.Parse(r.chart.files[inChart].name, "")
+			return r.chart.files[inChart].name
 		}
 	}
 
 	if len(yielded.files) == 0 && len(r.chart.missing) == 0 {
-		return r.chart.metadata.File
+		return r.chart.metadata.Name
 	}
-	return nil
+	return ""
 }

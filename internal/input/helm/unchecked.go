@@ -26,7 +26,7 @@ func (b *builder) reportOnCharts() {
 
 		// Pools that are switched off in only some releases are routine.
 		if lo.EveryBy(releases, func(r *rendering) bool { return r.isIdle }) {
-			first.skipSilent(first.chart.metadata.File)
+			first.skipSilent(first.chart.metadata.Name)
 		}
 		for _, name := range valuesBeside(b.run, first.chart) {
 			first.noteIfUnused(name)
@@ -43,14 +43,14 @@ func (r *rendering) noteIfUnused(values string) {
 	content, _ := r.run.ReadText(values)
 	r.run.ReadInPart(values, digestOf(content.String()))
 	r.run.Report(func(report *finding.Report) {
-		report.Notef(manifest.Parse(values, "").Whole(), finding.ValueUnchecked, "no release here uses %s, so it is not checked", values).
+		report.Notef(finding.WholeFile(values), finding.ValueUnchecked, "no release here uses %s, so it is not checked", values).
 			Unknown(values).
 			Hint("%s", r.howToGiveValues([]string{values}))
 	})
 }
 
-func (r *rendering) skipSilent(file *manifest.File) {
-	r.run.SkipAt(file.Whole(), "this yields no NodePool or EC2NodeClass for "+r.Environment.Label,
+func (r *rendering) skipSilent(name string) {
+	r.run.SkipAt(finding.WholeFile(name), "this yields no NodePool or EC2NodeClass for "+r.Environment.Label,
 		r.howToGiveValues(valuesBeside(r.run, r.chart)))
 }
 
@@ -58,7 +58,7 @@ func (r *rendering) skipSilent(file *manifest.File) {
 func (r *rendering) skipOtherValues(beside []string) {
 	for _, name := range beside {
 		r.run.Settle(name)
-		r.run.SkipAt(manifest.Parse(name, "").Whole(), "nothing at these paths installs the chart with these values",
+		r.run.SkipAt(finding.WholeFile(name), "nothing at these paths installs the chart with these values",
 			r.howToGiveValues([]string{name}))
 	}
 

@@ -82,7 +82,7 @@ func (b *builder) leaveOutBuilt(files []*manifest.File) {
 		for _, path := range k.patchFiles {
 			isPatch[b.run.Key(path)] = true
 		}
-		if k.isBroken() {
+		if k.IsBroken() {
 			broken = append(broken, k)
 		}
 	}

@@ -62,7 +62,7 @@ func isAmong(key string, keys ...string) bool {
 
 // copyFields adds all but the resources and the components to a staged kustomization.
 func (c copier) copyFields(staged *tree.Node) {
-	if c.isBroken() {
+	if c.IsBroken() {
 		c.omitUnparsed()
 	}
 

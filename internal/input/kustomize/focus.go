@@ -95,7 +95,7 @@ func (g *graph) inflatesNodes(k *kustomization) bool {
 
 // mayListNodes is for a kustomization that does not parse: it has the name of a file with nodes, or of that file's folder.
 func (k *kustomization) mayListNodes(isWanted map[string]bool) bool {
-	if !k.isBroken() {
+	if !k.IsBroken() {
 		return false
 	}
 

@@ -214,8 +214,6 @@ func belowAll(overlays []*overlay) []*kustomization {
 	return closure(lo.Map(overlays, func(o *overlay, _ int) *kustomization { return o.root })...)
 }
 
-func (k *kustomization) isBroken() bool { return k.Root == nil && len(k.Findings) > 0 }
-
 // files lists the manifests and patches that a kustomization names itself.
 func (k *kustomization) files() []string {
 	paths := slices.Clone(k.patchFiles)

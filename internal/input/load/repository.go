@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/files"
 	"github.com/udgen/udgen/internal/input/manifest"
@@ -113,7 +114,7 @@ func (run *Run) foldersAbove(file string) []string {
 
 // SkipLinkOut warns of a link that leads out of the repository.
 func (run *Run) SkipLinkOut(link string) {
-	run.SkipAt(manifest.Parse(link, "").Whole(), "this link leads out of the repository",
+	run.SkipAt(finding.WholeFile(link), "this link leads out of the repository",
 		"allow its target with --files-root, or leave it out with --exclude")
 }
 

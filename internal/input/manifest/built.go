@@ -66,6 +66,9 @@ type Settings struct {
 	Root *tree.Node
 }
 
+// IsBroken tells a file that does not parse from an empty one.
+func (s Settings) IsBroken() bool { return s.Root == nil && len(s.Findings) > 0 }
+
 // ParseSettings reads YAML as Kubernetes' tools do: yes is a boolean, and of a repeated key the last holds.
 func ParseSettings(content *text.Traced) Settings {
 	start, _, _ := content.Origin(1, 1)

@@ -18,7 +18,7 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-func (m Mismatch) place() finding.Place { return finding.Place{Source: &finding.Source{Name: m.Path}} }
+func (m Mismatch) place() finding.Place { return finding.WholeFile(m.Path) }
 
 // Values are those whose secrets Diff may show.
 func (m Mismatch) Values() []secret.Value {
