@@ -27,7 +27,7 @@ func (a *app) addShowSecrets(command *cobra.Command) {
 
 // applyFindingFlags drops repeats, and applies --ignore and --strict.
 func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
-	all = slices.Concat(present.UnknownCodes(a.ignored), present.WithOnePlaceholderNote(all))
+	all = slices.Concat(present.UnknownCodes(a.ignored), present.OncePerRun(all))
 	all = present.Tidy(all).Ignore(a.ignored...)
 	if a.strict {
 		return all.Strict()

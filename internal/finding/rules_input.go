@@ -378,4 +378,17 @@ labels:
   team: ${TEAM}`,
 		},
 	},
+	{
+		Code:  VersionUnknown,
+		Title: "udgen does not know this version of Kubernetes or Karpenter",
+		Why: "udgen checks flags, feature gates and fields against tables of each version. It takes a newer version to be like the " +
+			"newest that it knows, so it misses what that version removed, and only warns of names that may be new. " +
+			"`udgen version` prints what the tables cover.",
+		Remedy:  "Update udgen. Until there is a release that knows the version, read that version's release notes.",
+		SeeAlso: "versions.md#newer-versions",
+		Wrong: Example{YAML: al2023Group + `
+cluster: {kubernetesVersion: "1.99"}`},
+		Right: Example{YAML: al2023Group + `
+cluster: {kubernetesVersion: "1.34"}`},
+	},
 }

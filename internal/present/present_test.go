@@ -46,7 +46,7 @@ func TestNotesThatTellNothingNewAreDropped(t *testing.T) {
 		{Severity: userdata.Note, Code: finding.ValueUnchecked, Message: "third"},
 	}
 
-	expect.Equal(t, "one placeholder note", "first first quiet third third", messages(present.WithOnePlaceholderNote(all)))
+	expect.Equal(t, "one placeholder note", "first first quiet third third", messages(present.OncePerRun(all)))
 	expect.Equal(t, "no idle note", "first third", messages(present.WithoutIdleNotes(all)))
 }
 

@@ -41,18 +41,30 @@ func Tidy(all userdata.Findings) userdata.Findings {
 	return tidy
 }
 
-// WithOnePlaceholderNote lets the first note of placeholder cluster details speak for all groups.
-func WithOnePlaceholderNote(all userdata.Findings) userdata.Findings {
+// OncePerRun lets the first note of placeholder cluster details speak for all groups, and so the first finding of an unknown version.
+func OncePerRun(all userdata.Findings) userdata.Findings {
 	var kept userdata.Findings
-	isNoted := false
+	isSaid := map[string]bool{}
 	for _, f := range all {
-		isPlaceholderNote := f.Code == finding.ClusterPlaceholder && f.Severity == userdata.Note
-		if !isPlaceholderNote || !isNoted {
+		topic := runWideTopic(f)
+		if topic == "" || !isSaid[topic] {
 			kept = append(kept, f)
 		}
-		isNoted = isNoted || isPlaceholderNote
+		isSaid[topic] = true
 	}
 	return kept
+}
+
+// runWideTopic is "" for a finding that is about its own place.
+func runWideTopic(f userdata.Finding) string {
+	switch {
+	case f.Code == finding.ClusterPlaceholder && f.Severity == userdata.Note:
+		return f.Code
+	case f.Code == finding.VersionUnknown: // once for each program and version
+		return f.Message
+	default:
+		return ""
+	}
 }
 
 // WithoutIdleNotes drops the notes that repeat an earlier one, or whose rule leaves nothing to do and is not among the wanted.

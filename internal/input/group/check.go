@@ -38,6 +38,10 @@ func (g *Group) Check(purpose Purpose) Checked {
 func (g *Group) checkAsItIs(purpose Purpose) Checked {
 	r := finding.Report{Input: g.environment.Label}
 	r.Include(&g.read)
+	if !g.Source().HasOwnUserData() { // the judge of such a group knows better where its version is written
+		CheckVersionIsCovered(&r, g.PlaceOf("cluster", "kubernetesVersion"), g.Config.Cluster.KubernetesVersion)
+	}
+
 	result := g.Source().Check(&r, g, purpose)
 	if purpose == Validating {
 		g.Source().CheckInstances(&r, g)

@@ -73,6 +73,7 @@ func Check(g *group.Group, nodes Nodes) userdata.Result {
 	version := cmp.Or(g.Config.Cluster.KubernetesVersion, nodes.Managed.Get("version").String(), nodes.Cluster.KubernetesVersion)
 	version = g.VersionOrDefault(version)
 	j.host.KubernetesVersion = version
+	group.CheckVersionIsCovered(j.Report, nodes.placeOfVersion(), version)
 
 	node, result := j.checkUserData()
 	labels, taints := j.checkRegistration(node)
@@ -138,6 +139,13 @@ func (n Nodes) hasOwnImage() bool { return n.namesImage() && !n.HasEKSImage }
 
 // place is that of the group as a whole.
 func (n Nodes) place() finding.Place { return cmp.Or(n.Managed, n.Template, &attribute.Resource{}).At }
+
+func (n Nodes) placeOfVersion() finding.Place {
+	if version := cmp.Or(n.Managed.Get("version"), n.Version); version != nil {
+		return version.At
+	}
+	return n.place()
+}
 
 // FamilyOfAMIType reads EKS's name for an image, such as AL2023_x86_64_STANDARD or WINDOWS_CORE_2022_x86_64. It is "" for CUSTOM.
 func FamilyOfAMIType(amiType string) userdata.Family {
