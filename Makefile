@@ -9,7 +9,7 @@ export UDGEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/udgen
 WITH_TOOLS := PATH="$(CURDIR)/bin:$(UDGEN_TOOLS)/bin:$$PATH"
 FUZZTIME ?= 2m
 
-.PHONY: help build test race lint compat conformance boot sweep generate answers verdicts golden fuzz bench demo dist install-test
+.PHONY: help build test race lint compat conformance boot kubelets sweep generate answers verdicts golden fuzz bench demo dist install-test
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -60,20 +60,21 @@ else
 	cd conformance && go test -count=1 -timeout=20m -parallel=4 ./boot
 endif
 
-sweep: ## Try every kubelet field, gate and flag on the real kubelets (as boot; half an hour)
-	$(NODE_TOOLS)
+kubelets: ## Build the kubelets that make boot leaves out (as boot; some minutes each)
+	$(NODE_TOOLS) all-kubelets
+
+sweep: kubelets ## Try every kubelet field, gate and flag on the real kubelets (as boot; over an hour)
 	cd conformance && go test -count=1 -timeout=0 -parallel=4 ./boot -run TestSweep -whole-sweep
 
-generate: ## Rewrite the tables that come from the real kubelets, containerd, cloud-init, Karpenter and moto (as boot)
-	$(NODE_TOOLS) moto
+generate: kubelets ## Rewrite the tables that come from the real kubelets, containerd, cloud-init, Karpenter and moto (as boot)
+	scripts/tools.sh moto
 	cd conformance && $(WITH_TOOLS) go run ./cmd/generate
 
 answers: ## Record again what the real helm and kustomize say, which make test replays (needs micromamba)
 	scripts/tools.sh gitops
 	UDGEN_TOOLS_MODE=record $(WITH_TOOLS) go test -count=1 $(REPLAYED)
 
-verdicts: ## Record again what the real kubelets and API server say, which make test replays (as boot)
-	$(NODE_TOOLS)
+verdicts: kubelets ## Record again what the real kubelets and API server say, which make test replays (as boot)
 	cd conformance && go test -count=1 -timeout=20m -parallel=4 ./boot -run TestSweep -record
 	cd conformance && $(WITH_TOOLS) go test -count=1 . -run TestValidateRefusesWhatTheAPIServerRefuses -record-crds
 

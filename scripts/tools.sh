@@ -2,7 +2,7 @@
 # Installs the linters and the reference programs, at pinned versions, under
 # $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|bench|moto|reference|gitops|debian|node|release-COMMIT...
+#   scripts/tools.sh lint|bench|moto|reference|gitops|debian|node|all-kubelets|release-COMMIT...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -76,6 +76,35 @@ go_tool() {
   fi
 }
 
+# kubelet_from_source VERSION builds a kubelet that conda-forge does not have, in six minutes or more.
+kubelet_from_source() {
+  local version=$1 package=k8s.io/kubernetes/cmd/kubelet
+  local folder=$tools/kubelet-${version%.*}
+  if [ "$(cat "$folder/.installed" 2>/dev/null)" = "$version" ]; then
+    return
+  fi
+
+  echo "building kubelet $version in $folder" >&2
+  rm -rf "$folder"
+  mkdir -p "$folder/bin"
+  go -C "$folder" mod init tool 2>/dev/null
+
+  # Kubernetes replaces modules such as k8s.io/api with its own folders. Each is also published, as v0.MINOR.PATCH.
+  local go_mod staged
+  go_mod=$(go -C "$folder" list -m -f '{{.GoMod}}' "k8s.io/kubernetes@v$version")
+  awk '$3 ~ /^\.\/staging/ {print $1}' "$go_mod" | while read -r staged; do
+    go -C "$folder" mod edit -replace "$staged=$staged@v0.${version#1.}"
+  done
+  go -C "$folder" mod edit -require "k8s.io/kubernetes@v$version" -tool $package
+
+  # Kubelet's feature gates go by the version that it is told here.
+  local minor variables=k8s.io/component-base/version
+  minor=$(cut -d. -f2 <<<"$version")
+  CGO_ENABLED=0 GOFLAGS=-mod=mod go -C "$folder" build -buildvcs=false -o bin/ \
+    -ldflags "-s -w -X $variables.gitVersion=v$version -X $variables.gitMajor=1 -X $variables.gitMinor=$minor" $package
+  echo "$version" >"$folder/.installed"
+}
+
 # OpenTofu looks for providers under its own registry's name, and follows no link on the way.
 gitops() {
   conda gitops 'helm kustomize jq' kubernetes-helm=4.2.0 kustomize=5.8.1 jq=1.8.2 \
@@ -90,9 +119,17 @@ node() {
   for version in 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3; do
     conda "kubelet-${version%.*}" '' --no-deps "kubernetes-node=$version"
   done
+  kubelet_from_source 1.37.2
+
   local nodeadm=github.com/awslabs/amazon-eks-ami/nodeadm containerd=github.com/containerd/containerd/v2
   go_tool nodeadm $nodeadm/cmd/nodeadm $nodeadm@v0.0.0-20251001043626-89ce6578d960
   go_tool containerd-2 $containerd/cmd/containerd $containerd@v2.1.4 no_btrfs,no_devmapper,no_zfs
+}
+
+# The kubelets that only make generate, make verdicts and make sweep run.
+all_kubelets() {
+  kubelet_from_source 1.35.4
+  kubelet_from_source 1.36.3
 }
 
 # A release, as source and as programs, for make compat.
@@ -125,6 +162,7 @@ for set in "$@"; do
     gitops) gitops ;;
     debian) debian ;;
     node) node ;;
+    all-kubelets) all_kubelets ;;
     release-*) release "${set#release-}" ;;
     *) echo "tools.sh: unknown set $set" >&2; exit 2 ;;
   esac

@@ -26,8 +26,12 @@ type Image struct {
 	Containerd int // its major version
 }
 
-// Minors are the versions of kubelet that can be booted.
-var Minors = []int{29, 30, 31, 32, 33, 34}
+// AllMinors are the versions of kubelet that can be booted. Those after 1.34 take minutes to build, so of them Minors, which are
+// the ones that make boot installs, has only the newest.
+var (
+	AllMinors = []int{29, 30, 31, 32, 33, 34, 35, 36, 37}
+	Minors    = []int{29, 30, 31, 32, 33, 34, 37}
+)
 
 // Release is that of the image whose nodeadm the nodes run. It has no maxPodsExpression, and reads no drop-ins.
 const Release = "v20251001"

@@ -253,7 +253,7 @@ func TestInspectDerivesTheDNSAddressAsNodeadmDoes(t *testing.T) {
 }
 
 func TestGeneratedTablesAreCurrent(t *testing.T) {
-	tables, err := generate.All(pool)
+	tables, err := generate.All(pool, boot.Minors)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,6 +40,14 @@ const nodeRoot = labFolder + "/root"
 // unitFolder gets a new tmpfs at each boot, which hides Debian's units.
 const unitFolder = "/usr/lib/systemd/"
 
+// From 1.35 on kubelet exits on the host's cgroup v1, where the real image has v2. So a script passes the flag that prevents it,
+// which no edit of the unit or of the configuration can lose.
+const (
+	refusesCgroupV1From = 35
+	wrappedKubelet      = "/usr/libexec/kubelet"
+	kubeletWrapper      = "#!/bin/sh\nexec " + wrappedKubelet + ` --fail-cgroupv1=false "$@"` + "\n"
+)
+
 // runNode builds the node's file system, leaves the host's, and becomes systemd.
 func runNode() error {
 	// The cgroup namespace and the capabilities belong to this thread.
@@ -124,7 +132,11 @@ func (n nodeSetup) mountPrograms() error {
 		m.mount("tmpfs", unitFolder+hidden, 0, "")
 	}
 
-	m.bind(kubeletPath(n.Minor), "/usr/bin/kubelet")
+	if n.Minor < refusesCgroupV1From {
+		m.bind(kubeletPath(n.Minor), "/usr/bin/kubelet")
+	} else {
+		m.bind(kubeletPath(n.Minor), wrappedKubelet)
+	}
 	m.bind(tool("nodeadm", "bin", "nodeadm"), "/usr/bin/nodeadm")
 	if n.Containerd == 2 {
 		m.bind(tool("containerd-2", "bin", "containerd"), "/usr/bin/containerd")
@@ -146,6 +158,9 @@ func (n nodeSetup) writeImage() error {
 	}
 	for _, target := range strings.Fields("sysinit basic shutdown slices local-fs network network-online") {
 		files["usr/lib/systemd/system/"+target+".target"] = "[Unit]\n"
+	}
+	if n.Minor >= refusesCgroupV1From {
+		files["usr/bin/kubelet"] = kubeletWrapper
 	}
 	if n.SkipCloudInit {
 		files["etc/cloud/cloud-init.disabled"] = ""

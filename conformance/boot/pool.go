@@ -92,6 +92,10 @@ func (p *Pool) Join(cluster userdata.Cluster) userdata.Cluster {
 
 // Boot boots one node, and ends it. An error is the harness's own, and no verdict on the node.
 func (p *Pool) Boot(request Request) (Result, error) {
+	if _, err := os.Stat(kubeletPath(request.Minor)); err != nil {
+		return Result{}, fmt.Errorf("%w: run make kubelets, which builds every version", err)
+	}
+
 	lab := <-p.idle
 	defer func() { p.idle <- lab }()
 	var answer reply

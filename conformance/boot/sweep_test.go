@@ -23,6 +23,12 @@ const sweepSample = 8
 
 func isInSample(c sweep.Case) bool { return sha256.Sum256([]byte(c.String()))[0]%sweepSample == 0 }
 
+// isToBeRun leaves the kubelets that make boot does not install to make sweep and make verdicts.
+func isToBeRun(c sweep.Case) bool {
+	hasKubelet := *record || slices.Contains(boot.Minors, c.Minor)
+	return *wholeSweep || (hasKubelet && isInSample(c))
+}
+
 func TestSweep(t *testing.T) {
 	if sweep.ImageRelease != boot.Release {
 		t.Fatalf("the verdicts are for the image %s, and the nodes have %s", sweep.ImageRelease, boot.Release)
@@ -40,7 +46,7 @@ func TestSweep(t *testing.T) {
 
 	recorded := openRecording(t, cases)
 	for _, c := range cases {
-		if !*wholeSweep && !isInSample(c) {
+		if !isToBeRun(c) {
 			continue
 		}
 

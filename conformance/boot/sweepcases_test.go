@@ -20,11 +20,14 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-// sweepCases are all the inputs on the oldest and the newest kubelet, and on those between, the ones on which the two differ.
+// sweptWholeFrom is the first of the recent versions, each of which gets all the inputs.
+const sweptWholeFrom = 34
+
+// sweepCases are all the inputs on the oldest and the recent kubelets, and on those between, the ones on which they differ.
 func sweepCases(t *testing.T) []sweep.Case {
 	var cases []sweep.Case
-	for _, minor := range boot.Minors {
-		getsAll := minor == oldest || minor == newest
+	for _, minor := range boot.AllMinors {
+		getsAll := minor == oldest || minor >= sweptWholeFrom
 		inputs := readRows(t, "conformance/boot/testdata/sweep-versions.txt")
 		if getsAll {
 			listed := readRows(t, "conformance/boot/testdata/sweep.txt")
@@ -64,6 +67,7 @@ var valuesByType = map[kubelet.Type][]string{
 	kubelet.Duration:   {"-1s", "0s", "500ms", "1h"},
 	kubelet.String:     {`""`, "misspelt"},
 	kubelet.Strings:    {"[]", "[misspelt]"},
+	kubelet.Integers:   {"[]", "[0]", "[1]"},
 	kubelet.Objects:    {"[]"},
 	kubelet.StringMap:  {"{misspelt: '1'}"},
 	kubelet.BoolMap:    {"{Misspelt: true}"},

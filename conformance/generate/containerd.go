@@ -43,9 +43,9 @@ func Containerd(pool *boot.Pool) (Table, error) {
 	return Table{Path: "internal/format/containerd/data/keys.txt", Content: content}, nil
 }
 
-// All writes every table.
-func All(pool *boot.Pool) ([]Table, error) {
-	tables, kubeletErr := Kubelet(pool)
+// All writes every table. Of the kubelets, it asks only these versions.
+func All(pool *boot.Pool, minors []int) ([]Table, error) {
+	tables, kubeletErr := Kubelet(pool, minors)
 	keys, containerdErr := Containerd(pool)
 	schema, schemaErr := CloudConfig()
 	crds, crdsErr := Karpenter()

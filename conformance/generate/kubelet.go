@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,50 +24,44 @@ import (
 // Table is the content of a data file, with its path in the checkout.
 type Table struct{ Path, Content string }
 
-// history is the state of each name in each version of kubelet.
-type history map[string]map[int]string
-
-// add records the states in one version.
-func (h history) add(minor int, states map[string]string) {
-	for name, state := range states {
-		if h[name] == nil {
-			h[name] = map[int]string{}
-		}
-		h[name][minor] = state
-	}
-}
-
-// table lists for each name the versions in which its state changes.
-func (h history) table(file, legend string) Table {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Written by make generate from the kubelets 1.%d to 1.%d for Linux. Do not edit.\n# %s\n",
-		boot.Minors[0], slices.Max(boot.Minors), legend)
-	for _, name := range slices.Sorted(maps.Keys(h)) {
-		b.WriteString(name)
-		before := "absent"
-		for _, minor := range boot.Minors {
-			if state := cmp.Or(h[name][minor], "absent"); state != before {
-				fmt.Fprintf(&b, " %d=%s", minor, state)
-				before = state
-			}
-		}
-		b.WriteString("\n")
-	}
-	return Table{"internal/format/kubelet/data/" + file, b.String()}
-}
-
 // survey is what one version of kubelet has.
 type survey struct {
-	pool                 *boot.Pool
-	image                boot.Image
-	gates, flags, fields map[string]string
+	pool                               *boot.Pool
+	image                              boot.Image
+	gates, dependencies, flags, fields states
 }
 
-// Kubelet writes the tables of gates, flags and fields.
-func Kubelet(pool *boot.Pool) ([]Table, error) {
+var kubeletTables = []struct {
+	file, legend string
+	statesIn     func(*survey) states
+}{
+	{
+		file:     "gates.txt",
+		legend:   "From each minor version on, a feature gate is off or on by default, locked-off, locked-on, or absent.",
+		statesIn: func(s *survey) states { return s.gates },
+	},
+	{
+		file:     "dependencies.txt",
+		legend:   "While A:B is present, kubelet refuses to start with the feature gate A on and B off.",
+		statesIn: func(s *survey) states { return s.dependencies },
+	},
+	{
+		file:     "flags.txt",
+		legend:   "From each minor version on, a flag takes a value of this type, or is absent.",
+		statesIn: func(s *survey) states { return s.flags },
+	},
+	{
+		file:     "fields.txt",
+		legend:   "From each minor version on, a field is present, needs the feature gate that is named, or is absent.",
+		statesIn: func(s *survey) states { return s.fields },
+	},
+}
+
+// Kubelet writes the tables of gates, flags and fields. It asks these versions, and keeps what the tables say of any other.
+func Kubelet(pool *boot.Pool, minors []int) ([]Table, error) {
 	var surveys []*survey
 	var running errgroup.Group
-	for _, minor := range boot.Minors {
+	for _, minor := range minors {
 		s := &survey{pool: pool, image: boot.Image{Minor: minor, Containerd: 2}}
 		surveys = append(surveys, s)
 		running.Go(s.run)
@@ -77,18 +70,20 @@ func Kubelet(pool *boot.Pool) ([]Table, error) {
 		return nil, err
 	}
 
-	gates, flags, fields := history{}, history{}, history{}
-	for _, s := range surveys {
-		gates.add(s.image.Minor, s.gates)
-		flags.add(s.image.Minor, s.flags)
-		fields.add(s.image.Minor, s.fields)
-	}
+	var tables []Table
+	for _, table := range kubeletTables {
+		path := "internal/format/kubelet/data/" + table.file
+		all, err := readHistory(path)
+		if err != nil {
+			return nil, err
+		}
 
-	return []Table{
-		gates.table("gates.txt", "From each minor version on, a feature gate is off or on by default, locked-off, locked-on, or absent."),
-		flags.table("flags.txt", "From each minor version on, a flag takes a value of this type, or is absent."),
-		fields.table("fields.txt", "From each minor version on, a field is present, needs the feature gate that is named, or is absent."),
-	}, nil
+		for _, s := range surveys {
+			all[s.image.Minor] = table.statesIn(s)
+		}
+		tables = append(tables, Table{Path: path, Content: all.format(table.legend)})
+	}
+	return tables, nil
 }
 
 // stopAtValidation is out of range, so kubelet exits once it has listed all else that is wrong.
@@ -111,11 +106,14 @@ func (s *survey) run() error {
 	if err != nil {
 		return err
 	}
-	s.flags = map[string]string{}
+	s.flags = states{}
 	for _, flag := range flagInHelp.FindAllStringSubmatch(help[0], -1) {
 		s.flags[flag[1]] = flagType(flag[2])
 	}
 	if err := s.surveyGates(help[0]); err != nil {
+		return err
+	}
+	if err := s.surveyDependencies(); err != nil {
 		return err
 	}
 	if err := s.surveyFields(); err != nil {
@@ -153,11 +151,13 @@ func (s *survey) surveyGates(help string) error {
 	}
 	var inHelp []string
 	for _, gate := range gateInHelp.FindAllStringSubmatch(help, -1) {
-		isOn[gate[1]] = gate[2] == "true" // the default, since the image turns some on
+		// The image turns some gates on. Others are on in the help, but not while kubelet is compatible with the version before.
+		isRunning, isInMetrics := isOn[gate[1]]
+		isOn[gate[1]] = gate[2] == "true" && (isRunning || !isInMetrics)
 		inHelp = append(inHelp, gate[1])
 	}
 
-	s.gates = map[string]string{}
+	s.gates = states{}
 	for gate, on := range isOn {
 		s.gates[gate] = "off"
 		if on {
@@ -182,19 +182,54 @@ func (s *survey) markLockedGates(isOn map[string]bool) error {
 	return err
 }
 
+func (s *survey) unlockedGates() []string {
+	return lo.Keys(lo.OmitBy(s.gates, func(_, state string) bool { return strings.HasPrefix(state, "locked-") }))
+}
+
+// gatesFlag sets every gate that is not locked.
+func (s *survey) gatesFlag(isOn func(gate string) bool) string {
+	settings := lo.Map(s.unlockedGates(), func(gate string, _ int) string { return fmt.Sprintf("%s=%t", gate, isOn(gate)) })
+	return "--feature-gates=" + strings.Join(settings, ",")
+}
+
+// dependenciesFrom is the first version whose gates depend on each other.
+const dependenciesFrom = 35
+
+var unmetDependency = regexp.MustCompile(`(\w+) is enabled, but depends on features that are disabled: \[(\w+)\]`)
+
+// surveyDependencies turns each gate off alone, with all others on. Kubelet then names those that need it.
+func (s *survey) surveyDependencies() error {
+	if s.image.Minor < dependenciesFrom {
+		return nil
+	}
+
+	outputs, err := s.probe(lo.Map(s.unlockedGates(), func(off string, _ int) boot.Probe {
+		return boot.Probe{Args: []string{stopAtValidation, s.gatesFlag(func(gate string) bool { return gate != off })}}
+	})...)
+
+	s.dependencies = states{}
+	for _, match := range unmetDependency.FindAllStringSubmatch(strings.Join(outputs, "\n"), -1) {
+		s.dependencies[match[1]+":"+match[2]] = "present"
+	}
+	return err
+}
+
 // samples are values that no field has by default.
 var samples = map[kubelet.Type]any{
 	kubelet.String: "x", kubelet.Bool: true, kubelet.Int32: 7, kubelet.Int64: 65536, kubelet.Float: 0.5, kubelet.Duration: "7s",
-	kubelet.Strings: []string{"x"}, kubelet.Objects: []map[string]int{{}},
+	kubelet.Strings: []string{"x"}, kubelet.Integers: []int{29}, kubelet.Objects: []map[string]int{{}},
 	kubelet.StringMap: map[string]string{"x": "1"}, kubelet.BoolMap: map[string]bool{}, kubelet.StringsMap: map[string][]string{"x": {"1"}},
 }
 
 // surveyFields sets each field alone with all gates off, and reads which gate kubelet then asks for.
 func (s *survey) surveyFields() error {
 	fields := kubelet.Fields()
-	outputs, err := s.probe(lo.Map(fields, func(field kubelet.Field, _ int) boot.Probe { return probeOf(field) })...)
+	args := []string{stopAtValidation, s.gatesFlag(func(string) bool { return false })}
+	outputs, err := s.probe(lo.Map(fields, func(field kubelet.Field, _ int) boot.Probe {
+		return boot.Probe{Config: configWithOnly(field), Args: args}
+	})...)
 
-	s.fields = map[string]string{}
+	s.fields = states{}
 	for i, output := range outputs {
 		if !unknownField.MatchString(output) {
 			s.fields[fields[i].Name] = cmp.Or(s.gateNamedIn(output), "present")
@@ -203,15 +238,19 @@ func (s *survey) surveyFields() error {
 	return err
 }
 
-func probeOf(field kubelet.Field) boot.Probe {
+func configWithOnly(field kubelet.Field) string {
 	value := samples[field.Type]
+	if field.Name == "memoryReservationPolicy" { // which needs a gate for just one of its values
+		value = "TieredReservation"
+	}
+
 	path := strings.Split(field.Name, ".")
 	for _, key := range slices.Backward(path[1:]) {
 		value = map[string]any{key: value}
 	}
 
 	config, _ := json.Marshal(map[string]any{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", path[0]: value})
-	return boot.Probe{Config: string(config), Args: []string{stopAtValidation, "--feature-gates=AllAlpha=false,AllBeta=false"}}
+	return string(config)
 }
 
 func (s *survey) gateNamedIn(output string) string {

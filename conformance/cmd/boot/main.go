@@ -61,7 +61,7 @@ func bootGroup(pool *boot.Pool, group *nodegroup.Group, containerd int) error {
 	cluster.KubernetesVersion = cmp.Or(cluster.KubernetesVersion, fmt.Sprint("1.", newest))
 
 	minor, _ := kubelet.Minor(cluster.KubernetesVersion)
-	if !slices.Contains(boot.Minors, minor) {
+	if !slices.Contains(boot.AllMinors, minor) {
 		return fmt.Errorf("there is no kubelet %s to boot: use 1.%d to 1.%d", cluster.KubernetesVersion, boot.Minors[0], newest)
 	}
 

@@ -28,7 +28,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	tables, err := generate.All(pool)
+	tables, err := generate.All(pool, boot.AllMinors)
 	if err = errors.Join(err, pool.Close()); err != nil {
 		return err
 	}

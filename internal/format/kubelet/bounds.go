@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -19,6 +18,7 @@ var choices = map[string][]string{
 	"logging.format":        {"text", "json"},
 	"tlsMinVersion":         {"VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"},
 
+	"memoryReservationPolicy":                   {"None", tieredReservation},
 	"configMapAndSecretChangeDetectionStrategy": {"Get", "Cache", "Watch"},
 	"imagePullCredentialsVerificationPolicy":    {"NeverVerify", "NeverVerifyPreloadedImages", allowlisted, "AlwaysVerify"},
 }
@@ -82,8 +82,7 @@ func (b bounds[T]) String() string {
 // checkBounds applies choices, integerBounds and durationBounds.
 func (c checker) checkBounds(setting *Setting) {
 	if allowed, has := choices[setting.Field]; has {
-		value := setting.Value.Text
-		c.require(setting, value == "" || slices.Contains(allowed, value), "one of "+strings.Join(allowed, ", "))
+		c.requireChoice(setting, allowed)
 	}
 
 	if allowed, has := integerBounds[setting.Field]; has {

@@ -39,7 +39,15 @@ func (c checker) checkImageGCThresholds() {
 	}
 }
 
+// refusesNegativeAgeFrom is the first version that checks imageMinimumGCAge.
+const refusesNegativeAgeFrom = 36
+
 func (c checker) checkImageGCAges() {
+	if minimum := c.known("imageMinimumGCAge"); minimum != nil && durationOf(minimum.Value) < 0 {
+		fails := func(minor int) bool { return minor >= refusesNegativeAgeFrom }
+		c.failIn(fails, minimum, "imageMinimumGCAge cannot be negative").Hint("give 0s or more")
+	}
+
 	maximum := c.nonZero("imageMaximumGCAge")
 	if maximum == nil {
 		return

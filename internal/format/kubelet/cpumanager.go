@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/unknown"
 )
 
@@ -24,12 +23,12 @@ var (
 		"distribute-cpus-across-numa":      "29=Alpha 33=Beta",
 		"align-by-socket":                  "29=Alpha",
 		"distribute-cpus-across-cores":     "31=Alpha",
-		"strict-cpu-reservation":           "32=Alpha 33=Beta",
-		"prefer-align-cpus-by-uncorecache": "32=Alpha 34=Beta",
+		"strict-cpu-reservation":           "32=Alpha 33=Beta 35=stable",
+		"prefer-align-cpus-by-uncorecache": "32=Alpha 34=Beta 36=stable",
 	}}
 	topologyManager = manager{name: "TopologyManager", stages: map[string]history{
 		"prefer-closest-numa-nodes": "29=Beta 32=stable",
-		"max-allowable-numa-nodes":  "31=Beta",
+		"max-allowable-numa-nodes":  "31=Beta 35=stable",
 	}}
 )
 
@@ -100,7 +99,7 @@ func (c checker) checkOption(option *Setting, owner manager) {
 
 	stages, isListed := owner.stages[option.Entry]
 	if !isListed {
-		c.reportUnlistedOption(option, slices.Sorted(maps.Keys(owner.stages)))
+		c.requireKey(option, slices.Sorted(maps.Keys(owner.stages)))
 		return
 	}
 
@@ -122,17 +121,6 @@ func (c checker) checkOptionValue(option *Setting) {
 
 	_, err := strconv.ParseBool(option.Value.Text)
 	c.require(option, err == nil, "true or false")
-}
-
-// reportUnlistedOption only warns on a version that is newer than the tables, which may have more options.
-func (c checker) reportUnlistedOption(option *Setting, listed []string) {
-	if c.Minor <= LastMinor {
-		c.requireKey(option, listed)
-		return
-	}
-
-	c.mayFail(option, "udgen does not know the option %q", finding.Short(option.Entry)).
-		Hint("%s", finding.Suggest(option.Entry, listed, "check its name"))
 }
 
 func (c checker) checkStaticCPUPolicy() {

@@ -25,10 +25,10 @@ func TestCPUManagerOptions(t *testing.T) {
 			Right: static + "full-pcpus-only: 'true'}" + " # 1.35",
 		},
 		{
-			Wrong: static + "new: 'true'}" + " # 1.36",
-			Want:  "warning depends-on-node:2",
-			Says:  `does not know the option "new"`,
-			Right: static + "full-pcpus-only: 'true'}" + " # 1.36",
+			Wrong: static + "new: 'true'}" + " # 1.38",
+			Want:  "warning kubelet-invalid:2",
+			Says:  `has no key "new"`,
+			Right: static + "full-pcpus-only: 'true'}" + " # 1.38",
 		},
 		{
 			Wrong: static + "strict-cpu-reservation: 'true'}" + alpha + " # 1.31",

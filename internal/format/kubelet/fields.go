@@ -23,13 +23,14 @@ const (
 	StringMap
 	BoolMap
 	StringsMap
+	Integers
 )
 
 // IsMap reports whether the field merges by key.
 func (t Type) IsMap() bool { return t == StringMap || t == BoolMap || t == StringsMap }
 
 // IsCollection reports whether the field is a list or a map.
-func (t Type) IsCollection() bool { return t == Strings || t == Objects || t.IsMap() }
+func (t Type) IsCollection() bool { return t == Strings || t == Integers || t == Objects || t.IsMap() }
 
 // Field is a leaf of KubeletConfiguration. Nested fields have dotted names.
 type Field struct {
@@ -92,6 +93,7 @@ var table = []struct {
 	{"cpuManagerPolicyOptions", StringMap, "cpu-manager-policy-options"},
 	{"cpuManagerReconcilePeriod", Duration, "cpu-manager-reconcile-period"},
 	{"crashLoopBackOff.maxContainerRestartPeriod", Duration, ""},
+	{podSysctls, StringMap, ""},
 	{"enableContentionProfiling", Bool, "contention-profiling"},
 	{"enableControllerAttachDetach", Bool, "enable-controller-attach-detach"},
 	{"enableDebugFlagsHandler", Bool, ""},
@@ -137,6 +139,7 @@ var table = []struct {
 	{"maxOpenFiles", Int64, "max-open-files"},
 	{"maxParallelImagePulls", Int32, ""},
 	{"memoryManagerPolicy", String, "memory-manager-policy"},
+	{"memoryReservationPolicy", String, ""},
 	{"memorySwap.swapBehavior", String, ""},
 	{"memoryThrottlingFactor", Float, ""},
 	{"mergeDefaultEvictionSettings", Bool, ""},
@@ -181,6 +184,7 @@ var table = []struct {
 	{"systemReservedCgroup", String, "system-reserved-cgroup"},
 	{"tlsCertFile", String, "tls-cert-file"},
 	{"tlsCipherSuites", Strings, "tls-cipher-suites"},
+	{"tlsCurvePreferences", Integers, ""},
 	{"tlsMinVersion", String, "tls-min-version"},
 	{"tlsPrivateKeyFile", String, "tls-private-key-file"},
 	{"topologyManagerPolicy", String, "topology-manager-policy"},

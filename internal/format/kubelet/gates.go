@@ -11,33 +11,7 @@ import (
 	"github.com/udgen/udgen/internal/format/unknown"
 )
 
-const (
-	// dependenciesFrom is the first version whose kubelet refuses a gate that is on while one that it needs is off.
-	dependenciesFrom = 35
-	// quotaPeriodGateUntil is the last version in which cpuCFSQuotaPeriod is known to need a gate.
-	quotaPeriodGateUntil = 35
-)
-
-// gateDependencies are from the same list as gates-published.txt.
-var gateDependencies = []struct{ gate, needs string }{
-	{gate: "ClusterTrustBundleProjection", needs: "ClusterTrustBundle"},
-	{gate: "DRADeviceBindingConditions", needs: "DRAResourceClaimDeviceStatus"},
-	{gate: "DRADeviceTaintRules", needs: "DRADeviceTaints"},
-	{gate: "DeclarativeValidationTakeover", needs: "DeclarativeValidation"},
-	{gate: "GangScheduling", needs: "GenericWorkload"},
-	{gate: "GracefulNodeShutdownBasedOnPodPriority", needs: "GracefulNodeShutdown"},
-	{gate: "ImageVolumeWithDigest", needs: "ImageVolume"},
-	{gate: "InPlacePodLevelResourcesVerticalScaling", needs: "NodeDeclaredFeatures"},
-	{gate: "InPlacePodLevelResourcesVerticalScaling", needs: "PodLevelResources"},
-	{gate: "MatchLabelKeysInPodTopologySpreadSelectorMerge", needs: "MatchLabelKeysInPodTopologySpread"},
-	{gate: "ProcMountType", needs: "UserNamespacesSupport"},
-	{gate: "RestartAllContainersOnContainerExits", needs: "ContainerRestartRules"},
-	{gate: "RestartAllContainersOnContainerExits", needs: "NodeDeclaredFeatures"},
-	{gate: "StorageVersionAPI", needs: "APIServerIdentity"},
-	{gate: "UnknownVersionInteroperabilityProxy", needs: "APIServerIdentity"},
-	{gate: "UserNamespacesHostNetworkSupport", needs: "UserNamespacesSupport"},
-	{gate: "WindowsGracefulNodeShutdown", needs: "GracefulNodeShutdown"},
-}
+const tieredReservation = "TieredReservation"
 
 func (c checker) gate(name string) *Setting { return c.set.Find(Key{Field: FeatureGates, Entry: name}) }
 
@@ -91,12 +65,44 @@ func (c checker) checkGate(setting *Setting) {
 	}
 
 	c.checkGateLock(setting)
-	if name == "AllBeta" && setting.Value.Text == "false" {
+	c.checkGateGroup(setting)
+	c.checkGateDependencies(setting)
+	c.checkGateWithDefault(setting)
+}
+
+// alphaNeedsBetaFrom is the first version in which an alpha gate depends on a beta gate that is off by default.
+const alphaNeedsBetaFrom = 37
+
+// checkGateGroup checks AllAlpha and AllBeta.
+func (c checker) checkGateGroup(setting *Setting) {
+	isOn := setting.Value.Text == "true"
+	if setting.Entry == "AllBeta" && !isOn {
 		c.mayFail(setting, "AllBeta: false also turns off gates that the image's own settings need").Hint("turn gates off one by one")
 	}
-	if c.Minor >= dependenciesFrom {
-		c.checkGateDependencies(setting)
+
+	isOnlyGate := len(c.entries(FeatureGates)) == 1 && !c.mayHaveOtherKeys(FeatureGates)
+	if setting.Entry == "AllAlpha" && isOn && isOnlyGate {
+		fails := func(minor int) bool { return minor >= alphaNeedsBetaFrom }
+		c.failIn(fails, setting, "AllAlpha turns on gates that need beta gates which are off").Hint("turn gates on one by one")
 	}
+}
+
+// fieldsWithDefaults maps a gate to the field that gets a default while it is on.
+var fieldsWithDefaults = map[string]string{
+	"KubeletCrashLoopBackOffMax":      "crashLoopBackOff.maxContainerRestartPeriod",
+	"KubeletEnsureSecretPulledImages": "imagePullCredentialsVerificationPolicy",
+}
+
+// checkGateWithDefault reports a gate that is turned off too late. Kubelet fills in its file's defaults before it reads drop-ins and flags.
+func (c checker) checkGateWithDefault(setting *Setting) {
+	field, hasOne := fieldsWithDefaults[setting.Entry]
+	comesAfterFile := c.Nodeadm || c.isFlag(setting)
+	if !hasOne || setting.Value.Text != "false" || !comesAfterFile || !c.isUnset(field) {
+		return
+	}
+
+	fails := func(minor int) bool { return gateHistories.of(setting.Entry).at(minor) == "on" }
+	c.failIn(fails, setting, "it gives %s a default before it reads this gate, and then refuses that", field).Hint("remove the gate")
 }
 
 // checkGateLock reports a gate that is set against the value that it is locked to.
@@ -115,15 +121,19 @@ func (c checker) checkGateLock(setting *Setting) {
 	}
 }
 
+// checkGateDependencies reports a gate that is on while one that it needs is off. Of two settings, it blames the one that is off.
 func (c checker) checkGateDependencies(setting *Setting) {
-	for _, dependency := range gateDependencies {
-		if setting.Entry != dependency.gate && setting.Entry != dependency.needs {
+	for _, d := range gateDependencies() {
+		isBlamed := setting.Entry == d.needs || (setting.Entry == d.gate && c.gate(d.needs) == nil)
+		if !isBlamed {
 			continue
 		}
 
-		if c.isOn(dependency.gate, c.Minor) && c.isOff(dependency.needs, c.Minor) {
-			c.mayFail(setting, "the feature gate %s needs %s", dependency.gate, dependency.needs).Hint("turn both on, or both off")
+		fails := func(minor int) bool {
+			return d.versions.at(minor) == present && c.isOn(d.gate, minor) && c.isOff(d.needs, minor)
 		}
+		c.failIn(fails, setting, "the feature gate %s is on, and needs %s, which is off", d.gate, d.needs).
+			Hint("turn both on, or both off")
 	}
 }
 
@@ -157,8 +167,12 @@ func (c checker) usesFeature(setting *Setting) bool {
 		return true // even a zero counts as set
 	case "cpuCFSQuotaPeriod":
 		period, isKnown := c.duration(setting.Field, 0)
-		isCustom := isKnown && period != 100*time.Millisecond
-		return isCustom && c.Minor <= quotaPeriodGateUntil
+		return isKnown && period != 100*time.Millisecond
+	case "memoryReservationPolicy":
+		return setting.Value.Text == tieredReservation
+	case "memoryThrottlingFactor":
+		const formerDefault = "0.9"
+		return setting.Value.Text != formerDefault && !setting.isUnknown()
 	default:
 		return !isZero(setting) && !setting.isUnknown()
 	}

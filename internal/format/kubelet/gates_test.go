@@ -10,15 +10,15 @@ func TestLockedGates(t *testing.T) {
 			Right: "featureGates: {SidecarContainers: false} # 1.32",
 		},
 		{
-			Wrong: "featureGates: {SidecarContainers: false} # any-version",
+			Wrong: "featureGates: {ImageMaximumGCAge: false} # any-version",
 			Want:  refusedInSome,
-			Says:  "on Kubernetes 1.33 to 1.35, ",
-			Right: "featureGates: {SidecarContainers: true} # any-version",
+			Says:  "on Kubernetes 1.35 to 1.37, ",
+			Right: "featureGates: {ImageMaximumGCAge: true} # any-version",
 		},
 		{
-			Wrong: "featureGates: {AllowServiceLBStatusOnNonLB: true}",
+			Wrong: "featureGates: {AllowServiceLBStatusOnNonLB: true} # 1.32",
 			Says:  "is locked off",
-			Right: "featureGates: {AllowServiceLBStatusOnNonLB: false}",
+			Right: "featureGates: {AllowServiceLBStatusOnNonLB: false} # 1.32",
 		},
 		{
 			Wrong: "featureGates: {AllBeta: false}",
@@ -32,23 +32,36 @@ func TestLockedGates(t *testing.T) {
 func TestGatesThatNeedAnother(t *testing.T) {
 	checkRules(t, []rule{
 		{
-			Wrong: "featureGates: {GangScheduling: true} # 1.35",
-			Want:  mayNotJoin,
-			Says:  "GangScheduling needs GenericWorkload",
-			Right: "featureGates: {GangScheduling: true, GenericWorkload: true} # 1.35",
+			Wrong: "featureGates: {DRAWorkloadResourceClaims: true} # 1.36",
+			Says:  "DRAWorkloadResourceClaims is on, and needs GenericWorkload",
+			Right: "featureGates: {DRAWorkloadResourceClaims: true, GenericWorkload: true} # 1.36",
 		},
 		{
 			Wrong: "featureGates: {UserNamespacesSupport: false} # 1.35",
-			Want:  mayNotJoin,
-			Says:  "ProcMountType needs UserNamespacesSupport",
+			Says:  "ProcMountType is on, and needs UserNamespacesSupport",
 			Right: "featureGates: {UserNamespacesSupport: false, ProcMountType: false} # 1.35",
 		},
 		{
 			Wrong: "featureGates: {ClusterTrustBundleProjection: true} # 1.35",
-			Want:  mayNotJoin,
 			Says:  "needs ClusterTrustBundle",
 			Right: "featureGates: {ClusterTrustBundleProjection: true} # 1.34",
 		},
+		{
+			Wrong: "featureGates: {ClusterTrustBundleProjection: true, ClusterTrustBundle: false} # 1.37",
+			Says:  "needs ClusterTrustBundle",
+			Right: "featureGates: {ClusterTrustBundleProjection: false, ClusterTrustBundle: false} # 1.35",
+		},
+		{Wrong: "featureGates: {AllAlpha: true} # 1.37", Says: "need beta gates", Right: "featureGates: {AllAlpha: true} # 1.36"},
+	})
+}
+
+func TestGatesThatAreTurnedOffTooLate(t *testing.T) {
+	const noBackOff = "featureGates: {KubeletCrashLoopBackOffMax: false}"
+	const noVerification = "featureGates: {KubeletEnsureSecretPulledImages: false}"
+
+	checkRules(t, []rule{
+		{Wrong: noBackOff + " # 1.35", Says: "crashLoopBackOff.maxContainerRestartPeriod a default", Right: noBackOff + " # 1.34"},
+		{Wrong: noVerification + " # 1.37", Says: "imagePullCredentialsVerificationPolicy", Right: noVerification + " # 1.34"},
 	})
 }
 
@@ -86,6 +99,16 @@ func TestFieldsThatNeedAGate(t *testing.T) {
 			Want:  refusedInSome,
 			Says:  "featureGates.NodeSwap",
 			Right: `memorySwap: {swapBehavior: ""} # any-version`,
+		},
+		{
+			Wrong: "memoryReservationPolicy: TieredReservation # 1.36",
+			Says:  "MemoryQoS",
+			Right: "memoryReservationPolicy: None # 1.36",
+		},
+		{
+			Wrong: "memoryThrottlingFactor: 0.8\nfeatureGates: {MemoryQoS: false} # 1.37",
+			Says:  "MemoryQoS",
+			Right: "memoryThrottlingFactor: 0.9\nfeatureGates: {MemoryQoS: false} # 1.37",
 		},
 		{Wrong: "cpuCFSQuotaPeriod: 99ms", Says: "CustomCPUCFSQuotaPeriod", Right: "cpuCFSQuotaPeriod: 100ms"},
 		{Wrong: "cpuCFSQuotaPeriod: 50ms # 1.35", Says: "CustomCPUCFSQuotaPeriod", Right: "cpuCFSQuotaPeriod: 50ms # 1.36"},

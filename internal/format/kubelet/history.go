@@ -2,6 +2,8 @@ package kubelet
 
 import (
 	_ "embed"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,17 +14,15 @@ import (
 // The minor versions of Kubernetes that the tables cover.
 const (
 	FirstMinor = 29
-	LastMinor  = 35
+	LastMinor  = 37
 
 	coveredCount = LastMinor - FirstMinor + 1
 )
 
 // The states that the tables name, beside a flag's type and the gate that a field needs.
 const (
-	absent = "absent"
-	// doubtful is a gate that the version may or may not have.
-	doubtful = "doubtful"
-	present  = "present"
+	absent  = "absent"
+	present = "present"
 )
 
 // history is a row of a table, such as "29=off 31=on 34=absent": the state from each minor version on.
@@ -95,8 +95,8 @@ func readHistories(files ...string) histories {
 var (
 	//go:embed data/gates.txt
 	generatedGates string
-	//go:embed data/gates-published.txt
-	publishedGates string
+	//go:embed data/dependencies.txt
+	generatedDependencies string
 	//go:embed data/flags.txt
 	generatedFlags string
 	//go:embed data/flags-published.txt
@@ -104,10 +104,27 @@ var (
 	//go:embed data/fields.txt
 	generatedFields string
 
-	gateHistories  = readHistories(generatedGates, publishedGates)
+	gateHistories  = readHistories(generatedGates)
 	flagHistories  = readHistories(generatedFlags, publishedFlags)
 	fieldHistories = readHistories(generatedFields)
 )
+
+// dependency is a feature gate that needs another in some versions.
+type dependency struct {
+	gate, needs string
+	versions    history
+}
+
+var gateDependencies = sync.OnceValue(func() []dependency {
+	rows := readHistories(generatedDependencies)()
+
+	var all []dependency
+	for _, pair := range slices.Sorted(maps.Keys(rows)) {
+		gate, needs, _ := strings.Cut(pair, ":")
+		all = append(all, dependency{gate: gate, needs: needs, versions: rows[pair]})
+	}
+	return all
+})
 
 // of returns a row, which is empty for a name that no version has.
 func (rows histories) of(name string) history { return rows()[name] }

@@ -134,7 +134,7 @@ func (c checker) checkCgroupVersion(setting *Setting) {
 
 // checkLinuxOnly reports the fields that the kubelet for Windows refuses with any value.
 func (c checker) checkLinuxOnly(setting *Setting) {
-	isLinuxOnly := setting.Field == "singleProcessOOMKill" || setting.Field == idsPerPodField
+	isLinuxOnly := slices.Contains([]string{"singleProcessOOMKill", idsPerPodField, podSysctls}, setting.Field)
 	if isLinuxOnly && c.OS == windows {
 		c.fail(setting, "%s is not supported on Windows", setting.Field).Hint("remove it")
 	}

@@ -58,6 +58,8 @@ func (c checker) checkNetworkValue(setting *Setting) {
 
 	case "tlsCipherSuites":
 		c.checkCipherSuites(setting)
+	case "tlsCurvePreferences":
+		c.checkCurves(setting)
 	}
 }
 
@@ -79,7 +81,7 @@ func (c checker) checkClusterDNS(setting *Setting) {
 func (c checker) checkCipherSuites(setting *Setting) {
 	valid := lo.Map(strings.Fields(cipherSuites), func(name string, _ int) string { return "TLS_" + name })
 	for _, name := range lo.Without(knownItems(setting), valid...) {
-		c.fail(setting, "there is no cipher suite %q", finding.Short(name)).
+		c.failAsUnlisted(everyVersion, setting, "there is no cipher suite %q", finding.Short(name)).
 			Hint("%s", finding.Suggest(name, valid, "kubelet --help lists them"))
 	}
 
@@ -94,6 +96,21 @@ func (c checker) checkCipherSuites(setting *Setting) {
 	forHTTP2 := []string{"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"}
 	if !mayBeTLS13 && !lo.Some(suites, forHTTP2) {
 		c.fail(setting, "tlsCipherSuites lacks a cipher suite that HTTP/2 needs").Hint("add %s", forHTTP2[0])
+	}
+}
+
+// curves are the values of CurveID in crypto/tls of Go 1.26, with which kubelet 1.36 and 1.37 are built.
+var curves = []string{"23", "24", "25", "29", "4587", "4588", "4589"}
+
+func (c checker) checkCurves(setting *Setting) {
+	given := knownItems(setting)
+	for _, id := range lo.Without(given, curves...) {
+		c.failAsUnlisted(everyVersion, setting, "there is no TLS curve with the number %s", finding.Short(id)).
+			Hint("use %s", finding.Alternatives(curves))
+	}
+
+	if len(lo.FindDuplicates(given)) > 0 {
+		c.fail(setting, "%s has a duplicate item", setting.Field).Hint("list each item once")
 	}
 }
 

@@ -32,6 +32,17 @@ func (c checker) failIn(fails func(minor int) bool, setting *Setting, format str
 	return c.report.Warnf(setting.At, finding.KubeletInvalid, scope+"kubelet would not start: "+format, args...)
 }
 
+// failAsUnlisted is failIn for a word that is in no list of kubelet's. A version beyond the tables may have added it.
+func (c checker) failAsUnlisted(fails func(minor int) bool, setting *Setting, format string, args ...any) *finding.Finding {
+	scope, isPossible := c.versions(fails)
+	if isPossible && c.Minor > LastMinor {
+		return c.report.Warnf(setting.At, finding.KubeletInvalid, scope+"kubelet would not start: "+format, args...)
+	}
+	return c.failIn(fails, setting, format, args...)
+}
+
+func everyVersion(int) bool { return true }
+
 // mayFail reports a setting with which some nodes join, and others do not.
 func (c checker) mayFail(setting *Setting, format string, args ...any) *finding.Finding {
 	return c.report.Warnf(setting.At, finding.DependsOnNode, "the node may not join: "+format, args...)
@@ -50,10 +61,19 @@ func (c checker) require(setting *Setting, isValid bool, wanted string) {
 	}
 }
 
+// requireChoice reports a value that is none of these.
+func (c checker) requireChoice(setting *Setting, allowed []string) {
+	if value := setting.Value.Text; value != "" && !slices.Contains(allowed, value) {
+		wanted := "one of " + strings.Join(allowed, ", ")
+		c.failAsUnlisted(everyVersion, setting, "%s must be %s, not %q", setting.Key, wanted, finding.Short(value)).
+			Hint("make it %s", wanted)
+	}
+}
+
 // requireKey reports an entry of a map whose key is none of these.
 func (c checker) requireKey(setting *Setting, keys []string) {
 	if !slices.Contains(keys, setting.Entry) && !unknown.In(setting.Entry) {
-		c.fail(setting, "%s has no key %q", setting.Field, finding.Short(setting.Entry)).
+		c.failAsUnlisted(everyVersion, setting, "%s has no key %q", setting.Field, finding.Short(setting.Entry)).
 			Hint("%s", finding.Suggest(setting.Entry, keys, "its keys are "+strings.Join(keys, ", ")))
 	}
 }

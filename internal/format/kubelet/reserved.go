@@ -102,7 +102,7 @@ func (c checker) checkEnforcedLevel(enforced *Setting, level string) {
 		c.failIn(fails, enforced, "%s cannot have %q before Kubernetes 1.%d", enforcedLevels, level, takesCompressibleFrom).
 			Hint("remove it until the upgrade")
 	} else if !slices.Contains(inEveryVersion, level) {
-		c.fail(enforced, "%s cannot have %q", enforcedLevels, finding.Short(level)).
+		c.failAsUnlisted(everyVersion, enforced, "%s cannot have %q", enforcedLevels, finding.Short(level)).
 			Hint("%s", finding.Suggest(level, inEveryVersion, "use pods, system-reserved, kube-reserved or none"))
 	}
 }

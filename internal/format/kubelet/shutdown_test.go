@@ -29,7 +29,7 @@ func TestShutdownPeriods(t *testing.T) {
 		{
 			Wrong: "shutdownGracePeriod: 29s # any-version",
 			Want:  refusedInSome,
-			Says:  "on Kubernetes 1.34 to 1.35, ",
+			Says:  "on Kubernetes 1.34 to 1.37, ",
 			Right: "shutdownGracePeriod: 29s # any-version Bottlerocket",
 		},
 	})

@@ -49,7 +49,7 @@ func valueWithHole(field *Field, node *tree.Node) *tree.Node {
 	switch field.Type {
 	case Strings:
 		return tree.NewStrings(splitList(node.Text)...)
-	case Objects:
+	case Objects, Integers:
 		return tree.NewList(node)
 	default:
 		return node
@@ -83,6 +83,8 @@ func (d Decoder) convert(field *Field, node *tree.Node) (value *tree.Node, wante
 		return d.toStrings(node), "a list of strings"
 	case Objects:
 		return toObjects(node), "a list of maps"
+	case Integers:
+		return toIntegers(node), "a list of integers"
 	case Bool, BoolMap:
 		return toBool(node), "true or false"
 	case Int32, Int64:
@@ -182,6 +184,14 @@ func toString(node *tree.Node) *tree.Node {
 func toObjects(node *tree.Node) *tree.Node {
 	isNoMap := func(item *tree.Node) bool { return item.Kind != tree.Map && !text.HasHole(item.Text) }
 	if node.Kind != tree.List || slices.ContainsFunc(node.Children, isNoMap) {
+		return nil
+	}
+	return node
+}
+
+func toIntegers(node *tree.Node) *tree.Node {
+	isNoInteger := func(item *tree.Node) bool { return item.Kind != tree.Int && !text.HasHole(item.Text) }
+	if node.Kind != tree.List || slices.ContainsFunc(node.Children, isNoInteger) {
 		return nil
 	}
 	return node

@@ -3,11 +3,9 @@ package kubelet
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/samber/lo"
 
@@ -40,6 +38,8 @@ func (c checker) checkKey(setting *Setting) {
 		c.requireKey(setting, []string{"memory"})
 	case FeatureGates:
 		c.checkGate(setting)
+	case podSysctls:
+		c.checkPodSysctl(setting)
 	}
 }
 
@@ -99,7 +99,7 @@ func (c checker) checkNodeValue(setting *Setting) {
 	case "podLogsDir":
 		c.require(setting, c.OS == windows || isCleanPath(value), "an absolute path in ASCII, with no .. and no / at its end")
 	case "allowedUnsafeSysctls":
-		c.checkSysctls(setting)
+		c.checkAllowedSysctls(setting)
 
 	case "showHiddenMetricsForVersion":
 		c.checkHiddenMetrics(setting)
@@ -209,7 +209,7 @@ func (c checker) checkSwapBehavior(setting *Setting) {
 		}
 	}
 
-	c.failIn(fails, setting, "%s cannot be %q", setting.Field, finding.Short(behavior)).
+	c.failAsUnlisted(fails, setting, "%s cannot be %q", setting.Field, finding.Short(behavior)).
 		Hint("give LimitedSwap, or from Kubernetes 1.30 on NoSwap")
 }
 
@@ -218,33 +218,4 @@ func (c checker) checkPriorityPeriods(setting *Setting) {
 	for _, item := range setting.Value.Items() {
 		c.require(setting, lo.EveryBy(item.Entries(), mayBeInteger), "a list of {priority: 0, shutdownGracePeriodSeconds: 60}")
 	}
-}
-
-var sysctlPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*([a-z0-9][-_a-z0-9]*)?[a-z0-9*]$`)
-})
-
-var namespacedKernelSysctls = []string{
-	"kernel.sem",
-	"kernel.shm", "kernel.shmall", "kernel.shmmax", "kernel.shmmni", "kernel.shm_rmid_forced",
-	"kernel.msg", "kernel.msgmax", "kernel.msgmnb", "kernel.msgmni",
-}
-
-func (c checker) checkSysctls(setting *Setting) {
-	if c.OS == windows {
-		return
-	}
-
-	for _, pattern := range knownItems(setting) {
-		if !isNamespacedSysctl(pattern) || !sysctlPattern().MatchString(pattern) {
-			c.fail(setting, "%q is not a namespaced sysctl, so pods cannot set it", finding.Short(pattern)).
-				Hint("only net.*, fs.mqueue.*, kernel.shm*, kernel.msg* and kernel.sem can be allowed; set any other on the node")
-		}
-	}
-}
-
-func isNamespacedSysctl(pattern string) bool {
-	name := strings.ReplaceAll(strings.TrimSuffix(pattern, "*"), "/", ".")
-	isInNamespacedGroup := strings.HasPrefix(name, "net.") || strings.HasPrefix(name, "fs.mqueue.")
-	return isInNamespacedGroup || slices.Contains(namespacedKernelSysctls, name)
 }

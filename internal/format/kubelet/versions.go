@@ -120,7 +120,7 @@ func (n Node) checkName(r *finding.Report, given givenName) bool {
 		return false
 
 	case willBeRemoved:
-		r.Warnf(given.at, finding.KubeletRemoved, removedFrom, removed, label).Hint("remove it")
+		r.Add(n.severityOfRemovalIn(removed), given.at, finding.KubeletRemoved, removedFrom, removed, label).Hint("remove it")
 		return true
 
 	case isAbsent:
@@ -129,13 +129,17 @@ func (n Node) checkName(r *finding.Report, given givenName) bool {
 			Hint("remove it, or give a later version in cluster.kubernetesVersion")
 		return n.Minor == 0
 
-	case row.at(n.Minor) == doubtful:
-		r.Warnf(given.at, finding.KubeletRemoved,
-			"Kubernetes 1.%d or 1.%d removed %s, and kubelet refuses to start with an unknown gate", LastMinor, LastMinor+1, label).
-			Hint("remove it")
-		return false
-
 	default:
 		return true
 	}
+}
+
+// severityOfRemovalIn keeps a removal that is a year or more away from failing --strict.
+func (n Node) severityOfRemovalIn(minor int) finding.Severity {
+	const versionsInAYear = 3
+
+	if n.Minor != 0 && minor-n.Minor >= versionsInAYear {
+		return finding.Note
+	}
+	return finding.Warning
 }

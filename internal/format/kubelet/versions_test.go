@@ -17,7 +17,7 @@ func TestNamesThatKubeletLacks(t *testing.T) {
 			Right: "--max-pods=1\n# any-version",
 		},
 		{
-			Wrong: "featureGates: {MemoryQOS: true} # 1.35",
+			Wrong: "featureGates: {MemoryQOS: true} # 1.37",
 			Want:  "error kubelet-unknown:1",
 			Says:  "MemoryQoS",
 			Right: "featureGates: {MemoryQoS: true} # 1.35",
@@ -29,10 +29,10 @@ func TestNamesThatKubeletLacks(t *testing.T) {
 			Right: "featureGates: {MemoryQoS: true} # 1.29",
 		},
 		{
-			Wrong: "featureGates: {MemoryQOS: true} # 1.36",
+			Wrong: "featureGates: {MemoryQOS: true} # 1.38",
 			Want:  "warning kubelet-unknown:1",
-			Says:  "udgen knows Kubernetes 1.29 to 1.35, and if 1.36",
-			Right: "featureGates: {MemoryQoS: true} # 1.36",
+			Says:  "udgen knows Kubernetes 1.29 to 1.37, and if 1.38",
+			Right: "featureGates: {MemoryQoS: true} # 1.38",
 		},
 		{
 			Wrong: "featureGates: {MemoryQOS: true} # 1.28",
@@ -80,7 +80,7 @@ func TestNamesThatAreRemoved(t *testing.T) {
 			Wrong: "--container-runtime=remote\n# any-version",
 			Want:  "warning kubelet-removed:1",
 			Says:  "from Kubernetes 1.27 on",
-			Right: "--containerd=a\n# any-version",
+			Right: "--housekeeping-interval=1s\n# any-version",
 		},
 		{
 			Wrong: "featureGates: {AppArmor: false} # 1.33",
@@ -89,10 +89,16 @@ func TestNamesThatAreRemoved(t *testing.T) {
 			Right: "featureGates: {MemoryQoS: false} # 1.33",
 		},
 		{
-			Wrong: "featureGates: {MemoryManager: true} # 1.35",
+			Wrong: "--containerd=a\n# 1.35",
 			Want:  "warning kubelet-removed:1",
-			Says:  "1.35 or 1.36 removed",
-			Right: "featureGates: {MemoryManager: true} # 1.34",
+			Says:  "from Kubernetes 1.37 on",
+			Right: "--housekeeping-interval=1s\n# 1.37",
+		},
+		{
+			Wrong: "--containerd=a\n# 1.34",
+			Want:  "note kubelet-removed:1",
+			Says:  "from Kubernetes 1.37 on",
+			Right: "--housekeeping-interval=1s\n# 1.34",
 		},
 	})
 }
@@ -105,8 +111,43 @@ func TestARuleNamesItsVersions(t *testing.T) {
 			Says:  "on some versions of Kubernetes, ",
 			Right: `showHiddenMetricsForVersion: "1.32" # 1.33`,
 		},
-		{Wrong: "maxPods: 65536 # 1.36", Want: refusedInSome, Says: "if 1.36 is like them", Right: "maxPods: 65535 # 1.36"},
-		{Wrong: "enableSystemLogQuery: true # 1.36", Says: "NodeLogQuery", Right: "enableSystemLogQuery: false # 1.36"},
+		{Wrong: "maxPods: 65536 # 1.38", Want: refusedInSome, Says: "if 1.38 is like them", Right: "maxPods: 65535 # 1.38"},
+		{Wrong: "cgroupsPerQOS: false # 1.38", Says: "enforceNodeAllocatable must be empty", Right: "cgroupsPerQOS: true # 1.38"},
+	})
+}
+
+func TestAWordThatMayBeNewIsOnlyAWarningBeyondTheTables(t *testing.T) {
+	var rules []rule
+	for _, row := range []struct{ wrong, right string }{
+		{wrong: "topologyManagerScope: node", right: "topologyManagerScope: pod"},
+		{wrong: "evictionMinimumReclaim: {swap.available: 1Gi}", right: "evictionMinimumReclaim: {memory.available: 1Gi}"},
+		{wrong: "memorySwap: {swapBehavior: WorkloadControlledSwap}", right: "memorySwap: {swapBehavior: NoSwap}"},
+		{wrong: "enforceNodeAllocatable: [daemons]", right: "enforceNodeAllocatable: [pods]"},
+		{wrong: "allowedUnsafeSysctls: [vm.swappiness]", right: "allowedUnsafeSysctls: [kernel.domainname]"},
+		{wrong: "tlsCurvePreferences: [30]", right: "tlsCurvePreferences: [29]"},
+	} {
+		rules = append(rules,
+			rule{Wrong: row.wrong + " # 1.37", Right: row.right + " # 1.37"},
+			rule{Wrong: row.wrong + " # 1.38", Want: refusedInSome, Says: "if 1.38 is like them", Right: row.right + " # 1.38"},
+		)
+	}
+	checkRules(t, rules)
+}
+
+func TestFieldsAndRulesOfRecentVersions(t *testing.T) {
+	const gate = "\nfeatureGates: {DefaultPodSysctls: true} # 1.37"
+
+	checkRules(t, []rule{
+		{Wrong: "tlsCurvePreferences: [29] # 1.35", Want: ignored, Says: "came in 1.36", Right: "tlsCurvePreferences: [29] # 1.36"},
+		{Wrong: "tlsCurvePreferences: [29, 29] # 1.36", Says: "duplicate", Right: "tlsCurvePreferences: [29, 23] # 1.36"},
+		{Wrong: "tlsCurvePreferences: [X25519] # 1.36", Says: "a list of integers", Right: "tlsCurvePreferences: [] # 1.36"},
+		{Wrong: "imageMinimumGCAge: -1s # 1.36", Says: "negative", Right: "imageMinimumGCAge: -1s # 1.35"},
+		{Wrong: "allowedUnsafeSysctls: ['user.*'] # 1.36", Says: "not a namespaced", Right: "allowedUnsafeSysctls: ['user.*'] # 1.37"},
+
+		{Wrong: "defaultPodSysctls: {net.a: '1'} # 1.37", Says: "DefaultPodSysctls", Right: "defaultPodSysctls: {net.a: '1'}" + gate},
+		{Wrong: "defaultPodSysctls: {vm.a: '1'}" + gate, Says: "not a namespaced", Right: "defaultPodSysctls: {user.a: '1'}" + gate},
+		{Wrong: "defaultPodSysctls: {'net.*': '1'}" + gate, Says: "no pattern", Right: "defaultPodSysctls: {net.b: '1'}" + gate},
+		{Wrong: "defaultPodSysctls: {net.a: '1'}" + gate + " Windows2022", Says: "Windows", Right: "defaultPodSysctls: {net.c: '1'}" + gate},
 	})
 }
 

@@ -176,7 +176,7 @@ func kubeletSchema() *schema {
 			property.Type = []string{"boolean", "string"}
 		case kubelet.Int32, kubelet.Int64:
 			property.Type = []string{"integer", "string"}
-		case kubelet.Strings, kubelet.Objects:
+		case kubelet.Strings, kubelet.Integers, kubelet.Objects:
 			property.Type = []string{"array", "string"}
 		case kubelet.String, kubelet.Duration, kubelet.Float:
 			property.Type = anyScalar().Type

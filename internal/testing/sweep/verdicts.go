@@ -18,7 +18,8 @@ import (
 const VerdictsFile = "internal/format/kubelet/testdata/verdicts.txt"
 
 const header = `# What the real kubelets did with the cases of the sweep. Do not edit: TestSweep in conformance/boot writes it with -record.
-# Source: conda-forge's builds of kubelet, each started by nodeadm ` + ImageRelease + ` under systemd, with containerd 2 and kube-apiserver.
+# Source: conda-forge's builds of kubelet up to 1.34, and later ones built from k8s.io/kubernetes.
+# Each was started by nodeadm ` + ImageRelease + ` under systemd, with containerd 2 and kube-apiserver.
 # A row is the version, the form of the settings, the verdict, and the case. "joins" is a Node that became Ready. "fails" is
 # a unit that stopped, or a Node that the API server refused. A boot that ran out of time gave no verdict, and has no row.
 `
