@@ -43,6 +43,8 @@ type Finding struct {
 	Resource string `json:"resource,omitempty"`
 	// Inputs name the overlays, releases of a chart or configured inputs in which the finding arises.
 	Inputs []string `json:"inputs,omitempty"`
+	// BeginsAt is the first version of Kubernetes on which the finding arises, in a check of an upgrade.
+	BeginsAt string `json:"beginsAt,omitempty"`
 }
 
 // Related is one more place of a finding. Its fields mean what they do in [Finding].

@@ -26,18 +26,26 @@ overlays. Errors exit 1, and so does input with no group. The last line says "ok
 only if udgen could read every file and knew every value that a check needs.
 With a .udgen.yaml, the path may be left out.`,
 		Example: `  udgen validate .
+  udgen validate --upgrade-to 1.37 .
   terraform show -json plan | udgen validate -
   udgen validate --strict --ignore kubelet-default-lost -o github nodes/
   helm template ./karpenter-pools | udgen validate -f -`,
 	}
 
 	output, compress := addOutput(command, "text", "json", "github"), addCompress(command)
+	upgradeTo := command.Flags().String("upgrade-to", "", "print only what an upgrade to this Kubernetes `version` would break")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
+		isUpgrade := command.Flags().Changed("upgrade-to")
+		target, err := parseUpgradeTarget(*upgradeTo)
+		if isUpgrade && err != nil {
+			return err
+		}
+
 		input, err := a.load(ctx, flags, paths...)
 		if err != nil {
 			return err
@@ -48,15 +56,30 @@ With a .udgen.yaml, the path may be left out.`,
 			g.Config.Compression = userdata.Compression(*compress)
 			groups = append(groups, (*group.Group)(g))
 		}
-		all, unknown := group.Validate(groups, input.Findings)
 
-		// This is the one error that can be ignored, for a pipeline that passes every Terraform plan through udgen.
-		if slices.Contains(a.ignored, finding.NoGroup) {
-			all = lo.Reject(all, func(f userdata.Finding, _ int) bool { return f.Code == finding.NoGroup })
+		if isUpgrade {
+			return a.validateUpgrade(*output, input, groups, target)
 		}
-		return a.printValidation(*output, a.applyFindingFlags(all), coverageOf(input, unknown))
+
+		all, unknown := group.Validate(groups, input.Findings)
+		return a.printValidation(*output, a.applyValidateFlags(all), coverageOf(input, unknown))
 	})
 	return command
+}
+
+// applyValidateFlags can also ignore one error, for a pipeline that passes every Terraform plan through udgen.
+func (a *app) applyValidateFlags(all userdata.Findings) userdata.Findings {
+	if slices.Contains(a.ignored, finding.NoGroup) {
+		all = lo.Reject(all, func(f userdata.Finding, _ int) bool { return f.Code == finding.NoGroup })
+	}
+	return a.applyFindingFlags(all)
+}
+
+// validation is the JSON of a run.
+type validation struct {
+	Findings userdata.Findings `json:"findings"`
+	coverage
+	Upgrade *upgradeSummary `json:"upgrade,omitempty"`
 }
 
 // coverage is what a run checked, and what it could not.
@@ -89,38 +112,38 @@ func coverageOf(input nodegroup.Input, unknownInGroups []string) coverage {
 
 func (a *app) printValidation(form string, all userdata.Findings, c coverage) error {
 	if form == "json" {
-		result := struct {
-			Findings userdata.Findings `json:"findings"`
-			coverage
-		}{Findings: all, coverage: c}
-		return cmp.Or(writeJSON(a.stdout, result), failIfErrors(all))
+		return cmp.Or(writeJSON(a.stdout, validation{Findings: all, coverage: c}), failIfErrors(all))
 	}
 
 	a.printFindings(form, all)
-	a.stderr.Printf("%s\n", present.Printable(c.summary(all)))
+	a.stderr.Printf("%s\n", present.Printable(c.scope()+": "+c.verdict(tally(all))))
 	return failIfErrors(all)
 }
 
-// summary is the last line of a run.
-func (c coverage) summary(all userdata.Findings) string {
-	checked := count(c.Checked.Groups, "group")
+// scope starts the last line of a run.
+func (c coverage) scope() string {
+	checked := "checked " + count(c.Checked.Groups, "group")
 	if c.Checked.Files > 0 {
 		checked += " in " + count(c.Checked.Files, "file")
 	}
 	if len(c.Skipped) > 0 {
 		checked += ", and skipped " + count(len(c.Skipped), "file")
 	}
+	return checked
+}
 
+// verdict ends the last line of a run. found says what the run found, and is "" for nothing.
+func (c coverage) verdict(found string) string {
 	clean := "ok"
 	if len(c.Skipped) > 0 || len(c.Unknown) > 0 || c.Checked.Groups == 0 {
 		clean = "no faults found"
 	}
-	verdict := cmp.Or(tally(all), clean)
+	verdict := cmp.Or(found, clean)
 
 	if len(c.Unknown) > 0 {
 		verdict += fmt.Sprintf(", %s unknown (%s)", count(len(c.Unknown), "value"), nameSome(c.Unknown))
 	}
-	return "checked " + checked + ": " + verdict
+	return verdict
 }
 
 func nameSome(names []string) string {

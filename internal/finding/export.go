@@ -23,6 +23,7 @@ type Exported[Severity ~string, Related ~Position] struct {
 	Related             []Related
 	Resource            string
 	Inputs              []string
+	BeginsAt            string
 }
 
 // Position is a place as the user sees it, with what is said of it. It converts to userdata.Related.

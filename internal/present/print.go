@@ -28,6 +28,9 @@ func Text(all userdata.Findings, colour bool) string {
 		if len(f.Inputs) > 0 {
 			b.WriteString("  in: " + Printable(strings.Join(f.Inputs, ", ")) + "\n")
 		}
+		if f.BeginsAt != "" {
+			b.WriteString("  begins at: Kubernetes " + f.BeginsAt + "\n")
+		}
 		if f.Hint != "" {
 			b.WriteString("  hint: " + Printable(f.Hint) + "\n")
 		}
@@ -105,6 +108,9 @@ func GitHub(all userdata.Findings) string {
 		}
 		if len(f.Inputs) > 0 {
 			message += "\nin: " + strings.Join(f.Inputs, ", ")
+		}
+		if f.BeginsAt != "" {
+			message += "\nbegins at: Kubernetes " + f.BeginsAt
 		}
 		message += "\nhint: " + f.Hint
 

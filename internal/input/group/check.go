@@ -7,6 +7,7 @@ import (
 
 	"github.com/udgen/udgen/internal/engine/checks"
 	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/input/instances"
 	"github.com/udgen/udgen/internal/parallel"
 	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/launchspec"
@@ -38,13 +39,15 @@ func (g *Group) Check(purpose Purpose) Checked {
 func (g *Group) checkAsItIs(purpose Purpose) Checked {
 	r := finding.Report{Input: g.environment.Label}
 	r.Include(&g.read)
+
+	own := r.Within(g.upgrade.Context(g.keepsKubelet))
 	if !g.Source().HasOwnUserData() { // the judge of such a group knows better where its version is written
-		CheckVersionIsCovered(&r, g.PlaceOf("cluster", "kubernetesVersion"), g.Config.Cluster.KubernetesVersion)
+		CheckVersionIsCovered(own, g.PlaceOf("cluster", "kubernetesVersion"), g.Config.Cluster.KubernetesVersion)
 	}
 
-	result := g.Source().Check(&r, g, purpose)
+	result := g.Source().Check(own, g, purpose)
 	if purpose == Validating {
-		g.Source().CheckInstances(&r, g)
+		g.Source().CheckInstances(own, g)
 	}
 	if r.Failed() {
 		result = userdata.Result{}
@@ -66,6 +69,8 @@ func (g *Group) CheckSettings(r *finding.Report, config userdata.Config) userdat
 
 // Render is userdata.Render, with each finding at its place in the group's files.
 func (g *Group) Render(r *finding.Report, config userdata.Config) userdata.Result {
+	config.Cluster.KubernetesVersion = g.upgrade.Raise(instances.KubeletVersion(g.Images(), config.Cluster.KubernetesVersion))
+
 	located := g.Located(r)
 	result := checks.UserData.Render(located.Within(g.placeholders.context()), config)
 	if result.Placeholders && g.placeholders == NotePlaceholders {

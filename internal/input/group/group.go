@@ -45,6 +45,10 @@ type Group struct {
 	defaultVersion  string
 	surroundings    Surroundings
 
+	upgrade Upgrade
+	// keepsKubelet says that the upgrade leaves the nodes an image of an older version.
+	keepsKubelet bool
+
 	// placeholders is about the made-up details that stand in for the cluster's.
 	placeholders Placeholders
 }

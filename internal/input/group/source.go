@@ -20,6 +20,11 @@ type Source interface {
 	// HasOwnUserData reports whether the files hold the finished user data, which udgen then only reads.
 	HasOwnUserData() bool
 
+	// KubeletVersion is the Kubernetes version that the nodes run. It may be empty, or a hole.
+	KubeletVersion(g *Group) string
+	// ApplyUpgrade changes a copy of a group by its [Group.Upgrade].
+	ApplyUpgrade(g *Group)
+
 	// Rollout is how the tool replaces nodes. It is nil if they follow the versions of udgen's launch template.
 	Rollout() Rollout
 
@@ -49,6 +54,8 @@ type Rollout interface {
 	ShowsUserData(g *Group) bool
 	// Judge says what a change does to running nodes. It gets what differs on the node, and adds what differs in the tool's own fields.
 	Judge(before, after *Group, onNode change.Set) change.Outcome
+	// OnUpgrade says what an upgrade of the cluster does to running nodes.
+	OnUpgrade(g *Group) change.Effect
 }
 
 // Plain is the source of a group that no other tool has a part in.

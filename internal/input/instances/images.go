@@ -39,24 +39,27 @@ func (i Image) CheckFamily(r *finding.Report, ofUserData *family.Family, remedy 
 		Hint("%s", remedy)
 }
 
-// CheckVersion applies Kubernetes' version skew policy.
+// CheckVersion compares the version in the image's name with the cluster's.
 func (i Image) CheckVersion(r *finding.Report, ofCluster string) {
+	if own, isKnown := i.Minor(); isKnown {
+		CheckSkew(r, i.Written.At, "image", own, ofCluster)
+	}
+}
+
+// CheckSkew applies Kubernetes' version skew policy to the kubelet of an image or a node group.
+func CheckSkew(r *finding.Report, at finding.Place, what string, own int, ofCluster string) {
 	const mostBehind = 3
 
-	cluster, isClusterKnown := kubelet.Minor(ofCluster)
-	own, isOwnKnown := i.Minor()
-	if !isClusterKnown || !isOwnKnown {
-		return
-	}
-
+	cluster, isKnown := kubelet.Minor(ofCluster)
 	switch {
+	case !isKnown:
 	case own > cluster:
-		r.Warnf(i.Written.At, finding.VersionSkew, "this image has kubelet 1.%d, which is newer than the cluster's 1.%d", own, cluster).
-			Hint("use the image for 1.%d, or upgrade the control plane first", cluster)
+		r.Warnf(at, finding.VersionSkew, "this %s has kubelet 1.%d, which is newer than the cluster's 1.%d", what, own, cluster).
+			Hint("change the %s to 1.%d, or upgrade the control plane first", what, cluster)
 	case own < cluster-mostBehind:
-		r.Warnf(i.Written.At, finding.VersionSkew, "this image has kubelet 1.%d, which is over %d versions older than the cluster's 1.%d",
-			own, mostBehind, cluster).
-			Hint("use the image for 1.%d", cluster)
+		r.Warnf(at, finding.VersionSkew, "this %s has kubelet 1.%d, which is over %d versions older than the cluster's 1.%d",
+			what, own, mostBehind, cluster).
+			Hint("change the %s to 1.%d or later", what, cluster-mostBehind)
 	}
 }
 

@@ -33,11 +33,13 @@ type Nodes struct {
 	AMIType *attribute.Value
 	// ImageName is the name or the SSM path by which the tool looks up the template's image, if that is known.
 	ImageName string
+	// ImageNameAt is where that is written, if it is not where the template names its image.
+	ImageNameAt finding.Place
 	// Cluster is what the input says of the nodes' cluster.
 	Cluster userdata.Cluster
 	// Version is where its Kubernetes version is given, and may be nil.
 	Version *attribute.Value
-	// ControlPlaneVersion is set if Cluster has the version of the image in its place.
+	// ControlPlaneVersion is that of the cluster itself, if the input tells it. Cluster may have the group's or the image's.
 	ControlPlaneVersion string
 	// Context is for the findings: the tool's own hints, and the holes that are routine in its input.
 	Context finding.Context
@@ -69,11 +71,23 @@ type judge struct {
 
 // Check reports to the group, and gives it the settings that its nodes get. It returns their user data.
 func Check(g *group.Group, nodes Nodes) userdata.Result {
-	j := judge{Nodes: nodes, Report: g.Report().Within(nodes.Context), group: g, host: nodes.Host()}
-	version := cmp.Or(g.Config.Cluster.KubernetesVersion, nodes.Managed.Get("version").String(), nodes.Cluster.KubernetesVersion)
-	version = g.VersionOrDefault(version)
-	j.host.KubernetesVersion = version
-	group.CheckVersionIsCovered(j.Report, nodes.placeOfVersion(), version)
+	before := nodes.versionsOf(g)
+	now := before.after(g.Upgrade())
+
+	image := nodes.namedImage()
+	_, showsVersion := image.Minor()
+	follows := image.Follows(before.controlPlane)
+	if follows {
+		nodes.ImageName = g.Upgrade().RaiseName(cmp.Or(nodes.ImageName, nodes.imagePath()), image.Version)
+	}
+
+	r := g.Report().Within(g.Upgrade().Context(showsVersion && !follows)).Within(nodes.Context)
+	j := judge{Nodes: nodes, Report: r, group: g, host: nodes.Host()}
+	j.host.KubernetesVersion = now.kubelet
+	j.ControlPlaneVersion = now.controlPlane
+
+	group.CheckVersionIsCovered(r, nodes.placeOfVersion(), now.group)
+	j.checkSkew(before)
 
 	node, result := j.checkUserData()
 	labels, taints := j.checkRegistration(node)
@@ -93,7 +107,7 @@ func Check(g *group.Group, nodes Nodes) userdata.Result {
 		KubeletFlags:  node.KubeletFlags,
 	}
 	g.Config.Cluster.Name = cmp.Or(nodes.Managed.Get("cluster_name").String(), node.Cluster.Name, nodes.Cluster.Name)
-	g.Config.Cluster.KubernetesVersion = version
+	g.Config.Cluster.KubernetesVersion = now.group
 
 	j.checkInstances(node)
 	return result
@@ -139,13 +153,6 @@ func (n Nodes) hasOwnImage() bool { return n.namesImage() && !n.HasEKSImage }
 
 // place is that of the group as a whole.
 func (n Nodes) place() finding.Place { return cmp.Or(n.Managed, n.Template, &attribute.Resource{}).At }
-
-func (n Nodes) placeOfVersion() finding.Place {
-	if version := cmp.Or(n.Managed.Get("version"), n.Version); version != nil {
-		return version.At
-	}
-	return n.place()
-}
 
 // FamilyOfAMIType reads EKS's name for an image, such as AL2023_x86_64_STANDARD or WINDOWS_CORE_2022_x86_64. It is "" for CUSTOM.
 func FamilyOfAMIType(amiType string) userdata.Family {

@@ -16,12 +16,29 @@ import (
 type Base struct {
 	group.Plain
 	userData userdata.Result
+
+	// These are what the judge was given, so that it can judge the group again after an upgrade.
+	nodes    Nodes
+	flagged  userdata.Config
+	versions versions
 }
 
 // Judge checks the group's resources. A source calls it from Complete.
 func (b *Base) Judge(g *group.Group, nodes Nodes) {
+	b.nodes, b.flagged = nodes, g.Config
+	b.versions = nodes.versionsOf(g)
+
 	b.userData = Check(g, nodes)
 	g.Config = text.WithHolesShown(g.Config)
+}
+
+// KubeletVersion is the group's version, unless its image's name shows an older one.
+func (b *Base) KubeletVersion(*group.Group) string { return b.versions.kubelet }
+
+// ApplyUpgrade judges the resources again.
+func (b *Base) ApplyUpgrade(g *group.Group) {
+	g.Config = b.flagged
+	Check(g, b.nodes)
 }
 
 // HasOwnUserData is true: udgen did not write it.

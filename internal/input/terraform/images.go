@@ -7,33 +7,33 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// imageNameOf is the name or the SSM path by which a data source looks up a template's image, or "".
-func (rd *sourceReader) imageNameOf(template *resource) string {
+// imageNameOf is the name or the SSM path by which a data source looks up a template's image, or nil.
+func (rd *sourceReader) imageNameOf(template *resource) *attribute.Value {
 	id := template.data().Get("image_id")
 	if !id.IsUnknown() {
-		return ""
+		return nil
 	}
 
 	switch lookup := rd.DataSource(text.HoleNames(id.Text)[0]); {
 	case lookup == nil:
-		return ""
+		return nil
 	case lookup.Type == "aws_ssm_parameter":
-		return lookup.Get("name").String()
+		return lookup.Get("name")
 	case lookup.Type == "aws_ami":
 		return onlyNameIn(lookup.Get("filter"))
 	default:
-		return ""
+		return nil
 	}
 }
 
-// onlyNameIn is "" unless the filters have just one name.
-func onlyNameIn(filters *attribute.Value) string {
+// onlyNameIn is nil unless the filters have just one name.
+func onlyNameIn(filters *attribute.Value) *attribute.Value {
 	for _, filter := range filters.Blocks() {
 		if values := filter.Get("values").Items(); filter.Get("name").String() == "name" && len(values) == 1 {
-			return values[0].Text
+			return values[0]
 		}
 	}
-	return ""
+	return nil
 }
 
 // overrides are those of an Auto Scaling group's mixed instances policy. Before version 21, the module takes them one level up.

@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/input/attribute"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/input/judge"
@@ -23,8 +24,8 @@ type Source struct {
 	module    *eksmodule.Group
 	stack     *stack
 	isPlanned bool
-	// imageName is how a data source looks up the template's image, or "".
-	imageName string
+	// imageName is how a data source looks up the template's image, or nil.
+	imageName *attribute.Value
 }
 
 // SourceOf is nil for a group that is not made of such resources.
@@ -52,7 +53,9 @@ func (s *Source) nodes() judge.Nodes {
 	nodes.Managed, nodes.Template = s.managed.data(), s.template.data()
 	nodes.IsSelfManaged = len(s.scaling) > 0
 	nodes.Overrides = lo.Map(s.scaling, func(r *resource, _ int) []*attribute.Value { return r.overrides() })
-	nodes.ImageName = s.imageName
+	if s.imageName != nil {
+		nodes.ImageName, nodes.ImageNameAt = s.imageName.String(), s.imageName.At
+	}
 	if s.isPlanned {
 		nodes.Context.Routine = []string{plan.AfterApply} // the reader has warned of those that matter
 		nodes.IsFilledIn = lo.FromPtr(s.managed).isFilledIn
@@ -98,12 +101,18 @@ func (s *Source) findCluster(nodes *judge.Nodes, described []group.Description) 
 	}
 
 	name := nodes.ClusterName()
-	if cluster, isHere := s.stack.clusters[name]; isHere && nodes.Cluster.KubernetesVersion == "" {
+	cluster, isHere := s.stack.clusters[name]
+	if isHere && nodes.Cluster.KubernetesVersion == "" {
 		nodes.Cluster, nodes.Version = cluster, s.stack.versions[name]
 	}
 
 	if !s.isPlanned {
 		nodes.TakeVersion(name, described)
+	}
+
+	nodes.ControlPlaneVersion = nodes.Cluster.KubernetesVersion
+	if _, isKnown := kubelet.Minor(cluster.KubernetesVersion); isKnown { // a module's group may have a version of its own
+		nodes.ControlPlaneVersion = cluster.KubernetesVersion
 	}
 }
 
