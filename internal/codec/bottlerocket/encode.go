@@ -56,7 +56,7 @@ func readTOML(r *finding.Report, d family.Document, input family.Input, release 
 			Hint("remove required: a bad setting stops the boot")
 	}
 
-	to := settings.Destination{Release: release, Replaced: input.Settings, ViaKarpenter: input.Target == family.Karpenter}
+	to := settings.Destination{Release: release, Minor: input.Minor, Replaced: input.Settings, ViaKarpenter: input.Target == family.Karpenter}
 	document := settings.Read(r, d.At, d.Text, to)
 	if document == nil {
 		return nil
@@ -123,6 +123,7 @@ func (e *encoder) writeKubernetes(r *finding.Report, plan family.Plan, release s
 		namesNoDNS := setting.Field == kubelet.ClusterDNS && len(setting.Value.Children) == 0
 		if !namesNoDNS || setting.Value.HasHole() {
 			settings.SetKubelet(r, table, setting, release)
+			settings.CheckPassedOn(r, setting, plan.Minor)
 		}
 	}
 	settings.SetRegistration(table, plan.Labels, plan.Taints)

@@ -15,7 +15,7 @@ func (Codec) Recognizes(source family.Source) bool { return source.Kind == famil
 func (Codec) Inspect(r *finding.Report, source family.Source) *family.Inspection {
 	i := &family.Inspection{Family: family.Of(family.Bottlerocket)}
 	release := settings.ParseRelease(source.Release)
-	document := settings.Read(r, source.At, source.Text, settings.Destination{Release: release})
+	document := settings.Read(r, source.At, source.Text, settings.Destination{Release: release, Minor: source.Minor})
 	if document == nil {
 		return i
 	}

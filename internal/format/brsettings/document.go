@@ -61,6 +61,8 @@ func (d *Document) Kubernetes() *tree.Node { return d.Root.Get("settings", "kube
 // Destination is the node that a document is for, and what happens to the document on its way there.
 type Destination struct {
 	Release Release
+	// Minor is the version of Kubernetes, or 0 if that is not known.
+	Minor int
 	// Replaced overwrites the document's own values, which then never reach the node and are not checked.
 	Replaced kubelet.Set
 	// ViaKarpenter says that Karpenter decodes the document, and writes it again.
@@ -83,7 +85,7 @@ func Read(r *finding.Report, at finding.Place, body string, to Destination) *Doc
 		return nil
 	}
 
-	d.Kubelet = readKubelet(at, d.Kubernetes())
+	d.Kubelet = readKubelet(at, d.Kubernetes(), to.Minor)
 	for _, setting := range d.Kubelet {
 		if to.Replaced.Find(setting.Key) != nil {
 			d.deleteKubelet(setting)
@@ -93,6 +95,7 @@ func Read(r *finding.Report, at finding.Place, body string, to Destination) *Doc
 	c := to.Release.checker(r, d.place)
 	c.viaKarpenter = to.ViaKarpenter
 	c.checkSettings(root.Get("settings"))
+	d.checkVersion(r, to.Minor)
 	d.checkLabelNames(r)
 
 	d.takeLabels()

@@ -46,6 +46,7 @@ func CheckComplete(r *finding.Report, documents []*Document, merged *tree.Node, 
 		d.checkRequired(r, whole)
 		d.checkRegistries(r)
 		d.checkImageNames(r)
+		d.checkGPUSharing(r, merged)
 		if !release.HasDefaultContainer() {
 			d.checkSources(r, whole)
 		}
@@ -98,6 +99,18 @@ func (d *Document) checkSources(r *finding.Report, whole userData) {
 		r.Warnf(d.place(container), finding.BottlerocketIgnored,
 			"before Bottlerocket 1.%d, a bootstrap container needs a source", defaultImageFrom).
 			Hint("add one, or pin a later release")
+	}
+}
+
+func (d *Document) checkGPUSharing(r *finding.Report, merged *tree.Node) {
+	plugin := []string{"settings", "kubelet-device-plugins", "nvidia"}
+	own, whole := d.Root.Get(plugin...), merged.Get(plugin...)
+
+	const sharing = "device-sharing-strategy"
+	usesMPS := own.Get(sharing).String() == "mps" && whole.Get(sharing).String() == "mps"
+	if usesMPS && whole.Get("device-partitioning-strategy").String() == "mig" {
+		r.Warnf(d.place(own.Get(sharing)), finding.BottlerocketIgnored, "MPS does not work beside MIG, so the node offers no GPU").
+			Hint("remove either device-sharing-strategy or device-partitioning-strategy")
 	}
 }
 

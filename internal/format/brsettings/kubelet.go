@@ -1,9 +1,9 @@
 package brsettings
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/udgen/udgen/internal/finding"
@@ -12,12 +12,12 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// readKubelet gives kubelet's view of a settings.kubernetes table.
-func readKubelet(at finding.Place, table *tree.Node) kubelet.Set {
+// readKubelet gives kubelet's view of a settings.kubernetes table, on a minor version of Kubernetes that may be 0.
+func readKubelet(at finding.Place, table *tree.Node, minor int) kubelet.Set {
 	config := tree.NewMap()
 	for _, entry := range table.Entries() {
 		m := findMapping(func(m mapping) bool { return m.key == entry.Key })
-		if m != nil && m.canRead(entry) {
+		if m != nil && m.canRead(entry) && !m.isRefused(entry) && isPassedOn(entry, minor) {
 			config.Set(m.field, m.toKubelet(entry))
 		}
 	}
@@ -42,6 +42,20 @@ func (m *mapping) canRead(value *tree.Node) bool {
 	return !hasEntries || !value.HasHole()
 }
 
+// isRefused is true for some of the values that the shape has reported, so that kubelet's rules do not report them again.
+func (m *mapping) isRefused(value *tree.Node) bool {
+	switch {
+	case value.HasHole():
+		return false
+	case m.field == fieldTopologyOptions:
+		return !areTopologyOptions(value)
+	case m.field == fieldReservationPolicy, m.field == fieldThrottlingFactor, m.field == fieldRuntimeEndpoint:
+		return !m.shape.Takes(value.Kind) || m.shape.Valid(value) != ""
+	default:
+		return false
+	}
+}
+
 // toKubelet returns a copy of a value, as kubelet's field has it.
 func (m *mapping) toKubelet(entry *tree.Node) *tree.Node {
 	value, _ := entry.Split((*tree.Node).IsGap)
@@ -52,10 +66,12 @@ func (m *mapping) toKubelet(entry *tree.Node) *tree.Node {
 		for _, option := range entry.Items() {
 			value.Set(option.Text, &tree.Node{Kind: tree.String, Text: "true", Line: entry.Line})
 		}
-	case fieldMemoryPolicy:
-		if value.Text == "static" || value.Text == "none" {
-			value.Text = strings.ToUpper(value.Text[:1]) + value.Text[1:]
+	case fieldTopologyOptions:
+		for _, option := range value.Entries() {
+			option.Kind = tree.String
 		}
+	case fieldMemoryPolicy, fieldReservationPolicy:
+		value.Text = cmp.Or(inKubeletsSpelling[value.Text], value.Text)
 	case fieldReservedMemory:
 		value = &tree.Node{Kind: tree.List, Children: readReservations(entry), Line: entry.Line, Column: entry.Column}
 	}
@@ -92,8 +108,12 @@ func SetKubelet(r *finding.Report, table *tree.Node, setting *kubelet.Setting, r
 		release.CheckKeys(r, alone, place)
 	}
 
-	if m.field == fieldCPUOptions {
+	switch {
+	case m.field == fieldCPUOptions:
 		setCPUOption(r, table, m.key, setting, release)
+		return
+	case m.field == fieldTopologyOptions && setting.Entry != "":
+		setTopologyOption(r, table.Table(m.key), setting)
 		return
 	}
 

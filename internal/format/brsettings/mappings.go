@@ -15,10 +15,19 @@ type mapping struct {
 }
 
 const (
-	fieldCPUOptions     = "cpuManagerPolicyOptions"
-	fieldReservedMemory = "reservedMemory"
-	fieldMemoryPolicy   = "memoryManagerPolicy"
+	fieldCPUOptions        = "cpuManagerPolicyOptions"
+	fieldReservedMemory    = "reservedMemory"
+	fieldMemoryPolicy      = "memoryManagerPolicy"
+	fieldReservationPolicy = "memoryReservationPolicy"
+	fieldThrottlingFactor  = "memoryThrottlingFactor"
+	fieldTopologyOptions   = "topologyManagerPolicyOptions"
+	fieldRuntimeEndpoint   = "containerRuntimeEndpoint"
 )
+
+var reservationPolicy = tree.Enum("None", "TieredReservation", "none", "tiered-reservation")
+
+// inKubeletsSpelling has the other names that Bottlerocket takes for the policies of memory.
+var inKubeletsSpelling = map[string]string{"static": "Static", "none": "None", "tiered-reservation": "TieredReservation"}
 
 // reservedMemory is the memory that is kept back on one NUMA node.
 var reservedMemory = tree.Object(tree.Fields{
@@ -53,9 +62,13 @@ var mappings = []mapping{
 	{key: "reserved-cpus", field: "reservedSystemCPUs", shape: str},
 	{key: "topology-manager-policy", field: "topologyManagerPolicy", shape: str},
 	{key: "topology-manager-scope", field: "topologyManagerScope", shape: str},
+	{key: "topology-manager-policy-options", field: fieldTopologyOptions, shape: topologyOptions},
 	{key: "memory-manager-policy", field: fieldMemoryPolicy, shape: str},
 	{key: "memory-manager-reserved-memory", field: fieldReservedMemory, shape: byName(reservedMemory)},
 	{key: "memory-swap-behavior", field: "memorySwap.swapBehavior", shape: str},
+	{key: "memory-reservation-policy", field: fieldReservationPolicy, shape: reservationPolicy},
+	{key: "memory-throttling-factor", field: fieldThrottlingFactor, shape: fraction()},
+	{key: "container-runtime-endpoint", field: fieldRuntimeEndpoint, shape: url},
 	{key: "registry-qps", field: "registryPullQPS", shape: integer},
 	{key: "registry-burst", field: "registryBurst", shape: integer},
 	{key: "event-qps", field: "eventRecordQPS", shape: integer},

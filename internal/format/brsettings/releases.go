@@ -10,7 +10,7 @@ import (
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
-// Release is the minor number of a Bottlerocket release: 50 for v1.50.0. It is 0 unless an alias pins one.
+// Release is the minor number of a Bottlerocket release: 50 for v1.50.0. It is 0 unless an alias or a managed group pins one.
 type Release int
 
 // lastListed is the last release of which settingsShape is known to have every key.

@@ -1,12 +1,13 @@
 // Package brsettings knows Bottlerocket's settings: their types, the releases
 // that added them, and which kubelet field each stands for. Its sources are the
-// settings reference, the release notes and bottlerocket-settings-models 0.31.
-// It also knows the bootstrap commands, from bottlerocket-core-kit.
+// settings reference to 1.57, the release notes to 1.66 and bottlerocket-settings-models 0.31.
+// It also knows the bootstrap commands to 1.56, from bottlerocket-core-kit.
 package brsettings
 
 import (
 	"math"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,6 @@ var settingsShape = sync.OnceValue(func() *tree.Shape {
 
 func kubernetesShape() *tree.Shape {
 	staticPod := tree.Object(tree.Fields{"enabled": boolean, "manifest": base64})
-	topologyOptions := tree.Object(tree.Fields{"prefer-closest-numa-nodes": boolean, "max-allowable-numa-nodes": integer})
 	credentialProvider := tolerant(tree.Fields{
 		"enabled":        boolean,
 		"image-patterns": tree.ListOf(line),
@@ -82,10 +82,6 @@ func kubernetesShape() *tree.Shape {
 		"credential-providers":                   byName(credentialProvider),
 		"device-ownership-from-security-context": boolean,
 		"pod-infra-container-image":              line,
-		"container-runtime-endpoint":             url,
-		"memory-reservation-policy":              tree.Enum("None", "TieredReservation"),
-		"memory-throttling-factor":               fraction(),
-		"topology-manager-policy-options":        topologyOptions,
 
 		"merge-default-eviction-settings": unconfirmed,
 		"kube-reserved-memory-min":        unconfirmed,
@@ -132,8 +128,12 @@ func runtimeShape() *tree.Shape {
 }
 
 func verifierShape() *tree.Shape {
-	plugins := tree.Object(tree.Fields{"enabled": boolean, "notation": tree.Object(tree.Fields{"trustpolicy": base64JSON})})
-	plugins.Each = anyTable // a plugin may have any name
+	policy := tree.Fields{"trustpolicy": base64JSON}
+	plugins := tree.Object(tree.Fields{"enabled": boolean, "notation": tree.Object(policy)})
+
+	// A plugin may have any name, and what else such a one takes is not known.
+	plugins.Each = tree.Object(policy)
+	plugins.Each.Each = tree.Of(tree.String, tree.Int, tree.Float, tree.Bool, tree.List, tree.Map)
 	return plugins
 }
 
@@ -235,7 +235,11 @@ func hugepagesShape() *tree.Shape {
 	return tolerant(tree.Fields{"static": static, "transparent": transparent})
 }
 
-func isPageCount(s string) bool { return s != "" && strings.Trim(s, "0123456789:, ") == "" }
+var pageCountPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+|\d+:\d+(,\d+:\d+)*)$`) })
+
+func isPageCount(s string) bool {
+	return pageCountPattern().MatchString(strings.ReplaceAll(s, " ", ""))
+}
 
 func isPageSize(s string) bool {
 	unit := strings.TrimLeft(s, "0123456789")
