@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udgen/udgen/internal/awsapi"
+	"github.com/udgen/udgen/internal/catalog/imagename"
+	"github.com/udgen/udgen/internal/catalog/release"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
@@ -174,8 +176,7 @@ func (r resolver) readParameter(ctx context.Context, path string) (string, error
 	output, err := r.parameters.GetParameter(ctx, &ssm.GetParameterInput{Name: &path})
 	switch {
 	case awsapi.Code(err) == "ParameterNotFound":
-		return "", present.Refuse(atImage, finding.LaunchNoMatch, "check the release, the Kubernetes version and the region",
-			"there is no SSM parameter %s", path)
+		return "", refuseMissingParameter(path)
 	case err != nil:
 		return "", awsapi.Explain(err)
 	case output.Parameter == nil || !strings.HasPrefix(aws.ToString(output.Parameter.Value), "ami-"):
@@ -183,4 +184,17 @@ func (r resolver) readParameter(ctx context.Context, path string) (string, error
 			"the SSM parameter %s holds no image ID", path)
 	}
 	return *output.Parameter.Value, nil
+}
+
+// refuseMissingParameter gives the cause if udgen's table knows one. The table refuses nothing by itself, as SSM knows better.
+func refuseMissingParameter(path string) error {
+	image := imagename.Parse(path)
+	if minor, isKnown := image.Minor(); isKnown {
+		if missing := release.Check(family.Of(image.Family), image.Release, minor); missing != nil {
+			return present.Refuse(atImage, finding.LaunchNoMatch, missing.Remedy, "there is no SSM parameter %s; %s", path, missing.Cause)
+		}
+	}
+
+	return present.Refuse(atImage, finding.LaunchNoMatch, "check the release, the Kubernetes version and the region",
+		"there is no SSM parameter %s", path)
 }

@@ -86,6 +86,10 @@ func TestImageRules(t *testing.T) {
 			Right: ask{family: userdata.AL2},
 		},
 		{Name: "no parameter", Wrong: ask{selector: "/none"}, Want: noMatch, Says: "no SSM parameter", Right: ask{selector: "/id"}},
+		{
+			Name: "a release with no build", Wrong: ask{selector: "al2023@v20241213"}, Want: noMatch,
+			Says: "the first release with one is v20241225", Right: ask{selector: "al2023@latest"},
+		},
 		{Name: "no ID in it", Wrong: ask{selector: "/name"}, Want: noMatch, Says: "no image ID", Right: ask{selector: "/id"}},
 		{Name: "no image", Wrong: ask{selector: "ami-0"}, Want: noMatch, Says: "no available image", Right: ask{selector: x86}},
 		{Name: "deprecated", Wrong: ask{selector: "ami-old"}, Want: "warning image-deprecated", Right: ask{selector: "ami-own"}},

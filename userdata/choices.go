@@ -76,9 +76,8 @@ func (m *merger) readVersion() {
 	case minor < f.FirstMinor:
 		m.Errorf(atVersion, finding.FamilyUnsupported, "%s needs Kubernetes 1.%d or later", f, f.FirstMinor).
 			Hint("use an earlier release of the family")
-	case !f.HasImageFor(minor):
-		m.Warnf(atVersion, finding.FamilyUnsupported, "EKS has no %s images after Kubernetes 1.%d", f, f.LastMinor).
-			Hint("migrate with udgen convert --to AL2023")
+	case f.EndsBefore(minor):
+		f.WarnOfEnd(m.Report, atVersion)
 	}
 }
 

@@ -255,7 +255,16 @@ func (f *Family) PassesThrough() bool { return f.Name != "" && f.Codec == "" }
 
 // HasImageFor reports whether EKS has an image for a minor version of Kubernetes.
 func (f *Family) HasImageFor(minor int) bool {
-	return minor >= f.FirstMinor && (f.LastMinor == 0 || minor <= f.LastMinor)
+	return minor >= f.FirstMinor && !f.EndsBefore(minor)
+}
+
+// EndsBefore reports whether EKS's last image is for an earlier minor version of Kubernetes.
+func (f *Family) EndsBefore(minor int) bool { return f.LastMinor != 0 && minor > f.LastMinor }
+
+// WarnOfEnd is for nodes on a later version, which may have an older image or one of the user's own.
+func (f *Family) WarnOfEnd(r *finding.Report, at finding.Place) {
+	r.Warnf(at, finding.FamilyUnsupported, "EKS has no %s images after Kubernetes 1.%d", f, f.LastMinor).
+		Hint("migrate with udgen convert --to AL2023")
 }
 
 // Unsupported reports a setting that the family has no way to pass on.

@@ -22,10 +22,14 @@ type Image struct {
 	Arch string
 	// Version is what stands in the place of its kubelet's version, which may be a hole or a part of one.
 	Version string
+	// Release is spelt as in an alias. VersionOfRelease is the Kubernetes version just before a dated one, which a path has twice.
+	Release, VersionOfRelease string
 	// Root is the device name of its root volume.
 	Root string
 	// IsForEKS is false for a name of any other form.
 	IsForEKS bool
+	// IsDefaultOfOwnBuilds says that amazon-eks-ami gives such a name, with the day of the build, to anyone who runs it.
+	IsDefaultOfOwnBuilds bool
 }
 
 // form is how the names or the paths of one kind of image start.
@@ -34,6 +38,8 @@ type form struct {
 	start        string
 	family, arch string
 	isUbuntu     bool
+	// isDefaultOfOwnBuilds is as in Image.
+	isDefaultOfOwnBuilds bool
 }
 
 const (
@@ -45,9 +51,9 @@ const (
 // The first that matches counts.
 var forms = []form{
 	{start: `amazon-eks-node-al2023(?:.*\W(?P<version>1\.\d+))?`, family: family.AL2023},
-	{start: `amazon-eks-node-(?P<version>1\.\w*)`, family: family.AL2, arch: instancetype.AMD64},
+	{start: `amazon-eks-node-(?P<version>1\.\w*)`, family: family.AL2, arch: instancetype.AMD64, isDefaultOfOwnBuilds: true},
 	{start: `amazon-eks-gpu-node-` + version, family: family.AL2, arch: instancetype.AMD64},
-	{start: `amazon-eks-arm64-node-` + version, family: family.AL2, arch: instancetype.ARM64},
+	{start: `amazon-eks-arm64-node-` + version, family: family.AL2, arch: instancetype.ARM64, isDefaultOfOwnBuilds: true},
 	{start: `bottlerocket-aws-k8s-` + version, family: family.Bottlerocket},
 	{start: windows, arch: instancetype.AMD64},
 	{start: `ubuntu-eks(?:-pro)?/k8s_` + version, isUbuntu: true},
@@ -82,6 +88,9 @@ func Parse(name string) Image {
 			image.Family = family.Of("Windows" + year).Name
 		}
 
+		image.IsDefaultOfOwnBuilds = forms[i].isDefaultOfOwnBuilds
+		image.Release, image.VersionOfRelease = releaseIn(name, family.Of(image.Family))
+
 		image.Root = lo.FirstOrEmpty(family.Of(image.Family).Disks).Device
 		if forms[i].isUbuntu {
 			image.Root = "/dev/sda1"
@@ -89,6 +98,30 @@ func Parse(name string) Image {
 		return image
 	}
 	return Image{}
+}
+
+// These match only a whole release, in the place where EKS has it. Other words around it show an image of the user's own.
+var (
+	datedRelease = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:-node|-standard|-neuron|-nvidia(?:-\d+)?|\*)-(1\.\d+)-(v\d{8})(?:$|[*/])`)
+	})
+	numberedRelease = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:x86_64|aarch64|arm64|\*)(?:-v|/)(\d+\.\d+\.\d+)(?:$|[-*/])`)
+	})
+)
+
+func releaseIn(name string, f *family.Family) (release, version string) {
+	if f.DatedReleases {
+		if match := datedRelease().FindStringSubmatch(name); match != nil {
+			return match[2], match[1]
+		}
+		return "", ""
+	}
+
+	if match := numberedRelease().FindStringSubmatch(name); match != nil {
+		return "v" + match[1], ""
+	}
+	return "", ""
 }
 
 func archIn(name string) string {

@@ -43,3 +43,27 @@ func TestParse(t *testing.T) {
 		expect.Equal(t, name, want, fmt.Sprintf("%s %s %d", image.Family, image.Arch, minor))
 	}
 }
+
+func TestRelease(t *testing.T) {
+	const al2023 = "amazon-eks-node-al2023-x86_64-"
+
+	for name, want := range map[string]string{
+		al2023 + "nvidia-560-1.31-v20241011":     "v20241011",
+		al2023 + "*-1.31-v20241011*":             "v20241011",
+		al2023 + "standard-1.31-v202410*":        "",
+		al2023 + "standard-1.31-v20241011-ours":  "",
+		al2023 + "hardened-1.31-v20241011":       "",
+		"amazon-eks-gpu-node-1.30-v20240514":     "v20240514",
+		"bottlerocket-aws-k8s-1.33-*-v1.42.0-*":  "v1.42.0",
+		"bottlerocket-aws-k8s-1.33-x86_64-v1.4*": "",
+		"our-x86_64-v1.42.0":                     "",
+
+		"bottlerocket-aws-k8s-1.33-nvidia-aarch64-v1.42.0-5ed15786":             "v1.42.0",
+		"/aws/service/bottlerocket/aws-k8s-1.34/arm64/1.50.0-80378023/image_id": "v1.50.0",
+		"/aws/service/bottlerocket/aws-k8s-1.34/arm64/latest/image_id":          "",
+
+		"/aws/service/eks/optimized-ami/1.30/amazon-linux-2/amazon-eks-node-1.30-v20240514/image_id": "v20240514",
+	} {
+		expect.Equal(t, name, want, imagename.Parse(name).Release)
+	}
+}

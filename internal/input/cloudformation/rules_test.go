@@ -128,7 +128,11 @@ var nodeRules = []expect.Rule[string]{
 	mended("a path that Sub builds",
 		stack(template("ImageId: !Sub '{{resolve:ssm:/aws/service/eks/optimized-ami/${Team}/amazon-linux-2/recommended/image_id}}'",
 			bootstrapSh))+section("Parameters", `Team: {Type: String, Default: "1.33"}`),
-		"warning family-unsupported:6", "1.32", "1.33", "1.32"),
+		"error family-unsupported:6", "1.32", "1.33", "1.32"),
+	mended("a release with no build", stack(managed("ReleaseVersion: 1.46.0-431fe75a", "AmiType: BOTTLEROCKET_x86_64", `Version: "1.34"`)),
+		"error image-mismatch:5", "v1.47", "1.46.0", "1.47.0"),
+	mended("another version's release", stack(managed("ReleaseVersion: 1.33.5-20251023", `Version: "1.34"`)),
+		"error image-mismatch:5", "ReleaseVersion 1.33.5-20251023 is for", "1.33.5", "1.34.1"),
 	mended("a path that EC2 resolves", stack(template("ImageId: resolve:ssm:"+al2023Path, bootstrapSh)),
 		"error bootstrap-called:7", "AL2023", al2023Path, al2Path),
 	mended("an SSM parameter's type", stack(template("ImageId: !Ref Image", bootstrapSh))+

@@ -1,8 +1,11 @@
 package eksctl
 
 import (
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/group"
+	"github.com/udgen/udgen/internal/input/instances"
+	"github.com/udgen/udgen/internal/input/manifest"
 )
 
 // CheckInstances knows that eksctl picks one image for all of a group's types, and that EKS then refuses the others.
@@ -12,4 +15,20 @@ func (s *source) CheckInstances(r *finding.Report, g *group.Group) {
 		ofMixedArchs = finding.Error
 	}
 	g.CheckNamedTypes(r, ofMixedArchs)
+
+	if pin := s.releaseVersion(); !r.Unchecked(pin.At, pin.Text) {
+		pin.Check(r, family.Of(g.Config.Family), g.Config.Cluster.KubernetesVersion)
+	}
+}
+
+// releaseVersion is empty unless it pins an image that EKS picks. Ubuntu's are not among those.
+func (s *source) releaseVersion() instances.ReleaseVersion {
+	field := s.item.Get("releaseVersion")
+	hasOtherImage := s.item.Get("ami").String() != "" || s.system == ubuntu
+	if field == nil || s.list != managedList || hasOtherImage {
+		return instances.ReleaseVersion{}
+	}
+
+	written := finding.Value{Text: manifest.WithHoles(field.String()), At: s.file.At(field)}
+	return instances.ReleaseVersion{Value: written, Field: field.Key}
 }

@@ -131,7 +131,7 @@ func (c *rules) checkImage() {
 	c.refuse("ami without amiFamily", "set amiFamily to that of the image, such as AmazonLinux2023",
 		g.sets("ami"), not(g.sets("amiFamily")))
 
-	minor, _ := kubelet.Minor(c.version)
+	minor, isKnown := kubelet.Minor(c.version)
 	last := family.Of(family.AL2).LastMinor
 	isAllowed := given(false)
 	if c.list == managedList {
@@ -140,8 +140,20 @@ func (c *rules) checkImage() {
 	c.refuse(fmt.Sprintf("AmazonLinux2 after Kubernetes 1.%d", last), "use AmazonLinux2023 or Bottlerocket",
 		g.text("amiFamily", func(string) bool { return c.system == al2 }), given(minor > last), not(isAllowed))
 
+	first := family.Of(family.Windows2025).FirstMinor
+	c.refuse(fmt.Sprintf("Windows Server 2025 before Kubernetes 1.%d", first), "use Windows Server 2022, or upgrade the cluster first",
+		g.text("amiFamily", startsAfter(minor)), given(isKnown && minor < first), not(g.text("ami", isImageID)))
+
 	c.refuse("Inferentia and Trainium on Ubuntu and Windows", "use AmazonLinux2023 or Bottlerocket",
 		g.text("instanceType", neuronType.MatchString), c.runs(ubuntu, windows))
+}
+
+// startsAfter matches an amiFamily whose first image is for a later minor version of Kubernetes.
+func startsAfter(minor int) func(name string) bool {
+	return func(name string) bool {
+		known, _ := familyOf(name)
+		return minor < family.Of(known.family).FirstMinor
+	}
 }
 
 // apiEffects has Kubernetes' spelling for each of the EKS API's. A NodeGroup takes both.

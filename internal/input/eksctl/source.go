@@ -1,6 +1,7 @@
 package eksctl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,7 @@ func (s *source) Check(r *finding.Report, g *group.Group, purpose group.Purpose)
 	c.check()
 
 	config := g.Config
+	config.ImageRelease = cmp.Or(config.ImageRelease, s.releaseVersion().Release(family.Of(config.Family)))
 	if family.Of(config.Family).HasBootstrapScript {
 		checkKubeletFile(r, g)
 		config.Kubelet = nil

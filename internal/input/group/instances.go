@@ -89,13 +89,19 @@ func (g *Group) Images() []instances.Image {
 		if name == "" {
 			return instances.Image{}
 		}
-		return instances.ImageNamed(name, g.PlaceOf("launch", "ami", strconv.Itoa(i)))
+
+		image := instances.ImageNamed(name, g.PlaceOf("launch", "ami", strconv.Itoa(i)))
+		image.Owner = selector.Owner
+		return image
 	})
 }
 
-// CheckImageNames compares each image's name with the group's family, version and disks, and returns the images.
+// CheckImageNames compares each image's name or alias with the group's family, version and disks, and returns the images.
 func (g *Group) CheckImageNames(r *finding.Report, familyRemedy string) []instances.Image {
+	g.checkPinnedRelease(r)
+
 	images := g.Images()
+	instances.CheckPublished(r, images...)
 	for _, image := range images {
 		image.CheckFamily(r, family.Of(g.Config.Family), familyRemedy)
 		image.CheckVersion(r, g.Config.Cluster.KubernetesVersion)
@@ -106,6 +112,19 @@ func (g *Group) CheckImageNames(r *finding.Report, familyRemedy string) []instan
 	})
 	instances.CheckRoot(r, images, devices)
 	return images
+}
+
+// checkPinnedRelease is for an alias. That its family has no image at all for the version is among the checks of the launch fields.
+func (g *Group) checkPinnedRelease(r *finding.Report) {
+	selectors, version := g.checkedLaunch().AMI, g.Config.Cluster.KubernetesVersion
+	if len(selectors) != 1 {
+		return
+	}
+
+	alias, err := launchspec.ParseAlias(selectors[0].Alias)
+	if err == nil && alias.Serves(version) == nil {
+		instances.CheckLookup(r, g.PlaceOf("launch", "ami", "0", "alias"), family.Of(alias.Family), alias.Version, version)
+	}
 }
 
 // CheckMaxPods is for a group that can have only these types.

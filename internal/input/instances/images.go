@@ -16,6 +16,8 @@ import (
 type Image struct {
 	imagename.Image
 	Written finding.Value
+	// Owner is the one account in which a name is looked up, if that is known.
+	Owner string
 }
 
 // ImageNamed reads a name or an SSM path.

@@ -24,6 +24,9 @@ func (j judge) checkInstances(node userdata.Node) {
 	instances.Lookup(j.Report, j.typesOfOtherTemplates())
 
 	if j.Managed != nil && !j.namesImage() {
+		j.checkImageOfType(j.Managed.Get("ami_type"))
+		j.checkReleaseVersion()
+
 		image := j.checkAMIType(named)
 		if areAllFound {
 			j.checkDrivers(named, image, node)
@@ -142,7 +145,7 @@ func (j judge) checkDrivers(named []instances.Named, image instances.Image, node
 	}
 }
 
-// checkOwnImage is for a template that names its image. That is only ever a warning, as it goes by a name.
+// checkOwnImage is for a template that names its image. Whether that fits the nodes is only ever a warning, as it goes by a name.
 func (j judge) checkOwnImage(named []instances.Named) {
 	id := j.Template.Get("image_id")
 	if id == nil {
@@ -152,6 +155,9 @@ func (j judge) checkOwnImage(named []instances.Named) {
 	image := instances.ImageNamed(cmp.Or(j.ImageName, strings.TrimPrefix(id.Text, "resolve:ssm:")), id.At)
 	if j.AMIType != nil {
 		image = imageOfAMIType(j.AMIType, j.spell("ami_type"))
+		j.checkImageOfType(j.AMIType)
+	} else {
+		j.checkNamedImage(image)
 	}
 
 	image.CheckVersion(j.Report, cmp.Or(j.ControlPlaneVersion, j.host.KubernetesVersion))

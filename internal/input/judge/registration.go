@@ -38,7 +38,7 @@ func (j judge) checkRegistration(node userdata.Node) (map[string]string, []userd
 		return nil, nil
 	}
 
-	r := j.Within(finding.Context{Place: j.placeOfSetting(items), Severity: j.onlyRegistration, Hint: hintWithoutTargets})
+	r := j.Within(finding.Context{Place: j.placeOfSetting(items), Severity: onlyRegistration, Hint: hintWithoutTargets})
 	config := userdata.Config{
 		Family:            cmp.Or(j.host.Family, family.Default),
 		Target:            userdata.EKSManaged,
@@ -61,18 +61,12 @@ func hintWithoutTargets(code finding.Code) string {
 }
 
 // onlyRegistration drops what Render says of the user data that it would write itself.
-func (j judge) onlyRegistration(usual finding.Severity, code finding.Code, at finding.Place) finding.Severity {
+func onlyRegistration(usual finding.Severity, code finding.Code, at finding.Place) finding.Severity {
 	setting := lo.FirstOrEmpty(at.SettingPath())
-	isAboutImage := code == finding.FamilyUnsupported && (setting == "cluster" || setting == "family")
-
-	switch {
-	case isAboutImage && j.host.Family != "" && !j.hasOwnImage():
+	if code == finding.ValueUnchecked || setting == "labels" || setting == "taints" {
 		return usual
-	case code == finding.ValueUnchecked || setting == "labels" || setting == "taints":
-		return usual
-	default:
-		return finding.Silent
 	}
+	return finding.Silent
 }
 
 func (j judge) placeOfSetting(taints []*attribute.Value) func(finding.Place) finding.Place {

@@ -31,8 +31,10 @@ func (j judge) checkUserData() (userdata.Node, userdata.Result) {
 	}
 	r := j.Within(finding.Context{Place: inUserData, Severity: j.allowAL2sScripts, Routine: holesInCluster(value, j.host)})
 
-	// A variable that may leave the image out decides who must bootstrap the node, so the target is that same hole.
 	host := j.host
+	host.ImageRelease = j.releaseVersion().Release(family.Of(host.Family))
+
+	// A variable that may leave the image out decides who must bootstrap the node, so the target is that same hole.
 	if image := j.Template.Get("image_id"); j.Managed != nil && MayBeUnset(image) {
 		host.Target = userdata.Target(image.Text)
 	}

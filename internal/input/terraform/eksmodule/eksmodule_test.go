@@ -133,6 +133,24 @@ func TestTextThatIsPastedIn(t *testing.T) {
 	})
 }
 
+func TestTheImageThatTheModuleLooksUp(t *testing.T) {
+	const on132, on133 = `kubernetes_version = "1.32"`, `kubernetes_version = "1.33"`
+	const pin, usesLatest = `ami_release_version = "1.32.3-20250620"`, "use_latest_ami_release_version = "
+
+	expect.Rules(t, expect.ValidateTerraform, []rule{
+		{Name: "a pin", Wrong: managed(v21, pin, on133, usesLatest+"false"), Want: "error image-mismatch:5", Says: "for Kubernetes 1.32",
+			Right: managed(v21, pin, on132, usesLatest+"false")},
+		{Name: "a pin that is dropped", Wrong: managed(v21, pin, on133), Want: dropped, Right: managed(v21, on133)},
+		{Name: "a pin that may be dropped", Wrong: managed(v21, usesLatest+"var.a", pin, on133), Want: "note value-unchecked:5",
+			Right: managed(v21, usesLatest+"var.a", on133)},
+		{Name: "AL2", Wrong: managed(v21, al2, on133), Want: "error family-unsupported:5", Right: managed(v21, al2, on132)},
+		{Name: "self-managed AL2", Wrong: selfManaged(v21, al2, on133), Want: "error family-unsupported:5",
+			Right: selfManaged(v21, al2, on133, image)},
+		{Name: "AL2 by default", Wrong: selfManaged(v20, `cluster_version = "1.33"`), Want: "error family-unsupported:4",
+			Right: selfManaged(v20, `cluster_version = "1.32"`)},
+	})
+}
+
 func TestOtherInputsThatAreDropped(t *testing.T) {
 	const (
 		disk, pin  = "disk_size = 100", `ami_release_version = "1.34.1-20261001"`

@@ -72,11 +72,15 @@ func (b *builder) setImage(nodeGroup *attribute.Value) {
 		return
 	}
 
-	if b.inputOrDefault("use_latest_ami_release_version").Text == "true" {
+	switch usesLatest := b.inputOrDefault("use_latest_ami_release_version"); {
+	case usesLatest.Text == "true":
 		if isPinned {
 			b.dropped(pin, "and takes each new release, which replaces the nodes").Hint("set use_latest_ami_release_version = false")
 		}
-		pin = b.unknown("the latest release")
+		pin = b.unknown(judge.LatestRelease)
+	case isPinned && b.Findings.Unchecked(usesLatest.At, usesLatest.Text):
+		pin = new(*pin)
+		pin.MayBeNull = true
 	}
 	nodeGroup.Set("ami_type", b.amiType()).Set("version", b.Version).Set("release_version", pin)
 }
