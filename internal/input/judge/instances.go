@@ -153,6 +153,7 @@ func (j judge) checkOwnImage(named []instances.Named) {
 	}
 
 	image := instances.ImageNamed(cmp.Or(j.ImageName, strings.TrimPrefix(id.Text, "resolve:ssm:")), id.At)
+	image.Owner = j.ImageOwner
 	if j.AMIType != nil {
 		image = imageOfAMIType(j.AMIType, j.spell("ami_type"))
 		j.checkImageOfType(j.AMIType)

@@ -33,6 +33,8 @@ type Nodes struct {
 	AMIType *attribute.Value
 	// ImageName is the name or the SSM path by which the tool looks up the template's image, if that is known.
 	ImageName string
+	// ImageOwner is the one account in which it looks up that name, if that is known.
+	ImageOwner string
 	// Cluster is what the input says of the nodes' cluster.
 	Cluster userdata.Cluster
 	// Version is where its Kubernetes version is given, and may be nil.

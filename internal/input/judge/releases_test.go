@@ -56,7 +56,15 @@ func TestFamiliesWithNoImage(t *testing.T) {
 			fmt.Sprintf("resource \"aws_eks_cluster\" \"a\" {\nname = \"prod\"\nversion = %q\n}\n", ofCluster)
 	}
 
+	byName := func(version, owner string) string {
+		return template("image_id = data.aws_ami.a.id", bootstrap) +
+			fmt.Sprintf("data \"aws_ami\" \"a\" {\nowners = [%q]\nfilter {\nname = \"name\"\nvalues = [%q]\n}\n}\n",
+				owner, "amazon-eks-node-"+version+"-v*")
+	}
+
 	expect.Rules(t, expect.ValidateTerraform, []rule{
+		{Name: "Amazon's AL2", Wrong: byName("1.33", "amazon"), Want: "error family-unsupported:2", Right: byName("1.32", "amazon")},
+		{Name: "one's own AL2", Wrong: byName("1.33", "self"), Want: "warning family-unsupported:2", Right: byName("1.32", "self")},
 		{Name: "Windows 2025", Wrong: nodeGroup(windows2025, `version = "1.34"`), Want: "error family-unsupported:2", Says: "1.35",
 			Right: nodeGroup(windows2025, `version = "1.35"`)},
 		{Name: "AL2 with a pin", Wrong: pinned("1.32.9-20251209", "1.33", al2), Want: "error family-unsupported:4",

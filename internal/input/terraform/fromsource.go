@@ -110,7 +110,7 @@ func (rd *sourceReader) read() {
 	// The module's groups come first, as they may use some of the templates.
 	sources = slices.Concat(sources, rd.stack.groups(sources...))
 	for _, source := range sources {
-		source.imageName = rd.imageNameOf(source.template)
+		source.imageName, source.imageOwner = rd.imageNameOf(source.template)
 	}
 	if rd.Refusal() != nil {
 		return

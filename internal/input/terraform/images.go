@@ -7,22 +7,25 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// imageNameOf is the name or the SSM path by which a data source looks up a template's image, or "".
-func (rd *sourceReader) imageNameOf(template *resource) string {
+// imageNameOf is the name or the SSM path by which a data source looks up a template's image, and a name's only owner. Either may be "".
+func (rd *sourceReader) imageNameOf(template *resource) (name, owner string) {
 	id := template.data().Get("image_id")
 	if !id.IsUnknown() {
-		return ""
+		return "", ""
 	}
 
 	switch lookup := rd.DataSource(text.HoleNames(id.Text)[0]); {
 	case lookup == nil:
-		return ""
+		return "", ""
 	case lookup.Type == "aws_ssm_parameter":
-		return lookup.Get("name").String()
+		return lookup.Get("name").String(), ""
 	case lookup.Type == "aws_ami":
-		return onlyNameIn(lookup.Get("filter"))
+		if owners := lookup.Get("owners").Items(); len(owners) == 1 {
+			owner = owners[0].Text
+		}
+		return onlyNameIn(lookup.Get("filter")), owner
 	default:
-		return ""
+		return "", ""
 	}
 }
 

@@ -23,8 +23,8 @@ type Source struct {
 	module    *eksmodule.Group
 	stack     *stack
 	isPlanned bool
-	// imageName is how a data source looks up the template's image, or "".
-	imageName string
+	// imageName is how a data source looks up the template's image, and imageOwner in which account. Either may be "".
+	imageName, imageOwner string
 }
 
 // SourceOf is nil for a group that is not made of such resources.
@@ -52,7 +52,7 @@ func (s *Source) nodes() judge.Nodes {
 	nodes.Managed, nodes.Template = s.managed.data(), s.template.data()
 	nodes.IsSelfManaged = len(s.scaling) > 0
 	nodes.Overrides = lo.Map(s.scaling, func(r *resource, _ int) []*attribute.Value { return r.overrides() })
-	nodes.ImageName = s.imageName
+	nodes.ImageName, nodes.ImageOwner = s.imageName, s.imageOwner
 	if s.isPlanned {
 		nodes.Context.Routine = []string{plan.AfterApply} // the reader has warned of those that matter
 		nodes.IsFilledIn = lo.FromPtr(s.managed).isFilledIn
