@@ -106,10 +106,10 @@ func (p *planReader) convert(r *plan.Resource) *resource {
 		isReplaced:  r.IsReplaced,
 		isForgotten: r.IsForgotten,
 		replacedFor: r.ReplacedFor,
-		// For a group that exists, the provider fills in attributes from EKS, so only one in the source counts.
+		// For a group that exists, the provider fills in attributes from EKS, so only a constant in the source or a change counts.
 		isFilledIn: func(name string) bool {
 			exists := !r.IsNew || r.IsReplaced
-			return exists && p.Expression(r, name, "constant_value") == nil
+			return exists && p.Expression(r, name, "constant_value") == nil && !r.Changes(name)
 		},
 	}
 }

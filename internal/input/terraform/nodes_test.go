@@ -254,3 +254,28 @@ func TestAnAutoScalingGroupFindsItsTemplateByName(t *testing.T) {
 
 	expect.Equal(t, "target", userdata.SelfManaged, g.Config.Target)
 }
+
+func TestTheReleaseInAPlan(t *testing.T) {
+	const of133, of134 = "1.33.5-20251023", "1.34.1-20251023"
+	on134 := func(actions, before, after string) resource {
+		r := managedGroup(`"version": "1.34"`, `"release_version": `+strconv.Quote(after))
+		r.actions, r.before = strconv.Quote(actions), `"release_version": `+strconv.Quote(before)
+		return r
+	}
+	inSource := constant("aws_eks_node_group.web", "release_version", of133)
+
+	expect.Rules(t, expect.Validate, []rule{
+		{
+			Name: "of a new group", Want: "error image-mismatch",
+			Wrong: plan(on134("create", "", of133)), Right: plan(on134("create", "", of134)),
+		},
+		{
+			Name: "that the apply changes", Want: "error image-mismatch",
+			Wrong: plan(on134("update", "1.33.4-20250920", of133)), Right: plan(on134("update", of133, of134)),
+		},
+		{
+			Name: "that stays, and so may be what EKS filled in", Want: "error image-mismatch",
+			Wrong: planOfSource(inSource, on134("update", of133, of133)), Right: plan(on134("update", of133, of133)),
+		},
+	})
+}

@@ -38,6 +38,18 @@ type Resource struct {
 	IsForgotten bool
 	// unknown and sensitive have the shape of After, with true for such a value.
 	unknown, sensitive *tree.Node
+	// before is what exists now, if the apply is still to come.
+	before json.RawMessage
+}
+
+// Changes reports whether the apply gives a string attribute another value than the one that it has now.
+func (r *Resource) Changes(name string) bool {
+	var attributes map[string]json.RawMessage
+	var old string
+	if json.Unmarshal(r.before, &attributes) != nil || json.Unmarshal(attributes[name], &old) != nil {
+		return false
+	}
+	return old != r.Text(name)
 }
 
 type resourceChange struct {
@@ -122,6 +134,7 @@ func (c *resourceChange) resource(r *finding.Report, at finding.Place, beforeApp
 	}
 
 	resource.After = parse(r, at, c.Change.After)
+	resource.before = c.Change.Before
 	resource.unknown = parse(r, at, c.Change.Unknown)
 	resource.sensitive = parse(r, at, c.Change.Sensitive)
 	resource.IsNew = slices.Contains(c.Change.Actions, "create")
