@@ -78,7 +78,7 @@ func TestRecentKeysReachKubeletsRules(t *testing.T) {
 		{
 			Name: "too few NUMA nodes", Want: "error kubelet-invalid:3", Says: "at least 8",
 			Wrong: onVersion(35, data(topology+"max-allowable-numa-nodes = 7")),
-			Right: onVersion(35, data(topology+"max-allowable-numa-nodes = 8")),
+			Right: onVersion(35, data(topology+"max-allowable-numa-nodes = 0x8")),
 		},
 		{
 			Name: "an option of the wrong type", Want: "error bottlerocket-invalid:3",

@@ -68,6 +68,9 @@ func (m *mapping) toKubelet(entry *tree.Node) *tree.Node {
 		}
 	case fieldTopologyOptions:
 		for _, option := range value.Entries() {
+			if number, isNumber := option.Integer(); isNumber { // which TOML may spell as 0x10
+				option.Text = strconv.FormatInt(number, 10)
+			}
 			option.Kind = tree.String
 		}
 	case fieldMemoryPolicy, fieldReservationPolicy:

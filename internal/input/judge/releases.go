@@ -62,8 +62,9 @@ func (j judge) noteUnknownRelease() {
 		return
 	}
 
+	// In a module, the name starts with the module's address.
 	for _, name := range text.HoleNames(value.Text) {
-		if name == LatestRelease || strings.HasPrefix(name, "data.aws_ssm_parameter.") {
+		if name == LatestRelease || strings.Contains(name, "data.aws_ssm_parameter.") {
 			return
 		}
 	}
