@@ -56,7 +56,12 @@ func readTOML(r *finding.Report, d family.Document, input family.Input, release 
 			Hint("remove required: a bad setting stops the boot")
 	}
 
-	to := settings.Destination{Release: release, Minor: input.Minor, Replaced: input.Settings, ViaKarpenter: input.Target == family.Karpenter}
+	to := settings.Destination{
+		Release:      release,
+		Minor:        input.Minor,
+		Replaced:     input.Settings,
+		ViaKarpenter: input.Target == family.Karpenter,
+	}
 	document := settings.Read(r, d.At, d.Text, to)
 	if document == nil {
 		return nil
