@@ -35,6 +35,8 @@ type Nodes struct {
 	ImageName string
 	// ImageNameAt is where that is written, if it is not where the template names its image.
 	ImageNameAt finding.Place
+	// ImageOwner is the one account in which it looks up that name, if that is known.
+	ImageOwner string
 	// Cluster is what the input says of the nodes' cluster.
 	Cluster userdata.Cluster
 	// Version is where its Kubernetes version is given, and may be nil.

@@ -7,22 +7,25 @@ import (
 	"github.com/udgen/udgen/internal/text"
 )
 
-// imageNameOf is the name or the SSM path by which a data source looks up a template's image, or nil.
-func (rd *sourceReader) imageNameOf(template *resource) *attribute.Value {
+// imageNameOf is the name or the SSM path by which a data source looks up a template's image, and a name's only owner. Either may be empty.
+func (rd *sourceReader) imageNameOf(template *resource) (name *attribute.Value, owner string) {
 	id := template.data().Get("image_id")
 	if !id.IsUnknown() {
-		return nil
+		return nil, ""
 	}
 
 	switch lookup := rd.DataSource(text.HoleNames(id.Text)[0]); {
 	case lookup == nil:
-		return nil
+		return nil, ""
 	case lookup.Type == "aws_ssm_parameter":
-		return lookup.Get("name")
+		return lookup.Get("name"), ""
 	case lookup.Type == "aws_ami":
-		return onlyNameIn(lookup.Get("filter"))
+		if owners := lookup.Get("owners").Items(); len(owners) == 1 {
+			owner = owners[0].Text
+		}
+		return onlyNameIn(lookup.Get("filter")), owner
 	default:
-		return nil
+		return nil, ""
 	}
 }
 

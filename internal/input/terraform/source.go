@@ -24,8 +24,9 @@ type Source struct {
 	module    *eksmodule.Group
 	stack     *stack
 	isPlanned bool
-	// imageName is how a data source looks up the template's image, or nil.
-	imageName *attribute.Value
+	// imageName is how a data source looks up the template's image, or nil. imageOwner is in which account, or "".
+	imageName  *attribute.Value
+	imageOwner string
 }
 
 // SourceOf is nil for a group that is not made of such resources.
@@ -53,6 +54,7 @@ func (s *Source) nodes() judge.Nodes {
 	nodes.Managed, nodes.Template = s.managed.data(), s.template.data()
 	nodes.IsSelfManaged = len(s.scaling) > 0
 	nodes.Overrides = lo.Map(s.scaling, func(r *resource, _ int) []*attribute.Value { return r.overrides() })
+	nodes.ImageOwner = s.imageOwner
 	if s.imageName != nil {
 		nodes.ImageName, nodes.ImageNameAt = s.imageName.String(), s.imageName.At
 	}

@@ -34,7 +34,7 @@ func nodeGroup(version, fields string) expect.Files {
 // class has its fields from line 8 on.
 func class(version, fields string) expect.Files {
 	return expect.Files{
-		"cluster.json": `{"cluster": {"name": "prod", "version": "` + version + `", "certificateAuthority": {}}}`,
+		"cluster.json": `{"cluster": {"name": "prod", "version": "` + version + `", "status": "ACTIVE"}}`,
 		"class.yaml": `apiVersion: karpenter.k8s.aws/v1
 kind: EC2NodeClass
 metadata: {name: web}
