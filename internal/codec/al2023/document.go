@@ -182,7 +182,7 @@ func (d *document) checkAdded(edit disk.Edit) {
 		Hint("set the fields in the kubelet setting, or in a NodeConfig")
 }
 
-// nodeadmFields are the fields of config.json that have a value before any edit. Source: amazon-eks-ami, v20251001.
+// nodeadmFields are the fields of config.json that have a value before any edit. Source: amazon-eks-ami, v20251001 and v20260724.
 var nodeadmFields = strings.Fields(`address apiVersion authentication authorization cgroupDriver cgroupRoot clusterDNS clusterDomain
 	containerRuntimeEndpoint evictionHard featureGates hairpinMode imageServiceEndpoint kind kubeAPIBurst kubeAPIQPS kubeReserved
 	kubeReservedCgroup logging maxPods protectKernelDefaults providerID readOnlyPort serializeImagePulls serverTLSBootstrap

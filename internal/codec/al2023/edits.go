@@ -107,7 +107,7 @@ func (e editReader) checkContainerdFile() {
 	}
 
 	documents := containerdDocuments(e.configs)
-	runtime := containerd.Node{Minor: e.Minor, Mentions: e.Kubelet().Mentions}
+	runtime := containerd.Node{Minor: e.Minor, Release: e.Release, Mentions: e.Kubelet().Mentions}
 	if e.Kubelet().Mentions("containerRuntimeEndpoint")+e.Kubelet().Mentions("container-runtime-endpoint") > 0 { // it may be any socket
 		runtime.KubeletEndpoint = disk.ForParsing(unknown.Marker)
 	}

@@ -169,7 +169,23 @@ func TestRulesForUnits(t *testing.T) {
 	})
 }
 
+func TestNodeadmsFolder(t *testing.T) {
+	const wrongType = sample.NodeConfig + "spec: {kubelet: {flags: 4}}"
+	dropIn := func(name, content string) string { return put("> /etc/eks/nodeadm.d/"+name, content) }
+	valid := dropIn("a.yaml", sample.NodeConfig)
+
+	expect.Rules(t, checkEdits, []editRule{
+		editing("a name in capitals", dropIn("a.YAML", wrongType), "error nodeconfig-invalid:6", "", dropIn("a.YAML", sample.NodeConfig)),
+		editing("a folder", dropIn("own/a.yaml", wrongType), "warning nodeconfig-lost:4", "directly in", valid),
+		editing("an archive", dropIn("a.yaml", sample.Archive(sample.NodeConfigPart)), "warning part-unchecked:4", "MIME", valid),
+	})
+}
+
 func TestRulesForContainerdsFiles(t *testing.T) {
+	const (
+		runcV1     = ".containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v1'"
+		ownRuntime = "[plugins.'io.containerd.cri.v1.runtime'.containerd.runtimes.own]\nruntime_type = "
+	)
 	add := func(content string) string { return put(">> $c/config.toml", content) }
 	whole := func(content string) string { return put("> $c/config.toml", content) }
 	hosts := func(name string) string {
@@ -196,7 +212,50 @@ func TestRulesForContainerdsFiles(t *testing.T) {
 		{
 			Name:  "a table of some images",
 			Wrong: on("1.33", add(imagesTable+"]")), Want: "warning containerd-invalid:4", Says: "some images",
-			Right: on("1.29", add(imagesTable+"]")),
+			Right: on("1.33", add("[debug]")),
+		},
+		{
+			Name:  "a new plugin on containerd 1",
+			Wrong: on("1.29", add(imagesTable+"]")), Want: "warning containerd-unknown:4", Says: "is ignored",
+			Right: on("1.29", add(oldTable+".image_decryption]")),
+		},
+		{
+			Name:  "mirrors on containerd 1",
+			Wrong: on("1.29", add(oldTable+".registry.mirrors.a]\nendpoint = []")), Want: "error containerd-invalid:4", Says: "config_path",
+			Right: on("1.29", add(oldTable+".registry.configs.a.auth]")),
+		},
+		{
+			Name:  "a new plugin in a file for containerd 1",
+			Wrong: on("1.33", whole("version = 2\n"+imagesTable+"]")), Want: "warning containerd-unknown:5", Says: "is ignored",
+			Right: on("1.34", whole("version = 2\n"+imagesTable+"]")),
+		},
+		{
+			Name:  "config version 3",
+			Wrong: on("1.29", whole("version = 3")), Want: "error containerd-invalid:4", Says: "version 3 cannot be read",
+			Right: on("1.34", whole("version = 3")),
+		},
+		{
+			Name:  "a removed runtime",
+			Wrong: on("1.34", whole("version = 2\n"+oldTable+runcV1)), Want: "error containerd-invalid:6", Says: "no pod would start",
+			Right: on("1.29", whole("version = 2\n"+oldTable+runcV1)),
+		},
+		{
+			Name:  "config version 1",
+			Wrong: on("1.34", whole("[plugins.cri"+runcV1)), Want: "warning containerd-unknown:4", Says: "config version 1",
+			Right: on("1.29", whole("[plugins.cri"+runcV1)),
+		},
+		editing("aufs", whole("version = 2\n"+oldTable+".containerd]\nsnapshotter = 'aufs'\nruntimes = {}"),
+			"error containerd-invalid:6", "aufs", valid),
+		editing("aufs that is not migrated", whole("version = 2\n"+oldTable+".containerd]\nsnapshotter = 'aufs'"),
+			"warning depends-on-node:6", "aufs", valid),
+		editing("no version", whole(oldTable+"]"), "warning containerd-unknown:4", "without version = 2", whole("${A}\n"+oldTable+"]")),
+		editing("a removed runtime that is added", add(ownRuntime+"'io.containerd.runc.v1'"), "warning containerd-invalid:5", `"own"`,
+			add(ownRuntime+"'io.containerd.runc.v2'")),
+		{
+			Name:  "a pinned release",
+			Wrong: changed(on("1.33", add(imagesTable+"]")), func(c *userdata.Config) { c.ImageRelease = "v20251016" }),
+			Want:  "error containerd-invalid:4", Says: "only once",
+			Right: changed(on("1.33", valid), func(c *userdata.Config) { c.ImageRelease = "v20251016" }),
 		},
 	})
 }
@@ -330,4 +389,14 @@ func TestAScriptThatRunsNodeadmItself(t *testing.T) {
 		}
 		expect.Equal(t, lines, want, got)
 	}
+}
+
+func TestFlagsAddedToAnEnvironmentFileOfTwoLines(t *testing.T) {
+	pinned := func(release string) userdata.Config {
+		return changed(edited(`echo " --v=4" >> $e`), func(c *userdata.Config) { c.ImageRelease = release })
+	}
+
+	expect.Rules(t, checkEdits, []editRule{
+		{Wrong: pinned("v20260208"), Want: "warning depends-on-node:3", Says: "only in some boots", Right: pinned("v20260209")},
+	})
 }

@@ -24,8 +24,8 @@ type encoder struct {
 	boot  archive.Boot
 	// configs are the NodeConfigs among the parts, and dropIns those that the parts write.
 	configs, dropIns []*nodeconfig.Config
-	// strategy is the disk strategy of the user's NodeConfigs.
-	strategy finding.Value
+	// strategy is the disk strategy of the user's NodeConfigs, and dropInStrategy that of the drop-ins.
+	strategy, dropInStrategy finding.Value
 	// flags are those of the NodeConfigs and the drop-ins.
 	flags []kubelet.Flag
 }
@@ -36,7 +36,7 @@ func (e *encoder) Read(r *finding.Report, input family.Input) family.Declared {
 		if p.Type != nodeconfig.MediaType {
 			continue
 		}
-		if config := nodeconfig.Read(r, p.BodyAt, p.KnownBody()); config != nil {
+		if config := nodeconfig.Read(r, p.BodyAt, p.KnownBody(), input.Release); config != nil {
 			e.configs = append(e.configs, config)
 		}
 	}
@@ -54,6 +54,7 @@ func (e *encoder) Read(r *finding.Report, input family.Input) family.Declared {
 	if len(e.dropIns) > 0 {
 		later, _ := merge(r, e.dropIns)
 		declared.Later = &later
+		e.dropInStrategy = later.InstanceStore
 		e.flags = slices.Concat(e.flags, later.Flags)
 	}
 	return declared
@@ -76,6 +77,7 @@ func (e *encoder) ReadEdits(r *finding.Report, plan family.Plan) []family.Edits 
 
 func (e *encoder) Write(r *finding.Report, plan family.Plan) family.Output {
 	checkTogether(r, plan.Node, e.boot, slices.Concat(e.configs, e.dropIns), plan.Effective)
+	nodeconfig.CheckStrategy(r, e.lastStrategy(plan), plan.Release)
 
 	var post *mime.Part
 	if scripts := archive.PostScripts(r, plan); len(scripts) > 0 {
@@ -124,6 +126,18 @@ func (e *encoder) setDiskStrategy(r *finding.Report, spec *tree.Node, plan famil
 
 	if e.strategy.Text != "" && !strings.EqualFold(e.strategy.Text, strategy) {
 		r.Overridden("the disk strategy", e.strategy, finding.Value{Text: strategy, At: finding.Setting("instanceStore")})
+	}
+}
+
+// lastStrategy is the one that the node ends up with.
+func (e *encoder) lastStrategy(plan family.Plan) finding.Value {
+	switch {
+	case e.dropInStrategy.Text != "":
+		return e.dropInStrategy
+	case plan.InstanceStore != "":
+		return finding.Value{Text: plan.InstanceStore, At: finding.Setting("instanceStore")}
+	default:
+		return e.strategy
 	}
 }
 

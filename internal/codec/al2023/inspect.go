@@ -28,7 +28,7 @@ func (Codec) Recognizes(source family.Source) bool {
 
 // Inspect implements family.Codec.
 func (Codec) Inspect(r *finding.Report, source family.Source) *family.Inspection {
-	i := inspector{Inspector: archive.NewInspector(r, source, family.Of(family.AL2023)), report: r}
+	i := inspector{Inspector: archive.NewInspector(r, source, family.Of(family.AL2023)), report: r, release: source.Release}
 
 	configs := i.readNodeConfigs()
 	own := i.readOwnConfig(configs)
@@ -43,6 +43,7 @@ func (Codec) Inspect(r *finding.Report, source family.Source) *family.Inspection
 
 	declared, rest := merge(r, configs)
 	i.warnOfReplacedTaints(configs)
+	nodeconfig.CheckStrategy(r, declared.InstanceStore, source.Release)
 
 	var ignored finding.Report // the caller checks the flags
 	effective := kubelet.Effective(declared.Config, kubelet.ReadFlags(&ignored, declared.Flags).Settings)
@@ -65,7 +66,8 @@ func (Codec) Inspect(r *finding.Report, source family.Source) *family.Inspection
 // inspector implements archive.ScriptReader.
 type inspector struct {
 	*archive.Inspector
-	report *finding.Report
+	report  *finding.Report
+	release string
 }
 
 // ReadCall has nothing to read: bootstrap.sh is a stub that fails.
@@ -129,7 +131,7 @@ func (i inspector) readNodeConfig(p *archive.Part) *nodeconfig.Config {
 			"nodeadm reads only the first YAML document of a part, so this one is lost").
 			Hint("give each document a part of its own")
 	}
-	return nodeconfig.Read(i.report, p.BodyAt.At(chunks[0].Line, 0), chunks[0].Text)
+	return nodeconfig.Read(i.report, p.BodyAt.At(chunks[0].Line, 0), chunks[0].Text, i.release)
 }
 
 // requireCluster reports cluster details that are there only in part, unless a hole may give the rest.
@@ -158,6 +160,9 @@ func (i inspector) warnOfReplacedTaints(configs []*nodeconfig.Config) {
 // keep records what the NodeConfigs declare, less what udgen adds for its own settings.
 func (i inspector) keep(declared family.Declared, rest *tree.Node) {
 	declared.InstanceStore.Text = strings.ToLower(declared.InstanceStore.Text)
+	if declared.InstanceStore.Text == nodeconfig.NoStrategy {
+		declared.InstanceStore.Text = ""
+	}
 	if i.IsGated {
 		declared.Flags = slices.DeleteFunc(declared.Flags, func(flag kubelet.Flag) bool { return flag.Raw == archive.GateFlag })
 	}

@@ -91,9 +91,6 @@ func mayHide(configs []*nodeconfig.Config, path ...string) bool {
 
 // checkTogether applies the rules that need all the NodeConfigs, and kubelet's effective configuration.
 func checkTogether(r *finding.Report, node family.Node, boot archive.Boot, configs []*nodeconfig.Config, effective kubelet.Set) {
-	for _, config := range configs {
-		config.CheckRelease(r, node.Release)
-	}
 	checkMaxPodsExpression(r, node, configs, effective)
 	checkContainerd(r, node, boot, configs, effective)
 }
@@ -132,7 +129,7 @@ func containerdDocuments(configs []*nodeconfig.Config) []containerd.Document {
 }
 
 func checkContainerd(r *finding.Report, node family.Node, boot archive.Boot, configs []*nodeconfig.Config, effective kubelet.Set) {
-	runtime := containerd.Node{Minor: node.Minor, Mentions: node.Kubelet().Mentions}
+	runtime := containerd.Node{Minor: node.Minor, Release: node.Release, Mentions: node.Kubelet().Mentions}
 	runtime.IsEdited = slices.ContainsFunc(boot.Outcomes, func(files disk.Files) bool { return files[archive.ContainerdConfig].HasEdits() })
 	if endpoint := effective.Get("containerRuntimeEndpoint"); endpoint != nil {
 		runtime.KubeletEndpoint = endpoint.Value.Text

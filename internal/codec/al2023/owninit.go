@@ -33,7 +33,7 @@ func (i inspector) readOwnConfig(ofParts []*nodeconfig.Config) *nodeconfig.Confi
 		return nil
 	}
 
-	config := nodeconfig.Read(i.report, at, content)
+	config := nodeconfig.Read(i.report, at, content, i.release)
 	if config != nil {
 		i.OwnInit = finding.Place{}
 	}

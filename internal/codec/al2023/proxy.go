@@ -6,8 +6,8 @@ import (
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
-// environmentFrom is the first release whose nodeadm has instance.environment.
-const environmentFrom = "v20251007"
+// ownProxyFrom is the first release whose nodeadm applies instance.environment before its own call to EC2.
+const ownProxyFrom = "v20251120"
 
 // setProxy is for nodeadm's first phase, which calls EC2 before any boothook has run.
 func (e *encoder) setProxy(r *finding.Report, spec *tree.Node, plan family.Plan) {
@@ -27,9 +27,9 @@ func (e *encoder) setProxy(r *finding.Report, spec *tree.Node, plan family.Plan)
 		}
 	}
 
-	if plan.Release != "" && plan.Release < environmentFrom {
+	if plan.Release != "" && plan.Release < ownProxyFrom {
 		r.Warnf(at, finding.DependsOnNode, "on the image %s, nodeadm calls EC2 before the proxy is set up", plan.Release).
-			Hint("pin %s or later, or give the subnet a VPC endpoint for EC2", environmentFrom)
+			Hint("pin %s or later, or give the subnet a VPC endpoint for EC2", ownProxyFrom)
 	}
 }
 

@@ -98,8 +98,8 @@ func TestRulesForSettings(t *testing.T) {
 		},
 		{
 			Name:  "an old image",
-			Wrong: behindProxy("v20251006"), Want: "warning depends-on-node", Says: "before the proxy",
-			Right: behindProxy("v20251007"),
+			Wrong: behindProxy("v20251119"), Want: "warning depends-on-node", Says: "before the proxy",
+			Right: behindProxy("v20251120"),
 		},
 		{
 			Name:  "taints in a fragment",
@@ -107,6 +107,26 @@ func TestRulesForSettings(t *testing.T) {
 			Right: tainted(userdata.EKSManaged),
 		},
 	})
+}
+
+func TestRAID10OnAnImageThatLacksIt(t *testing.T) {
+	const raid10, invalid = "{instance: {localStorage: {strategy: RAID10}}}", "error nodeconfig-invalid"
+	pinned := func(release string, store userdata.InstanceStore, specs ...string) userdata.Config {
+		config := withSpecs(specs...)
+		config.ImageRelease = release
+		config.InstanceStore = store
+		return config
+	}
+
+	expect.Rules(t, userdata.Validate, []expect.Rule[userdata.Config]{
+		{Name: "a NodeConfig", Wrong: pinned("v20250227", "", raid10), Want: invalid + ":3", Right: pinned("v20250228", "", raid10)},
+		{Name: "the setting", Wrong: pinned("v20250227", userdata.RAID10), Want: invalid, Right: pinned("v20250227", userdata.RAID0)},
+	})
+}
+
+func TestTheStrategyNoneLeavesTheDisksAlone(t *testing.T) {
+	data := sample.WithCluster(sample.Archive(sample.ClusterPart + "  instance: {localStorage: {strategy: None}}\n"))
+	expect.Equal(t, "the instance store", "", expect.Inspected(t, data).InstanceStore)
 }
 
 func TestRulesForInspectedNodeConfigs(t *testing.T) {

@@ -208,8 +208,8 @@ func maySetAnyVariable(content string) bool {
 
 // hasTwoLines reports whether nodeadm is known to add the variable with which an old kubelet reads drop-ins.
 func (e editReader) hasTwoLines() bool {
-	const lastSeenRelease, lastMinor = "v20251001", 29
-	isOld := (e.Release != "" && e.Release <= lastSeenRelease) || (e.Minor != 0 && e.Minor <= lastMinor)
+	const oneLineFrom, lastMinor = "v20260209", 29
+	isOld := (e.Release != "" && e.Release < oneLineFrom) || (e.Minor != 0 && e.Minor <= lastMinor)
 	return isOld && e.hasKubeletConfig
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/disk"
 	"github.com/udgen/udgen/internal/format/nodeconfig"
@@ -49,7 +50,7 @@ func (b Boot) DropIns(r *finding.Report, parts []*Part, release string) []*nodec
 
 	var configs []*nodeconfig.Config
 	for _, file := range inAnyOutcome.In(dropInDirectory) {
-		if config := b.readDropIn(r, file); config != nil {
+		if config := b.readDropIn(r, file, release); config != nil {
 			configs = append(configs, config)
 		}
 	}
@@ -59,11 +60,12 @@ func (b Boot) DropIns(r *finding.Report, parts []*Part, release string) []*nodec
 // readsDropIns takes an image that is not pinned for a recent one.
 func readsDropIns(release string) bool { return release == "" || release >= dropInsFrom }
 
+// hasDropInName reports whether nodeadm reads a path. It does not look into folders.
 func hasDropInName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+	return path.Dir(name) == dropInDirectory && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
-func (b Boot) readDropIn(r *finding.Report, file disk.File) *nodeconfig.Config {
+func (b Boot) readDropIn(r *finding.Report, file disk.File, release string) *nodeconfig.Config {
 	content, at := file.Text()
 	isInAllOutcomes := lo.EveryBy(b.Outcomes, func(files disk.Files) bool {
 		other, _ := files[file.Path].Text()
@@ -72,7 +74,7 @@ func (b Boot) readDropIn(r *finding.Report, file disk.File) *nodeconfig.Config {
 	if !isInAllOutcomes || unknown.AtBoot(file.Path+content) {
 		noteUnreadDropIn(r, file.At)
 		if file.IsText() && hasDropInName(file.Path) && !file.IsEmpty() { // it can be checked by itself all the same
-			nodeconfig.Read(disk.WithoutErrors(disk.Parsing(r)), at, disk.ForParsing(text.ReplaceHoles(content, asUnknown)))
+			nodeconfig.Read(disk.WithoutErrors(disk.Parsing(r)), at, disk.ForParsing(text.ReplaceHoles(content, asUnknown)), release)
 		}
 		return nil
 	}
@@ -82,7 +84,8 @@ func (b Boot) readDropIn(r *finding.Report, file disk.File) *nodeconfig.Config {
 	}
 	if !hasDropInName(file.Path) {
 		if !r.Unchecked(at, cmp.Or(path.Ext(file.Path), path.Base(file.Path))) {
-			r.Warnf(at, finding.NodeConfigLost, "nodeadm skips %s", file.Path).Hint("end its name in .yaml, .yml or .json")
+			r.Warnf(at, finding.NodeConfigLost, "nodeadm skips %s", file.Path).
+				Hint("put it directly in %s, and end its name in .yaml, .yml or .json", dropInDirectory)
 		}
 		return nil
 	}
@@ -91,7 +94,12 @@ func (b Boot) readDropIn(r *finding.Report, file disk.File) *nodeconfig.Config {
 		r.Unchecked(at, content)
 		return nil
 	}
-	return nodeconfig.Read(r, at, content)
+	if family.KindOf(content) == family.KindMIME {
+		r.Warnf(at, finding.PartUnchecked, "nodeadm reads the MIME archive in %s, and udgen does not check it", file.Path).
+			Hint("write each NodeConfig as a file of its own")
+		return nil
+	}
+	return nodeconfig.Read(r, at, content, release)
 }
 
 func asUnknown(string) string { return unknown.Marker }

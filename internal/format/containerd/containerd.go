@@ -5,11 +5,13 @@ package containerd
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
+	"github.com/udgen/udgen/internal/text"
 )
 
 // The CRI plugin of config version 2, and the two that version 3 makes of it.
@@ -19,23 +21,27 @@ const (
 	runtimePlugin = "io.containerd.cri.v1.runtime"
 )
 
-var criPlugins = []string{oldCRI, imagesPlugin, runtimePlugin}
+var (
+	criPlugins = []string{oldCRI, imagesPlugin, runtimePlugin}
+	newPlugins = []string{imagesPlugin, runtimePlugin}
+)
 
 // Socket is where nodeadm has containerd listen, and kubelet look.
 const Socket = "/run/containerd/containerd.sock"
-
-// onlyVersion2From is the first Kubernetes version whose images have never had containerd 1.
-const onlyVersion2From = 34
 
 // Document is one NodeConfig's containerd.config.
 type Document struct {
 	Root *tree.Node
 	At   finding.Place
+	// Text is what Root was parsed from.
+	Text string
 }
 
 // Node is what the rules need to know beside the documents.
 type Node struct {
 	Minor int // of Kubernetes; 0 if it is not known
+	// Release is that of the image, if it is pinned.
+	Release string
 	// KubeletEndpoint is kubelet's containerRuntimeEndpoint, if it is set.
 	KubeletEndpoint string
 	// Mentions counts how often the user's own data names a file, which it may then bring.
@@ -52,17 +58,25 @@ func (n Node) Check(r *finding.Report, documents []Document) {
 
 	c := checker{Node: n, report: r, documents: documents, images: oldCRI, runtime: oldCRI, hasGap: n.IsEdited}
 	for _, document := range documents {
-		checkKeys(r, document)
 		document.Root.ReportGaps(r, document.At)
 		c.hasGap = c.hasGap || len(document.Root.Gaps()) > 0
 	}
 
-	if newer := cmp.Or(c.find("plugins", imagesPlugin), c.find("plugins", runtimePlugin)); newer != nil {
+	switch named := c.findNewPlugin(); {
+	case named == nil:
+	case c.major() == containerd1 && c.predatesVersion3():
+		c.warnOfNewPlugins()
+		c.documents = lo.Map(documents, func(document Document, _ int) Document { return document.without(newPlugins...) })
+	default:
 		c.images, c.runtime = imagesPlugin, runtimePlugin
-		c.failOnVersion1(newer, "nodeadm refuses the plugins of containerd 2", "use the plugin "+oldCRI+", which both versions read")
+		c.refuseNewPlugin(named)
 		c.checkLeftBehind()
+		c.checkCNIFolders()
 	}
 
+	for _, document := range c.documents {
+		n.checkKeys(r, document)
+	}
 	c.checkVersion()
 	c.checkSocket()
 	c.checkDisabledPlugins()
@@ -71,7 +85,31 @@ func (n Node) Check(r *finding.Report, documents []Document) {
 	c.checkRegistry()
 	c.checkDefaultRuntime()
 	c.checkBaseSpecs()
-	c.checkSystemdCgroup()
+	c.checkRemoved()
+}
+
+// findNewPlugin finds what makes nodeadm choose config version 3. It searches the text, so a comment is enough,
+// unless it has merged several documents.
+func (c checker) findNewPlugin() *setting {
+	table := cmp.Or(c.find("plugins", imagesPlugin), c.find("plugins", runtimePlugin))
+	if table != nil || len(c.documents) > 1 {
+		return table
+	}
+
+	document := c.documents[0]
+	for _, plugin := range newPlugins {
+		if offset := strings.Index(document.Text, plugin); offset >= 0 {
+			return &setting{at: document.At.At(text.Position(document.Text, offset))}
+		}
+	}
+	return nil
+}
+
+// refuseNewPlugin is for nodeadm's own check, which comes before any script could edit the file.
+func (c checker) refuseNewPlugin(named *setting) {
+	c.IsEdited = false
+	c.failOn(containerd1, named, "nodeadm refuses the plugins of containerd 2, even in a comment",
+		"use the plugin "+oldCRI+", which both versions read")
 }
 
 type checker struct {
@@ -82,6 +120,8 @@ type checker struct {
 	images, runtime string
 	// hasGap says that a hole on a line of its own may define any table.
 	hasGap bool
+	// isWholeFile says that nothing of nodeadm's is in the configuration.
+	isWholeFile bool
 }
 
 // setting is a value and its place.
@@ -138,10 +178,4 @@ func (c checker) fail(s *setting, message, hint string) {
 
 func (c checker) mayFail(s *setting, message, hint string) {
 	c.report.Warnf(s.at, finding.DependsOnNode, "the node may not join: %s", message).Hint("%s", hint)
-}
-
-func (c checker) failOnVersion1(s *setting, message, hint string) {
-	if c.Minor < onlyVersion2From {
-		c.mayFail(s, "on an image with containerd 1, "+message, hint)
-	}
 }

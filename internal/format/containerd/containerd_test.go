@@ -47,7 +47,7 @@ func on(node containerd.Node) func(string) userdata.Findings {
 	return expect.InText(func(r *finding.Report, at finding.Place, content string) {
 		var documents []containerd.Document
 		for source := range strings.SplitSeq(content, "---\n") {
-			documents = append(documents, containerd.Document{Root: tree.ParseTOML(r, at, source), At: at})
+			documents = append(documents, containerd.Document{Root: tree.ParseTOML(r, at, source), At: at, Text: source})
 		}
 
 		node.Mentions = func(path string) int { return strings.Count(content, path) }
@@ -72,6 +72,9 @@ func TestRules(t *testing.T) {
 	expect.Rules(t, on(containerd.Node{Minor: 34}), []expect.Rule[string]{
 		rule(images+cri+"@ = true", "enable_selinux", "disable_tcp_service", ignored+"3", "ignores enable_selinux"),
 		rule(runtime+cri+"@ = 'a'", "sandbox_image", "stream_server_address", ignored+"3", "move it to"),
+		rule("# io.containerd.cri.v1.images\n"+cri+"enable_cdi = true\n@", "", "---\nroot = '/a'", ignored+"3", "not even in a comment"),
+		rule(runtime+"cni.bin_dirs = ['/opt/own']\n@", "", "cni.bin_dir = ''", invalid+"2", "both bin_dirs and bin_dir"),
+		rule(runtime+"cni.bin_dirs = ['/opt/cni/bin'@]", ", '/opt/own'", "", invalid+"2", "bin_dirs"),
 		rule("version = 3\n@", "", runtime, ignored+"1", "config version 2"),
 		rule("version = @", "1", "2", mayFail+"1", "config version 2"),
 		rule("version = @\n"+images, "2", "3", mayFail+"1", "config version 3"),
@@ -98,6 +101,7 @@ func TestRules(t *testing.T) {
 func TestImagesThatMayHaveContainerd1(t *testing.T) {
 	expect.Rules(t, on(containerd.Node{Minor: 33}), []expect.Rule[string]{
 		rule("@", images, cri, mayFail+"1", "refuses the plugins of containerd 2"),
+		rule("# @\n"+cri, "io.containerd.cri.v1.runtime", "", mayFail+"1", "even in a comment"),
 		rule(cri+"systemd_cgroup = @", "true", "false", mayFail+"2", "systemd_cgroup"),
 		rule("version = @\n$A", "3", "2", mayFail+"1", "version 3 cannot be read"),
 	})

@@ -11,9 +11,6 @@ import (
 
 // These rules are for text that a script puts in config.toml, and that nodeadm does not merge.
 
-// onlyVersion1Until is the last Kubernetes version whose images have never had containerd 2.
-const onlyVersion1Until = 29
-
 // The tables that nodeadm's templates open on every image, with keys joined by a slash. Source: amazon-eks-ami, v20251001
 // and v20260724. NVIDIA images have the runtime nvidia in place of runc.
 var (
@@ -58,30 +55,54 @@ func (d Document) without(plugins ...string) Document {
 // CheckFile checks a whole config.toml.
 func (n Node) CheckFile(r *finding.Report, at finding.Place, content string) {
 	document := parseFile(r, at, content)
-	version := document.Root.Get("version").String()
-	if version != "2" && version != "3" { // the plugins of version 1 have other names
+	if document.Root == nil {
 		return
 	}
 
-	c := checker{Node: n, report: r, documents: []Document{document}, images: oldCRI, runtime: oldCRI}
+	c := checker{Node: n, report: r, documents: []Document{document}, images: oldCRI, runtime: oldCRI, isWholeFile: true}
 	c.hasGap = len(document.Root.Gaps()) > 0 || document.Root.Get("imports") != nil
-	if version == "3" {
+
+	switch document.Root.Get("version").String() {
+	case "", "1":
+		c.checkVersion1()
+		return
+	case "2":
+		c.warnOfNewPlugins()
+		c.documents[0] = document.without(newPlugins...)
+	case "3":
 		c.images, c.runtime = imagesPlugin, runtimePlugin
-		c.failOnVersion1(c.find("version"), "version 3 cannot be read", "write version 2, with the plugin "+oldCRI)
+		c.checkVersion3(c.find("version"), "write version 2, with the plugin "+oldCRI)
 		c.checkLeftBehind()
 		c.documents[0] = document.without(oldCRI)
-	} else {
-		c.documents[0] = document.without(imagesPlugin, runtimePlugin)
+	default:
+		return
 	}
 
-	checkKeys(r, c.documents[0])
+	n.checkKeys(r, c.documents[0])
 	c.checkSocket()
 	c.checkDisabledPlugins()
 	c.checkDurations()
 	c.checkSnapshotter()
 	c.checkDefaultRuntime()
+	c.checkRemoved()
 	if c.find("plugins", c.images, "registry", "config_path") != nil {
 		c.checkRegistry()
+	}
+}
+
+// checkVersion1 is for a file in which the CRI plugin is called cri. containerd 2 renames that table, and then does not migrate it.
+func (c checker) checkVersion1() {
+	const hint = "start the file with version = 2, and call the plugin " + oldCRI
+	if c.find("version") == nil && !c.documents[0].Root.Lacks("version") {
+		return
+	}
+
+	if short := c.find("plugins", "cri"); short != nil {
+		c.ignoredOn(containerd2, short, "the plugin cri of config version 1", hint)
+	}
+	if full := c.find("plugins", oldCRI); full != nil {
+		c.report.Warnf(full.at, finding.ContainerdUnknown, "without version = 2, containerd ignores the plugin %s", oldCRI).
+			Hint("start the file with that line")
 	}
 }
 
@@ -106,27 +127,35 @@ func (n Node) CheckAdded(r *finding.Report, documents []Document, at finding.Pla
 	c := checker{Node: n, report: r, documents: []Document{added}, images: imagesPlugin, runtime: runtimePlugin}
 	c.hasGap = len(documents) > 0 || len(added.Root.Gaps()) > 0
 	c.checkAddedPlugins()
-	if n.Minor < onlyVersion2From { // the image decides which of the plugins is read
-		checkKeys(disk.WithoutErrors(r), added)
+
+	switch n.major() {
+	case eitherMajor: // the image decides which of the plugins is read
+		n.checkKeys(disk.WithoutErrors(r), added)
+		c.checkRemoved()
 		return
+	case containerd1:
+		c.images, c.runtime = oldCRI, oldCRI
+		c.documents[0] = added.without(newPlugins...)
+	case containerd2:
+		c.documents[0] = added.without(oldCRI)
 	}
 
-	c.documents[0] = added.without(oldCRI)
-	checkKeys(r, c.documents[0])
+	n.checkKeys(r, c.documents[0])
 	c.checkRegistry()
+	c.checkRemoved()
 }
 
 // checkAddedPlugins warns of the tables of one release of containerd on an image that may have the other.
 func (c checker) checkAddedPlugins() {
 	const hint = "put it in a NodeConfig's spec.containerd.config, which nodeadm migrates; for mirrors, use registryMirrors"
-	mayHaveVersion2 := c.Minor == 0 || c.Minor > onlyVersion1Until
+	c.warnOfNewPlugins()
 
 	old := c.find("plugins", oldCRI)
 	mirrors := c.find("plugins", oldCRI, "registry", "mirrors")
 	switch {
-	case mirrors != nil && c.Minor < onlyVersion2From && !c.hasGap:
+	case mirrors != nil && c.major() == eitherMajor && !c.hasGap:
 		c.mayFail(mirrors, "containerd 1 does not load CRI with both registry.mirrors and config_path, and containerd 2 ignores them", hint)
-	case old != nil && mayHaveVersion2:
+	case old != nil && c.mayHave(containerd2):
 		c.report.Warnf(old.at, finding.ContainerdUnknown,
 			"containerd 2 ignores the plugin %s at the end of config.toml, as nodeadm writes that file in version 3", oldCRI).Hint(hint)
 	}
@@ -159,8 +188,8 @@ func (n Node) hasTable(documents []Document, keys []string) (mayHave, isSure boo
 	}
 
 	table := strings.Join(keys, "/")
-	hasVersion1 := n.Minor != 0 && n.Minor <= onlyVersion1Until
-	hasVersion2 := n.Minor >= onlyVersion2From
+	hasVersion1 := n.major() == containerd1
+	hasVersion2 := n.major() == containerd2
 	isOld := strings.Contains(table, oldCRI)
 	isNew := strings.Contains(table, imagesPlugin) || strings.Contains(table, runtimePlugin)
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/udgen/udgen/internal/finding"
+	"github.com/udgen/udgen/internal/format/disk"
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
@@ -19,6 +20,8 @@ var knownKinds = sync.OnceValue(func() map[string]string {
 	kinds := map[string]string{
 		// Only containerd 1.7 has this.
 		"cri.containerd.runtimes.*.sandbox_mode": "a string",
+		// containerd 2.2 added this.
+		"grpc.tcp_tls_common_name": "a string",
 		// These have no default to print.
 		"proxy_plugins":     "a map",
 		"stream_processors": "a map",
@@ -75,24 +78,27 @@ func walk(key string, node *tree.Node, yield func(string, *tree.Node) bool) bool
 	return true
 }
 
-func checkKeys(r *finding.Report, document Document) {
+func (n Node) checkKeys(r *finding.Report, document Document) {
 	for key, node := range Keys(document.Root) {
 		if node.IsGap() {
 			continue
 		}
 
 		at := node.In(document.At)
-		if kind, isKnown := knownKinds()[key]; isKnown {
-			checkKind(r, at, node, kind)
-		} else {
+		switch kind, isKnown := knownKinds()[key]; {
+		case !isKnown:
 			checkUnknownKey(r, at, node, key)
+		case !slices.Contains(removedKeys, key) || n.major() == containerd1:
+			checkKind(r, at, node, kind)
+		case n.mayHave(containerd1):
+			checkKind(disk.WithoutErrors(r), at, node, kind)
 		}
 	}
 
 	plugins := document.Root.Get("plugins")
 	r.Unchecked(plugins.In(document.At), plugins.String())
 	for _, plugin := range plugins.Entries() {
-		checkPluginName(r, plugin.In(document.At), plugin.Key)
+		n.checkPluginName(r, plugin.In(document.At), plugin.Key)
 	}
 }
 
@@ -128,12 +134,19 @@ func checkUnknownKey(r *finding.Report, at finding.Place, node *tree.Node, key s
 		Hint("%s", finding.Suggest(node.Key, siblings, "check its name, and the table that it is in"))
 }
 
-func checkPluginName(r *finding.Report, at finding.Place, name string) {
+func (n Node) checkPluginName(r *finding.Report, at finding.Place, name string) {
 	if r.Unchecked(at, name) || isFullName(name) {
+		return
+	}
+
+	const hint = "write it whole and in quotes, as in [plugins.%q]"
+	if n.major() == containerd1 && !n.IsEdited {
+		r.Errorf(at, finding.ContainerdInvalid, "containerd would not start: %q is not the full name of a plugin", finding.Short(name)).
+			Hint(hint, oldCRI)
 		return
 	}
 
 	r.Warnf(at, finding.ContainerdUnknown,
 		"%q is not the full name of a plugin: containerd 2 ignores it, and containerd 1 does not start", finding.Short(name)).
-		Hint("write it whole and in quotes, as in [plugins.%q]", oldCRI)
+		Hint(hint, oldCRI)
 }

@@ -16,6 +16,10 @@ import (
 
 // checkLeftBehind warns of settings in the old plugin, which are not migrated once a new one is named.
 func (c checker) checkLeftBehind() {
+	if !c.mayHave(containerd2) {
+		return
+	}
+
 	for _, name := range c.names("plugins", oldCRI) {
 		staysInOldPlugin := strings.Contains(name, "stream") || name == "disable_tcp_service"
 		if staysInOldPlugin || text.HasHole(name) {
@@ -24,7 +28,7 @@ func (c checker) checkLeftBehind() {
 
 		c.report.Warnf(c.find("plugins", oldCRI, name).at, finding.ContainerdUnknown,
 			"containerd ignores %s in the plugin %s, because the config also names a plugin of containerd 2", name, oldCRI).
-			Hint("move it to %s or %s", imagesPlugin, runtimePlugin)
+			Hint("move it to %s or %s, or name neither of them, not even in a comment", imagesPlugin, runtimePlugin)
 	}
 }
 
@@ -51,7 +55,7 @@ func (c checker) checkVersion() {
 
 // checkEarlyVersion3 is for version = 3 where no plugin of containerd 2 is named, so that nodeadm writes version 2.
 func (c checker) checkEarlyVersion3(version *setting) {
-	c.failOnVersion1(version, "version 3 cannot be read", "remove the line")
+	c.checkVersion3(version, "remove the line")
 
 	if c.lacks("plugins", runtimePlugin) {
 		c.report.Warnf(version.at, finding.ContainerdUnknown,
@@ -130,6 +134,13 @@ func (c checker) checkSnapshotter() {
 		return
 	}
 
+	// containerd 2 migrates the old plugin's snapshotter only beside a table of runtimes, which nodeadm's template has.
+	reachesCRI := c.images == imagesPlugin || !c.isWholeFile || c.find("plugins", oldCRI, "containerd", "runtimes") != nil
+	if c.major() == containerd2 && c.isBuiltInAufs(snapshotter) && reachesCRI {
+		c.failOn(containerd2, snapshotter, "the snapshotter aufs is removed, so CRI does not load", "use overlayfs")
+		return
+	}
+
 	isBuiltIn := snapshotter.Text == "overlayfs" || snapshotter.Text == "native"
 	if !isBuiltIn && c.lacks("proxy_plugins", snapshotter.Text) {
 		message := fmt.Sprintf("CRI does not load unless the image has the snapshotter %q", snapshotter.Text)
@@ -148,7 +159,11 @@ func (c checker) checkRegistry() {
 	}
 
 	for _, host := range c.names("plugins", oldCRI, "registry", "configs") {
-		if tls := c.find("plugins", oldCRI, "registry", "configs", host, "tls"); tls != nil {
+		switch tls := c.find("plugins", oldCRI, "registry", "configs", host, "tls"); {
+		case tls == nil:
+		case c.major() == containerd1:
+			c.failOn(containerd1, tls, "CRI does not load with both a registry's tls table and config_path, which nodeadm sets", hint)
+		default:
 			c.report.Warnf(tls.at, finding.DependsOnNode,
 				"containerd 2 ignores a registry's tls table, and with containerd 1 the node would not join").Hint(hint)
 		}
@@ -189,6 +204,21 @@ func (c checker) checkDefaultRuntime() {
 	c.fail(name, fmt.Sprintf("the default runtime %q is not defined", name.Text), "add a table for it under containerd.runtimes")
 }
 
+// checkCNIFolders is for nodeadm's template of config version 3, which sets bin_dir.
+func (c checker) checkCNIFolders() {
+	folders := c.find(c.inRuntimePlugin("cni", "bin_dirs")...)
+	if folders == nil || c.report.Unchecked(folders.at, folders.Strings()...) {
+		return
+	}
+
+	binDir := c.inRuntimePlugin("cni", "bin_dir")
+	keepsBinDir := c.lacks(binDir...) || c.given("cni", "bin_dir") != nil
+	isDefault := len(folders.Items()) == 0 || slices.Equal(folders.Strings(), []string{"/opt/cni/bin"})
+	if keepsBinDir && !isDefault && c.mayHave(containerd2) {
+		c.fail(folders, "CRI does not load with both bin_dirs and bin_dir, which nodeadm sets", `set bin_dir = "" in the same table`)
+	}
+}
+
 func (c checker) checkBaseSpecs() {
 	const nodeadmSpec = "/etc/containerd/base-runtime-spec.json"
 
@@ -203,11 +233,5 @@ func (c checker) checkBaseSpecs() {
 			message := "CRI does not load unless the image has the file " + spec.Text
 			c.mayFail(spec, message, "write it in your user data, or use baseRuntimeSpec")
 		}
-	}
-}
-
-func (c checker) checkSystemdCgroup() {
-	if old := c.known("plugins", oldCRI, "systemd_cgroup"); old != nil && old.Text == "true" {
-		c.failOnVersion1(old, "CRI does not load with systemd_cgroup", "remove it: nodeadm sets SystemdCgroup for runc")
 	}
 }

@@ -31,13 +31,15 @@ type Config struct {
 	// Containerd has no Root if there is no configuration, or none that parses.
 	Containerd containerd.Document
 
-	root *tree.Node
+	root    *tree.Node
+	release string
 	// unread is the part of spec.kubelet that holes keep from being read, or nil.
 	unread *tree.Node
 }
 
 // Read parses and checks one document. It returns nil if nodeadm could not.
-func Read(r *finding.Report, at finding.Place, body string) *Config {
+// release is that of the image, or empty if it is not pinned.
+func Read(r *finding.Report, at finding.Place, body, release string) *Config {
 	documents, ok := tree.ParseYAML(r, at, body, tree.Dialect{YAML11: true, LastKeyWins: true})
 	if !ok || len(documents) == 0 {
 		return nil
@@ -48,7 +50,7 @@ func Read(r *finding.Report, at finding.Place, body string) *Config {
 	}
 
 	root := documents[0].AsMap()
-	c := &Config{Spec: root.Get("spec").AsMap(), At: at, root: root}
+	c := &Config{Spec: root.Get("spec").AsMap(), At: at, root: root, release: release}
 	if !c.checkHeader(r, "apiVersion", APIVersion) || !c.checkHeader(r, "kind", Kind) {
 		return nil
 	}
@@ -61,9 +63,10 @@ func Read(r *finding.Report, at finding.Place, body string) *Config {
 	}
 
 	c.readKubelet(r, section)
-	c.checkMounts(r)
+	c.checkInstance(r)
 	c.checkGates(r)
 	c.checkExpression(r)
+	c.checkRelease(r)
 	c.readContainerd(r)
 	return c
 }
@@ -94,9 +97,14 @@ func (c *Config) checkShape(r *finding.Report) {
 		Place:         func(n *tree.Node) finding.Place { return n.In(c.At) },
 		Invalid:       finding.NodeConfigInvalid,
 		Unknown:       finding.NodeConfigUnknown,
-		UnknownEffect: "nodeadm ignores this field",
+		UnknownEffect: c.reader() + " ignores this field",
 	}
-	checker.Check("", c.root, shape())
+
+	if c.isBeyondTables() {
+		checker.Check("", c.root, laterShape())
+	} else {
+		checker.Check("", c.root, shape())
+	}
 }
 
 // setUnreadAside returns spec.kubelet without its gaps, and without the holes that stand for a field's name or a whole section.
@@ -130,19 +138,6 @@ func (c *Config) readKubelet(r *finding.Report, section *tree.Node) {
 	}
 }
 
-func (c *Config) checkMounts(r *finding.Report) {
-	known := []string{"Containerd", "PodLogs", "SOCI"}
-	for _, mount := range c.Spec.Get("instance", "localStorage", "disabledMounts").Items() {
-		at := mount.In(c.At)
-		if slices.Contains(known, mount.String()) || r.Unchecked(at, mount.String()) {
-			continue
-		}
-
-		r.Warnf(at, finding.NodeConfigUnknown, "nodeadm ignores the unknown mount %q", finding.Short(mount.Inline())).
-			Hint("%s", finding.Suggest(mount.String(), known, "use Containerd, PodLogs or SOCI"))
-	}
-}
-
 func (c *Config) checkGates(r *finding.Report) {
 	known := []string{"InstanceIdNodeName", "FastImagePull"}
 	for _, gate := range c.Spec.Get("featureGates").Entries() {
@@ -152,7 +147,7 @@ func (c *Config) checkGates(r *finding.Report) {
 		}
 
 		if gate.Is(tree.Bool) || gate.HasUnknownKind() { // any other value has its error already
-			r.Warnf(at, finding.NodeConfigUnknown, "nodeadm ignores the unknown gate %s", finding.Short(gate.Key)).
+			r.Warnf(at, finding.NodeConfigUnknown, "%s ignores the unknown gate %s", c.reader(), finding.Short(gate.Key)).
 				Hint("%s", finding.Suggest(gate.Key, known, "kubelet's own gates go in kubelet.config.featureGates"))
 		}
 	}
@@ -187,5 +182,5 @@ func (c *Config) readContainerd(r *finding.Report) {
 	if source.Style == tree.Literal {
 		at = c.At.At(int(source.ValueLine)+1, 0)
 	}
-	c.Containerd = containerd.Document{Root: tree.ParseTOML(r, at, source.Text), At: at}
+	c.Containerd = containerd.Document{Root: tree.ParseTOML(r, at, source.Text), At: at, Text: source.Text}
 }

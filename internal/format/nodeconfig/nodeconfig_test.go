@@ -3,7 +3,6 @@ package nodeconfig_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -41,12 +40,12 @@ const (
 	unchecked = "note value-unchecked:"
 )
 
-var check = expect.InText(func(r *finding.Report, at finding.Place, content string) { nodeconfig.Read(r, at, content) })
+var check = expect.InText(func(r *finding.Report, at finding.Place, content string) { nodeconfig.Read(r, at, content, "") })
 
 func read(t *testing.T, content string) *nodeconfig.Config {
 	t.Helper()
 	var r finding.Report
-	config := nodeconfig.Read(&r, finding.Start(&finding.Source{}), withHoles(content))
+	config := nodeconfig.Read(&r, finding.Start(&finding.Source{}), withHoles(content), "")
 	expect.Findings(t, present.Findings(&r), nil)
 	return config
 }
@@ -63,6 +62,10 @@ func TestRules(t *testing.T) {
 		rule(spec+"cluster: {certificateAuthority: @}", "YQ", "YQ==", invalid+"4", "base64"),
 		rule(spec+"instance: {localStorage: {strategy: @}}", "RAID5", "RAID10", invalid+"4", "RAID0, RAID10 or Mount"),
 		rule(spec+"instance: {localStorage: {disabledMounts: [@]}}", "Logs", "PodLogs", ignored+"4", "unknown mount"),
+		rule(spec+"instance: {localStorage: {strategy: @}}", "'off'", "None", invalid+"4", "RAID0"),
+		rule(spec+"instance: {environment: {@: {A: b}}}", "kubelet.service", "kubelet", ignored+"4", "adds .service"),
+		rule(spec+"instance: {network: {nameservers: [@]}}", "dns.example", "10.0.0.2, 'fd00::2'", ignored+"4", "not an IP address"),
+		rule(spec+"instance: {network: {nameservers: ['@']}}", "1.1.1.1,1.0.0.1", "1.1.1.1:53%eth0#a [::1]:53", ignored+"4", "each item"),
 		rule(spec+"featureGates: {@: true}", "NodeSwap", "FastImagePull", ignored+"4", "kubelet's own gates"),
 		rule(spec+"featureGates: {@}", "NodeSwap: 1", "InstanceIdNodeName: on", invalid+"4", "must be a boolean"),
 		rule(spec+"kubelet: {config: {maxPods: @}}", "'58'", "58", "error kubelet-invalid:4", "maxPods"),
@@ -89,23 +92,6 @@ func TestExpressions(t *testing.T) {
 	})
 }
 
-func TestReleases(t *testing.T) {
-	for _, field := range []struct{ written, before, first string }{
-		{written: "featureGates: {InstanceIdNodeName: true}", before: "v20240423", first: "v20240424"},
-		{written: "instance: {localStorage: {disabledMounts: []}}", before: "v20250619", first: "v20250620"},
-		{written: "featureGates: {FastImagePull: true}", before: "v20250820", first: "v20250821"},
-		{written: "kubelet: {maxPodsExpression: '1'}", before: "v20251006", first: "v20251007"},
-		{written: "instance: {environment: {}}", before: "v20251006", first: "v20251007"},
-		{written: "instance: {network: {}}", before: "v20251216", first: "v20251217"},
-	} {
-		config := read(t, spec+field.written)
-		onRelease := expect.InText(func(r *finding.Report, _ finding.Place, release string) { config.CheckRelease(r, release) })
-
-		expect.Rules(t, onRelease, []expect.Rule[string]{rule("@", field.before, field.first, ignored+"4", field.first)})
-		expect.Findings(t, slices.Concat(onRelease(""), onRelease(withHoles("$A"))), nil)
-	}
-}
-
 func TestHoles(t *testing.T) {
 	expect.Rules(t, check, []expect.Rule[string]{
 		rule("apiVersion: @\nkind: NodeConfig", "$A", nodeconfig.APIVersion, unchecked+"1", "${A}"),
@@ -119,6 +105,7 @@ func TestHoles(t *testing.T) {
 		rule(spec+"kubelet:\n    config:\n      maxPods: 1\n      @", "$A", "", unchecked+"7", "${A}"),
 		rule(spec+"kubelet: {config: {@: 1}}", "$A", "maxPods", unchecked+"4", "${A}"),
 		rule(spec+"instance: {localStorage: {disabledMounts: [@]}}", "$A", "SOCI", unchecked+"4", "${A}"),
+		rule(spec+"instance: {network: {nameservers: [@]}}", "$A", "10.0.0.2", unchecked+"4", "${A}"),
 		rule(spec+"featureGates: {@: true}", "$A", "FastImagePull", unchecked+"4", "${A}"),
 
 		rule(spec+"featureGates: {@: $A}", "NodeSwap", "FastImagePull", ignored+"4", "NodeSwap"),

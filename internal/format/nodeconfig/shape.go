@@ -2,15 +2,19 @@ package nodeconfig
 
 import (
 	"encoding/base64"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/udgen/udgen/internal/format/tree"
 )
 
-// shape has every field of a NodeConfig.
-var shape = sync.OnceValue(func() *tree.Shape {
+var (
+	// shape has every field of a NodeConfig.
+	shape = sync.OnceValue(func() *tree.Shape { return shapeWith(tree.StringThat("RAID0, RAID10 or Mount", isStrategy)) })
+	// laterShape is for a release after NewestRelease, which may have more strategies.
+	laterShape = sync.OnceValue(func() *tree.Shape { return shapeWith(tree.Of(tree.String)) })
+)
+
+func shapeWith(strategy *tree.Shape) *tree.Shape {
 	str := tree.Of(tree.String)
 	boolean := tree.Of(tree.Bool)
 	anyMap := tree.Of(tree.Map)
@@ -26,7 +30,7 @@ var shape = sync.OnceValue(func() *tree.Shape {
 	})
 	instance := tree.Object(tree.Fields{
 		"localStorage": tree.Object(tree.Fields{
-			"strategy":       tree.StringThat("RAID0, RAID10 or Mount", isStrategy),
+			"strategy":       strategy,
 			"mountPath":      str,
 			"disabledMounts": strs,
 		}),
@@ -46,13 +50,9 @@ var shape = sync.OnceValue(func() *tree.Shape {
 			"featureGates": tree.MapOf(boolean),
 		}),
 	})
-})
+}
 
 func isBase64(s string) bool {
 	_, err := base64.StdEncoding.DecodeString(s)
 	return err == nil
-}
-
-func isStrategy(s string) bool {
-	return slices.Contains([]string{"raid0", "raid10", "mount", ""}, strings.ToLower(s))
 }
