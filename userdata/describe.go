@@ -60,6 +60,7 @@ func (i *inspector) checkKubelet(image family.Node, line kubelet.CommandLine) []
 
 	noteHolesInSettings(i.Report, i.effective)
 	image.HasUnknownFields = i.found.HasUnknownFields
+	image.CgroupSwitch = i.found.CgroupSwitch
 
 	input := kubeletInput{node: image, config: i.found.Config, flagged: line.Settings, taints: i.found.Taints}
 	if taints, hasFlag := lo.Last(line.Taints); hasFlag {

@@ -36,6 +36,8 @@ type editedKubelet struct {
 
 // check applies kubelet's rules. It returns nil if there are no edits.
 func (k kubeletInput) check(r *finding.Report, edits []family.Edits) []editedKubelet {
+	k.checkCgroupSwitch(r, edits)
+
 	if len(edits) == 0 {
 		checkEffective(r, k.node, kubelet.Effective(k.config, k.flagged), k.flagged)
 		return nil

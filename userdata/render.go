@@ -110,7 +110,6 @@ func (m *merger) generate(kubeletTaints []kubelet.Taint) family.Output {
 
 	m.plan.BootstrapArgs = m.BootstrapArgs
 	m.plan.InstanceStore = string(m.InstanceStore)
-	m.plan.PostBootstrap = m.readDocuments("postBootstrap", m.PostBootstrap)
 	output := m.write(encoder)
 
 	if m.Target == Karpenter {
@@ -122,15 +121,18 @@ func (m *merger) generate(kubeletTaints []kubelet.Taint) family.Output {
 func (m *merger) readUserData(encoder family.Encoder) {
 	documents := m.readDocuments("userData", m.UserData)
 	m.plan.UserData = lo.Map(documents, func(d family.Document, _ int) string { return d.Text })
+	m.plan.PostBootstrap = m.readDocuments("postBootstrap", m.PostBootstrap)
 
 	m.declared = encoder.Read(m.Report, family.Input{
 		Node:             m.plan.Node,
 		Documents:        documents,
 		Settings:         m.settings,
 		HasPostBootstrap: len(m.PostBootstrap) > 0,
+		PostBootstrap:    m.plan.PostBootstrap,
 
 		HasUnknownDocument: m.hasUnknownDocument(),
 	})
+	m.plan.CgroupSwitch = m.declared.CgroupSwitch
 }
 
 func (m *merger) warnOfKarpenterLosses() {

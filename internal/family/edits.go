@@ -13,6 +13,8 @@ type Edits struct {
 	DropsConfig bool
 	// ChangesConfig says that that file is changed in a way that is not followed, and ChangesFlags the same of the flags' file.
 	ChangesConfig, ChangesFlags bool
+	// LostAtReboot are the settings of Under and Over in the files that nodeadm writes again at every boot.
+	LostAtReboot kubelet.Set
 	// Flags follow those of the user data.
 	Flags []kubelet.Flag
 	// HasUnknownFields is true if a change that is not followed may set other fields.

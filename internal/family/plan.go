@@ -51,6 +51,8 @@ type Node struct {
 	UserData []string
 	// HasUnknownFields is true if a hole may set kubelet fields that the settings do not show.
 	HasUnknownFields bool
+	// CgroupSwitch is set once the documents are read, if they put the node on cgroup v1.
+	CgroupSwitch *CgroupSwitch
 }
 
 // Kubelet is what kubelet's rules need to know of the node.
@@ -81,6 +83,8 @@ type Input struct {
 	Settings kubelet.Set
 	// HasPostBootstrap is for the checks of Documents, which run before the plan has those scripts.
 	HasPostBootstrap bool
+	// PostBootstrap has those of them that can be read. They are checked when they are written.
+	PostBootstrap []Document
 	// HasUnknownDocument says that one more document is nothing but a hole, and so is not among Documents.
 	HasUnknownDocument bool
 }
@@ -98,6 +102,8 @@ type Declared struct {
 	// Later is what the user's scripts write into nodeadm's drop-in directory, if anything. It wins over all of the user data.
 	// Its Taints are nil if it leaves them alone.
 	Later *Declared
+	// CgroupSwitch is nil unless the scripts put the node on cgroup v1.
+	CgroupSwitch *CgroupSwitch
 }
 
 // Plan is the result of the merge: all that the user data must say. An encoder only reads it.

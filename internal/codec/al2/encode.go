@@ -20,8 +20,9 @@ const preamble = "#!/bin/bash -xe\nexec > >(tee /var/log/user-data.log|logger -t
 type encoder struct{ parts []*archive.Part }
 
 func (e *encoder) Read(r *finding.Report, input family.Input) family.Declared {
-	e.parts, _ = archive.Read(r, input)
-	return family.Declared{}
+	parts, boot := archive.Read(r, input)
+	e.parts = parts
+	return family.Declared{CgroupSwitch: boot.CgroupSwitch}
 }
 
 func (e *encoder) Write(r *finding.Report, plan family.Plan) family.Output {

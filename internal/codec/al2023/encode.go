@@ -44,6 +44,7 @@ func (e *encoder) Read(r *finding.Report, input family.Input) family.Declared {
 	declared, _ := merge(r, e.configs)
 	e.strategy = declared.InstanceStore
 	e.flags = declared.Flags
+	declared.CgroupSwitch = e.boot.CgroupSwitch
 	// nodeadm would keep only the last list, but the generated one holds them all.
 	declared.Taints = lo.FlatMap(e.configs, func(config *nodeconfig.Config, _ int) []kubelet.Taint { return config.Taints })
 	if input.Target == family.Karpenter {

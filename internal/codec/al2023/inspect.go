@@ -166,6 +166,7 @@ func (i inspector) keep(declared family.Declared, rest *tree.Node) {
 	if i.IsGated {
 		declared.Flags = slices.DeleteFunc(declared.Flags, func(flag kubelet.Flag) bool { return flag.Raw == archive.GateFlag })
 	}
+	declared.CgroupSwitch = i.Boot.CgroupSwitch
 	i.Declared = declared
 
 	takeProxy(rest, i.Setup.Proxy)

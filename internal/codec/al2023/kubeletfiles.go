@@ -147,6 +147,10 @@ func (e editReader) readKubeletFile(file disk.File) family.Layer {
 		}
 		layer.Config = layer.Config.With(e.settingsAtBoot(settings)...)
 	}
+
+	if archive.IsWrittenByNodeadm(file.Path) && !e.boot.EditsAtEveryBoot {
+		e.LostAtReboot = append(e.LostAtReboot, layer.Config...)
+	}
 	return layer
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/cloudinit"
 	"github.com/udgen/udgen/internal/format/disk"
@@ -24,11 +25,15 @@ type Boot struct {
 	Inits []Init
 	// HasUnknownCode says that a hole or a download at boot stands for commands.
 	HasUnknownCode bool
+	// EditsAtEveryBoot says that a boothook, a unit or the like may edit nodeadm's files again after a reboot.
+	EditsAtEveryBoot bool
 	// MayKeepUnits says that a script has systemd read a unit of the node's early, and never read it again.
 	MayKeepUnits bool
 	// MayNotApply says that kubelet may start with other files than any outcome has, as after a reboot or a script's nodeadm init.
 	// No fault in them is then an error.
 	MayNotApply bool
+	// CgroupSwitch is nil unless the scripts put the node on cgroup v1.
+	CgroupSwitch *family.CgroupSwitch
 }
 
 // Init is a call of nodeadm init.
@@ -50,6 +55,12 @@ type follower struct {
 	warnedOfReboot map[string]bool
 }
 
+func (c scriptCheck) newFollower(r *finding.Report) *follower {
+	f := &follower{scriptCheck: c, report: r, started: map[string]bool{}, warnedOfReboot: map[string]bool{}}
+	f.machine = shell.Machine{Disk: newDisk(c.family), EmptyVariables: []string{FlagsVariable}, Packages: packageFiles, OnCall: f.onCall}
+	return f
+}
+
 // follow works out what the parts do to the node's files, and checks what does not depend on their formats.
 func (c scriptCheck) follow(r *finding.Report) Boot {
 	isRelevant := func(p *Part) bool {
@@ -60,11 +71,11 @@ func (c scriptCheck) follow(r *finding.Report) Boot {
 		return Boot{}
 	}
 
-	f := &follower{scriptCheck: c, report: r, started: map[string]bool{}, warnedOfReboot: map[string]bool{}}
-	f.machine = shell.Machine{Disk: newDisk(c.family), EmptyVariables: []string{FlagsVariable}, Packages: packageFiles, OnCall: f.onCall}
-
+	f := c.newFollower(r)
 	f.runParts()
 	changedByUnits := f.runUnits()
+	f.EditsAtEveryBoot = f.EditsAtEveryBoot || len(changedByUnits) > 0 || c.rerunsScripts()
+
 	outcomes, isComplete := f.machine.Disk.Outcomes(f.matters)
 	if f.machine.IsExhausted() || !isComplete {
 		if c.text.hasAny("kubelet", "containerd", "/etc/eks", "/etc/kubernetes") {
@@ -155,6 +166,7 @@ func (f *follower) runScript(p *Part) {
 // run follows a script. It warns of the changes that a reboot undoes, where checkEdits does not see them, as in a function.
 func (f *follower) run(script *shell.Script, locate func(finding.Place) finding.Place, atEveryBoot bool) {
 	changed := f.nodeadmFilesChangedBy(func() { f.machine.Run(script, disk.Always, locate) })
+	f.EditsAtEveryBoot = f.EditsAtEveryBoot || (len(changed) > 0 && atEveryBoot)
 	if len(changed) == 0 || atEveryBoot {
 		return
 	}
@@ -178,7 +190,10 @@ func (f *follower) nodeadmFilesChangedBy(step func()) []string {
 	before := lo.Map(names, func(name string, _ int) finding.Place { return d.Latest(name).At })
 
 	step()
-	return lo.Filter(names, func(name string, i int) bool { return !d.Latest(name).At.IsSamePosition(before[i]) })
+	return lo.Filter(names, func(name string, i int) bool {
+		after := d.Latest(name).At
+		return after.Source != nil && !after.IsSamePosition(before[i])
+	})
 }
 
 // listOf has the items of a list in a part's cloud-config, less those that cloud-init loses as it merges the parts.

@@ -56,6 +56,7 @@ func NewInspector(r *finding.Report, source family.Source, f *family.Family) *In
 	hasPostBootstrap := f.HasNodeadm && textOfParts(i.Parts).has(postDirectory)
 	check := scriptCheck{family: f, release: source.Release, parts: i.Parts, hasPostBootstrap: hasPostBootstrap}
 	i.Boot = check.checkParts(r)
+	i.CgroupSwitch = i.Boot.CgroupSwitch
 	if len(i.Boot.Inits) > 0 {
 		i.OwnInit = i.Boot.Inits[0].At
 	}

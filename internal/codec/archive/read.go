@@ -34,7 +34,14 @@ func Read(r *finding.Report, input family.Input) ([]*Part, Boot) {
 		}
 	}
 
-	check := scriptCheck{family: rd.Family, release: rd.Release, generated: true, hasPostBootstrap: input.HasPostBootstrap, parts: parts}
+	check := scriptCheck{
+		family:           rd.Family,
+		release:          rd.Release,
+		generated:        true,
+		hasPostBootstrap: input.HasPostBootstrap,
+		postBootstrap:    input.PostBootstrap,
+		parts:            parts,
+	}
 	boot := check.checkParts(r)
 
 	rd.mergeCloudConfigs(parts)

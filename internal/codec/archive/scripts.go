@@ -30,6 +30,7 @@ type scriptCheck struct {
 	// generated is true when udgen writes the bootstrap, so that the script's own call is an error.
 	generated        bool
 	hasPostBootstrap bool
+	postBootstrap    []family.Document
 	parts            []*Part
 	text             partsText
 	written          files
@@ -59,7 +60,10 @@ func (c scriptCheck) checkParts(r *finding.Report) Boot {
 
 	checkProxy(r, c.parts)
 	c.checkVariables(r)
-	return c.follow(r)
+
+	boot := c.follow(r)
+	boot.CgroupSwitch = c.findCgroupSwitch(r)
+	return boot
 }
 
 // expandedAtBoot are the types of part that cloud-init turns into other parts.

@@ -47,6 +47,9 @@ func (c Call) Getenv(name string) string {
 	return value
 }
 
+// OptionValues lists the values of a long option, which follow it after = or as the next word.
+func (c Call) OptionValues(name string) []string { return optionValues(c.Args, "", name) }
+
 // Calls lists, in the script's order, the commands whose base name is one of names.
 func (s *Script) Calls(names ...string) []Call {
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(s.Source, name) }) {
