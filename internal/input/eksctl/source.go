@@ -109,6 +109,8 @@ func (c *rules) severityOfSettings(usual finding.Severity, code finding.Code, at
 		isSilent = true
 	case finding.LaunchInvalid:
 		isSilent = isRefused(at)
+	case finding.KubeletInvalid: // in the commands of such a group, that is a switch to cgroup v1
+		isSilent = c.system.hasBootstrapScript() && isBelow(at, "userData") && c.allowsCgroupV1()
 	case finding.FamilyUnsupported: // that EKS has no AL2 image for the version says nothing of Ubuntu's, or of the user's own
 		hasOtherImage := c.system == ubuntu || strings.HasPrefix(c.item.Get("ami").String(), "ami-")
 		isSilent = isBelow(at, "cluster") && (hasOtherImage || isRefused(c.at(c.item.Get("amiFamily"))))
@@ -118,6 +120,16 @@ func (c *rules) severityOfSettings(usual finding.Severity, code finding.Code, at
 		return finding.Silent
 	}
 	return usual
+}
+
+// allowsCgroupV1 looks at the two fields that are checked apart from preBootstrapCommands.
+func (c *rules) allowsCgroupV1() bool {
+	if field := c.item.Get("kubeletExtraConfig").Get("failCgroupV1"); field != nil {
+		return field.Value() != true
+	}
+
+	override := c.override.String()
+	return strings.Contains(override, "--fail-cgroupv1=false") || strings.Contains(override, "failCgroupV1")
 }
 
 // checkKubeletFile is for AL2, where udgen would pass flags. eksctl edits kubelet's file instead, as nodeadm does.
