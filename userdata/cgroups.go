@@ -17,8 +17,6 @@ const (
 
 	// failCgroupV1From is the first minor version of Kubernetes that has the field.
 	failCgroupV1From = 31
-	// failCgroupV1ByDefaultFrom is the first in which it is true unless it is set.
-	failCgroupV1ByDefaultFrom = 35
 )
 
 // cgroupVerdict is what kubelet does on cgroup v1.
@@ -47,7 +45,7 @@ func (k kubeletInput) checkCgroupSwitch(r *finding.Report, outcomes []family.Edi
 		return
 	}
 
-	exits := fmt.Sprintf("from Kubernetes 1.%d kubelet exits there unless %s is false", failCgroupV1ByDefaultFrom, failCgroupV1)
+	exits := fmt.Sprintf("from Kubernetes 1.%d kubelet exits there unless %s is false", kubelet.RefusesCgroupV1From, failCgroupV1)
 	if worst == exitsAsSet {
 		exits = "kubelet exits there, as " + failCgroupV1 + " is true"
 	}
@@ -78,7 +76,7 @@ func (k kubeletInput) verdictOnCgroupV1(edits family.Edits) cgroupVerdict {
 			return exitsAsSet
 		}
 		return noExitKnown
-	case !isAtLeast(failCgroupV1ByDefaultFrom), k.maySetFieldUnseen(edits):
+	case !isAtLeast(kubelet.RefusesCgroupV1From), k.maySetFieldUnseen(edits):
 		return noExitKnown
 	default:
 		return exitsByDefault

@@ -18,6 +18,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/udgen/udgen/internal/format/kubelet"
 )
 
 // nodeSetup is what a lab tells a new node.
@@ -43,9 +45,8 @@ const unitFolder = "/usr/lib/systemd/"
 // From 1.35 on kubelet exits on the host's cgroup v1, where the real image has v2. So a script passes the flag that prevents it,
 // which no edit of the unit or of the configuration can lose.
 const (
-	refusesCgroupV1From = 35
-	wrappedKubelet      = "/usr/libexec/kubelet"
-	kubeletWrapper      = "#!/bin/sh\nexec " + wrappedKubelet + ` --fail-cgroupv1=false "$@"` + "\n"
+	wrappedKubelet = "/usr/libexec/kubelet"
+	kubeletWrapper = "#!/bin/sh\nexec " + wrappedKubelet + ` --fail-cgroupv1=false "$@"` + "\n"
 )
 
 // runNode builds the node's file system, leaves the host's, and becomes systemd.
@@ -132,7 +133,7 @@ func (n nodeSetup) mountPrograms() error {
 		m.mount("tmpfs", unitFolder+hidden, 0, "")
 	}
 
-	if n.Minor < refusesCgroupV1From {
+	if n.Minor < kubelet.RefusesCgroupV1From {
 		m.bind(kubeletPath(n.Minor), "/usr/bin/kubelet")
 	} else {
 		m.bind(kubeletPath(n.Minor), wrappedKubelet)
@@ -159,7 +160,7 @@ func (n nodeSetup) writeImage() error {
 	for _, target := range strings.Fields("sysinit basic shutdown slices local-fs network network-online") {
 		files["usr/lib/systemd/system/"+target+".target"] = "[Unit]\n"
 	}
-	if n.Minor >= refusesCgroupV1From {
+	if n.Minor >= kubelet.RefusesCgroupV1From {
 		files["usr/bin/kubelet"] = kubeletWrapper
 	}
 	if n.SkipCloudInit {

@@ -93,16 +93,17 @@ var fieldsWithDefaults = map[string]string{
 	"KubeletEnsureSecretPulledImages": "imagePullCredentialsVerificationPolicy",
 }
 
-// checkGateWithDefault reports a gate that is turned off too late. Kubelet fills in its file's defaults before it reads drop-ins and flags.
+// checkGateWithDefault reports a gate that is turned off too late. Kubelet fills in its file's defaults before it reads a drop-in.
 func (c checker) checkGateWithDefault(setting *Setting) {
 	field, hasOne := fieldsWithDefaults[setting.Entry]
-	comesAfterFile := c.Nodeadm || c.isFlag(setting)
-	if !hasOne || setting.Value.Text != "false" || !comesAfterFile || !c.isUnset(field) {
+	isInDropIn := c.Nodeadm && !c.isFlag(setting)
+	if !hasOne || setting.Value.Text != "false" || !isInDropIn || !c.isUnset(field) {
 		return
 	}
 
 	fails := func(minor int) bool { return gateHistories.of(setting.Entry).at(minor) == "on" }
-	c.failIn(fails, setting, "it gives %s a default before it reads this gate, and then refuses that", field).Hint("remove the gate")
+	c.failIn(fails, setting, "it gives %s a default before it reads this gate, and then refuses that", field).
+		Hint("remove the gate, or give it as the flag --feature-gates=%s=false", setting.Entry)
 }
 
 // checkGateLock reports a gate that is set against the value that it is locked to.

@@ -61,7 +61,7 @@ func TestGatesThatAreTurnedOffTooLate(t *testing.T) {
 
 	checkRules(t, []rule{
 		{Wrong: noBackOff + " # 1.35", Says: "crashLoopBackOff.maxContainerRestartPeriod a default", Right: noBackOff + " # 1.34"},
-		{Wrong: noVerification + " # 1.37", Says: "imagePullCredentialsVerificationPolicy", Right: noVerification + " # 1.34"},
+		{Wrong: noVerification + " # 1.37", Says: "as the flag", Right: "--feature-gates=KubeletEnsureSecretPulledImages=false\n# 1.37"},
 	})
 }
 

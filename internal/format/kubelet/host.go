@@ -111,6 +111,9 @@ func isLargeReservation(name, quantity string) bool {
 	return strings.HasPrefix(name, "memory") && amount > muchMemory
 }
 
+// RefusesCgroupV1From is the first version in which failCgroupV1 is true unless it is set.
+const RefusesCgroupV1From = 35
+
 // cgroupV2Values maps a field to the value of it that needs cgroup v2.
 var cgroupV2Values = map[string]string{
 	"failCgroupV1":            "true",

@@ -14,11 +14,19 @@ func (s *source) CheckInstances(r *finding.Report, g *group.Group) {
 	if s.list == managedList && s.item.Get("ami") == nil && s.item.Get("launchTemplate") == nil {
 		ofMixedArchs = finding.Error
 	}
-	g.CheckNamedTypes(r, ofMixedArchs)
+	g.CheckNamedTypes(r.Within(finding.Context{Severity: s.severityForSystem}), ofMixedArchs)
 
 	if pin := s.releaseVersion(); !r.Unchecked(pin.At, pin.Text) {
 		pin.Check(r, family.Of(g.Config.Family), g.Config.Cluster.KubernetesVersion)
 	}
+}
+
+// severityForSystem silences the warning that an image may have cgroup v1, for one that is said to be Ubuntu.
+func (s *source) severityForSystem(usual finding.Severity, code finding.Code, _ finding.Place) finding.Severity {
+	if s.system == ubuntu && code == finding.DependsOnNode {
+		return finding.Silent
+	}
+	return usual
 }
 
 // releaseVersion is empty unless it pins an image that EKS picks. Ubuntu's are not among those.

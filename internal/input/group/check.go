@@ -59,12 +59,21 @@ func (g *Group) checkAsItIs(purpose Purpose) Checked {
 
 // CheckSettings renders a configuration of the group, and checks its launch fields.
 func (g *Group) CheckSettings(r *finding.Report, config userdata.Config) userdata.Result {
-	result := g.Render(r, config)
+	result := g.Render(r.Within(finding.Context{Severity: g.unlessAliasHasError}), config)
 
 	// No user data depends on a launch field, so one may hold a template's marker. The EC2 commands refuse it.
 	launch := g.Located(r).Within(finding.Context{AllowsTemplates: true})
 	checks.Launch(launch, g.checkedLaunch(), config)
 	return result
+}
+
+// unlessAliasHasError silences the warning that a family's images have ended. With an alias, the launch fields get an error for that.
+func (g *Group) unlessAliasHasError(usual finding.Severity, code finding.Code, at finding.Place) finding.Severity {
+	isAboutVersion := code == finding.FamilyUnsupported && slices.Contains(at.SettingPath(), "kubernetesVersion")
+	if isAboutVersion && usual == finding.Warning && g.Config.ImageFamily == g.Config.Family {
+		return finding.Silent
+	}
+	return usual
 }
 
 // Render is userdata.Render, with each finding at its place in the group's files.

@@ -107,6 +107,11 @@ func (g *Group) CheckImageNames(r *finding.Report, familyRemedy string) []instan
 		image.CheckVersion(r, g.Config.Cluster.KubernetesVersion)
 	}
 
+	isOwn := func(image instances.Image) bool { return !image.IsForEKS }
+	if !g.HasAlias() && lo.SomeBy(images, isOwn) {
+		instances.CheckCgroups(r, g.PlaceOf("launch", "ami"), g.Config)
+	}
+
 	devices := lo.Map(g.checkedLaunch().BlockDeviceMappings, func(device launchspec.BlockDevice, i int) finding.Value {
 		return finding.Value{Text: device.DeviceName, At: g.PlaceOf("launch", "blockDeviceMappings", strconv.Itoa(i), "deviceName")}
 	})

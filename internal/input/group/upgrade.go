@@ -26,7 +26,8 @@ func (u Upgrade) Raise(version string) string {
 
 // RaiseName is the name of an image after the upgrade, if it is made from the cluster's version.
 func (u Upgrade) RaiseName(name, version string) string {
-	return strings.Replace(name, version, u.Raise(version), 1)
+	release := "v" + version // of Bottlerocket, which has nothing to do with Kubernetes'
+	return strings.NewReplacer(release, release, version, u.Raise(version)).Replace(name)
 }
 
 // Context is for the checks of an upgraded group. keepsKubelet says that the upgrade alone leaves the nodes their image.

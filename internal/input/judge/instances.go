@@ -32,7 +32,7 @@ func (j judge) checkInstances(node userdata.Node) {
 			j.checkDrivers(named, image, node)
 		}
 	} else {
-		j.checkOwnImage(named)
+		j.checkOwnImage(named, node)
 	}
 
 	if areAllFound && len(named) > 0 {
@@ -146,13 +146,13 @@ func (j judge) checkDrivers(named []instances.Named, image instances.Image, node
 }
 
 // checkOwnImage is for a template that names its image. Whether that fits the nodes is only ever a warning, as it goes by a name.
-func (j judge) checkOwnImage(named []instances.Named) {
+func (j judge) checkOwnImage(named []instances.Named, node userdata.Node) {
 	id := j.Template.Get("image_id")
 	if id == nil {
 		return
 	}
 
-	image := instances.ImageNamed(cmp.Or(j.ImageName, strings.TrimPrefix(id.Text, "resolve:ssm:")), id.At)
+	image := instances.ImageNamed(cmp.Or(j.ImageName, j.imagePath()), id.At)
 	image.Owner = j.ImageOwner
 	if j.AMIType != nil {
 		image = imageOfAMIType(j.AMIType, j.spell("ami_type"))
@@ -161,7 +161,13 @@ func (j judge) checkOwnImage(named []instances.Named) {
 		j.checkNamedImage(image)
 	}
 
-	image.CheckVersion(j.Report, cmp.Or(j.ControlPlaneVersion, j.host.KubernetesVersion))
+	if j.hasOwnImage() && !image.IsForEKS {
+		config := j.group.Config
+		config.UserData = lo.Map(node.Scripts, func(s userdata.Script, _ int) userdata.Document { return userdata.Document{Content: s.Content} })
+		instances.CheckCgroups(j.Report, id.At, config)
+	}
+
+	image.CheckVersion(j.Report, j.ControlPlaneVersion)
 	j.checkFamilyOf(image)
 	j.checkRootOf(image)
 

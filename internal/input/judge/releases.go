@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/udgen/udgen/internal/family"
@@ -26,7 +25,7 @@ func (j judge) checkNamedImage(image instances.Image) {
 	}
 
 	f := family.Of(image.Family)
-	minor, isKnown := kubelet.Minor(cmp.Or(j.ControlPlaneVersion, j.host.KubernetesVersion))
+	minor, isKnown := kubelet.Minor(j.ControlPlaneVersion)
 	if isKnown && f.EndsBefore(minor) {
 		f.WarnOfEnd(j.Report, image.Written.At)
 	}

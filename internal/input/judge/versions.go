@@ -54,7 +54,9 @@ func (n Nodes) namedImage() instances.Image {
 }
 
 // imagePath is the SSM path that EC2 looks up at each launch, if the template has one in the place of an image's ID.
-func (n Nodes) imagePath() string { return strings.TrimPrefix(n.Template.Get("image_id").String(), "resolve:ssm:") }
+func (n Nodes) imagePath() string {
+	return strings.TrimPrefix(n.Template.Get("image_id").String(), "resolve:ssm:")
+}
 
 // checkSkew is for a managed group with a version of its own. In an upgrade, one that is the cluster's now is taken to follow it.
 func (j judge) checkSkew(before versions) {

@@ -34,7 +34,7 @@ func nodeGroup(version, fields string) expect.Files {
 // class has its fields from line 8 on.
 func class(version, fields string) expect.Files {
 	return expect.Files{
-		"cluster.json": `{"cluster": {"name": "prod", "version": "` + version + `", "status": "ACTIVE"}}`,
+		"cluster.json": `{"cluster": {"name": "prod", "version": "` + version + `", "certificateAuthority": {"data": "${CA}"}}}`,
 		"class.yaml": `apiVersion: karpenter.k8s.aws/v1
 kind: EC2NodeClass
 metadata: {name: web}
@@ -116,7 +116,14 @@ const (
 	removedIn35 = "--pod-infra-container-image=pause"
 	removedIn37 = "--containerd=/run/a.sock"
 	imageOf33   = "amazon-eks-node-al2023-x86_64-standard-1.33-*"
+	ownAL2      = "amiFamily: AL2\n  amiSelectorTerms: [{id: ami-0123456789abcdef0}]"
 )
+
+var ownAL2InTerraform = terraform(`resource "aws_launch_template" "web" {
+  image_id  = "ami-0123456789abcdef0"
+  user_data = base64encode("#!/bin/bash\n/etc/eks/bootstrap.sh prod\n")
+}
+`)
 
 func TestWhatIsNew(t *testing.T) {
 	for _, row := range []struct {
@@ -156,6 +163,13 @@ func TestWhatIsNew(t *testing.T) {
 		{"the end of AL2", class("1.31", "amiSelectorTerms: [{alias: al2@latest}]"), 34, "1.33 error launch-invalid:8"},
 		{"AL2 before its end", class("1.31", "amiSelectorTerms: [{alias: al2@latest}]"), 32, ""},
 
+		{"an AL2 image of the user's own", class("1.34", ownAL2), 36, "1.35 warning depends-on-node:9"},
+		{"one that allows cgroup v1", class("1.34", ownAL2+"\n  userData: echo failCgroupV1=false >>/etc/kubelet.env"), 36, ""},
+		{"one that is Ubuntu", eksctl("nodeGroups", "amiFamily: Ubuntu2404, ami: ami-0123456789abcdef0"), 36, ""},
+		{"a pinned release", class("1.34", "amiSelectorTerms: [{alias: al2023@v20260114}]"), 37, "1.36 error image-mismatch:8"},
+
+		{"Terraform: a pinned release", managed(`release_version = "1.33.0-20250620"`), 35, "1.34 error image-mismatch:8"},
+		{"Terraform: an AL2 image of the user's own", ownAL2InTerraform, 35, "1.35 warning depends-on-node:7"},
 		{"Terraform: an image by its ID", selfManaged("ami-0123456789abcdef0", ""), 37, "1.37 error kubelet-removed:17"},
 		{"Terraform: a path that follows the cluster", selfManaged(ssmPath("${var.v}"), ""), 37, "1.37 error kubelet-removed:17"},
 		{
@@ -164,7 +178,7 @@ func TestWhatIsNew(t *testing.T) {
 		},
 		{"Terraform: a group that is behind", managed(`version = "1.31"`), 37, "1.35 warning version-skew:8"},
 		{"Terraform: a group that is not", managed(`version = "1.33"`), 37, ""},
-		{"CloudFormation", stack("AmiType: AL2_x86_64"), 33, "1.33 warning family-unsupported:9"},
+		{"CloudFormation", stack("AmiType: AL2_x86_64"), 33, "1.33 error family-unsupported:9"},
 		{"eksctl", eksctl("managedNodeGroups", "amiFamily: AmazonLinux2"), 34, "1.33 error eksctl-refused:5"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
