@@ -54,7 +54,7 @@ type Config struct {
 	// ImageFamily is, for Custom, the family of the image if that is known.
 	// User data that such an image cannot read is then an error.
 	ImageFamily Family
-	// ImageRelease is the release that the image's alias pins, such as v1.50.0 or v20251023, if it pins one.
+	// ImageRelease is the release that an alias or a managed node group pins, such as v1.50.0 or v20251023, if there is one.
 	ImageRelease string
 	Compression  Compression // empty means CompressAuto
 	// AllowPlaceholders uses obvious placeholders for the cluster's

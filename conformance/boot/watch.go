@@ -46,7 +46,7 @@ type registeredNode struct {
 type condition struct{ Type, Status string }
 
 // readyNode is nil until the Node is Ready in this boot. After a reboot it still looks Ready from the one before.
-func (l *lab) readyNode(ctx context.Context, bootID string) *registeredNode {
+func (l *lab) readyNode(ctx context.Context, setup nodeSetup) *registeredNode {
 	var list struct{ Items []*registeredNode }
 	body, _ := l.call(ctx, http.MethodGet, apiServer+"/api/v1/nodes")
 	if json.Unmarshal(body, &list) != nil || len(list.Items) == 0 {
@@ -54,7 +54,8 @@ func (l *lab) readyNode(ctx context.Context, bootID string) *registeredNode {
 	}
 
 	node := list.Items[0]
-	if node.Status.NodeInfo.BootID != bootID || !slices.Contains(node.Status.Conditions, condition{"Ready", "True"}) {
+	isOfEarlierBoot := setup.IsReboot && node.Status.NodeInfo.BootID != setup.BootID
+	if isOfEarlierBoot || !slices.Contains(node.Status.Conditions, condition{"Ready", "True"}) {
 		return nil
 	}
 	return node
@@ -94,7 +95,7 @@ func (l *lab) watch(ctx context.Context, setup nodeSetup, root string) (result R
 	decided := waitFor(ctx, joinLimit, func() bool {
 		result.Failure, result.Log = failure()
 		if result.Failure == "" {
-			node = l.readyNode(ctx, setup.BootID)
+			node = l.readyNode(ctx, setup)
 		}
 		return result.Failure != "" || node != nil
 	})

@@ -129,10 +129,11 @@ launch:
 	},
 	{
 		Code:  VersionSkew,
-		Title: "The image's kubelet is too new or too old for the cluster",
+		Title: "The nodes' kubelet is too new or too old for the cluster",
 		Why: "Kubernetes supports a kubelet that is up to three minor versions older than the API server, and none that is newer. " +
-			"An image that is chosen by its name or its SSM path keeps its kubelet when the cluster is upgraded.",
-		Remedy:  "Name the image for the cluster's version.",
+			"An image that is chosen by its name or its SSM path keeps its kubelet when the cluster is upgraded, and so does a " +
+			"managed node group with a version of its own.",
+		Remedy:  "Name the image for the cluster's version, or raise the node group's version.",
 		SeeAlso: "instances.md#images",
 		Wrong: Example{YAML: al2023Group + `
 cluster: {kubernetesVersion: "1.33"}

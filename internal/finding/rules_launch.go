@@ -124,6 +124,8 @@ launch:
 		Why: "An AMI of another family cannot read the user data, so the node never joins. One for another architecture does " +
 			"not launch, and one without the drivers leaves the GPUs unusable. A launch template has one AMI, so all its " +
 			"instance types must run on it.\n\n" +
+			"Each release of EKS's images has builds for only some versions of Kubernetes. With a pinned release that has none for " +
+			"the cluster's, no image is found.\n\n" +
 			"A root volume that is smaller than the AMI's snapshot has this code too.",
 		Remedy:  "Choose another AMI, or correct the family. Give instance types that need different AMIs a group each.",
 		SeeAlso: "instances.md#images",

@@ -274,7 +274,7 @@ startupTaints: ["node.cilium.io/agent-not-ready=true:NoExecute"]`},
 		Why: "kubelet validates its configuration at start-up, and exits if a value has the wrong type, is out of range, or " +
 			"contradicts another. The node never joins.\n\n" +
 			"Defaults count too. `imageGCLowThresholdPercent` is 80 unless you set it, so a high threshold of 80 or less is " +
-			"fatal on its own.",
+			"fatal on its own. From Kubernetes 1.35 on kubelet also exits on cgroup v1, unless `failCgroupV1` is false.",
 		Remedy: "Correct the value, or set the other field that the hint names.",
 		Wrong: Example{YAML: al2023Group + `
 kubelet:
@@ -342,9 +342,10 @@ kubeletFlags: [--serialize-image-pulls=false]`},
 		Code:  KubeletRemoved,
 		Title: "A kubelet flag or feature gate has been removed",
 		Why: "kubelet exits at a flag or feature gate that its release has removed. User data that works today then keeps " +
-			"every new node from joining after a Kubernetes upgrade.",
-		Remedy: "Remove the flag or gate. Set `cluster.kubernetesVersion` to the version that you upgrade to, and udgen reports " +
-			"what that version refuses as errors.",
+			"every new node from joining after a Kubernetes upgrade. It is a warning if one of the next two versions removes the " +
+			"name, and a note if a later one does.",
+		Remedy:  "Remove the flag or gate. `udgen validate --upgrade-to VERSION` lists all that an upgrade would break.",
+		SeeAlso: "versions.md#check-an-upgrade",
 		Wrong: Example{YAML: al2023Group + `
 cluster: {kubernetesVersion: "1.33"}
 kubeletFlags: [--container-runtime=remote]`},

@@ -533,7 +533,8 @@ spec: {kubelet: {config: {maxPods: 58}}}
 		Title: "containerd or its CRI plugin would not start",
 		Why: "containerd exits at a value of the wrong type. Its CRI plugin does not load with some combinations, such as " +
 			"`registry.mirrors` beside the `config_path` that nodeadm sets. kubelet needs both, so the node never joins.\n\n" +
-			"With a `hosts.toml` that does not parse, the node joins but pulls without its mirrors.",
+			"With a `hosts.toml` that does not parse, the node joins but pulls without its mirrors. With a runtime type that " +
+			"containerd 2 has removed, it joins but starts no pod.",
 		Remedy: "Correct the value. For mirrors, use the setting `registryMirrors`.",
 		Wrong: Example{YAML: nodeConfigGroup + `
     containerd:
@@ -547,7 +548,7 @@ registryMirrors:
 	{
 		Code:  ContainerdUnknown,
 		Title: "containerd ignores a key or a plugin",
-		Why: "containerd ignores a key that it does not know, or that is in the wrong table. containerd 2 has renamed the CRI " +
+		Why: "containerd ignores a key that it does not know, has removed, or finds in the wrong table. containerd 2 has renamed the CRI " +
 			"plugin's tables, and ignores most of the old ones once the configuration uses a new one. The node joins without " +
 			"the setting.",
 		Remedy: "Check the key's spelling and its table. Write a plugin's full name, in quotes.",

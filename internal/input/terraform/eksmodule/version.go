@@ -1,6 +1,7 @@
 package eksmodule
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -90,3 +91,6 @@ func upperLimit(part string) (limit version, isLimit bool) {
 		return version{major: major, minor: minor}, true
 	}
 }
+
+// NewestVersion is the newest release of the module that udgen knows.
+func NewestVersion() string { return fmt.Sprintf("%d.%d", newest.major, newest.minor) }
