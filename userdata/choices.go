@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
@@ -38,6 +39,7 @@ func (m *merger) readChoices() bool {
 	}
 
 	m.plan.Node = family.Node{Family: family.Of(m.Family), Target: family.Target(m.Target), Release: m.ImageRelease}
+	m.plan.Karpenter = karpenterversion.Parse(m.KarpenterVersion)
 	m.readVersion()
 	m.refuseWhatTheFamilyLacks()
 	return true

@@ -56,7 +56,9 @@ type Config struct {
 	ImageFamily Family
 	// ImageRelease is the release that the image's alias pins, such as v1.50.0 or v20251023, if it pins one.
 	ImageRelease string
-	Compression  Compression // empty means CompressAuto
+	// KarpenterVersion, such as "1.15", sharpens the checks for the target Karpenter. It is optional, and changes no user data.
+	KarpenterVersion string
+	Compression      Compression // empty means CompressAuto
 	// AllowPlaceholders uses obvious placeholders for the cluster's
 	// details when no more than its name and version is given.
 	AllowPlaceholders bool

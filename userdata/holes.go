@@ -27,6 +27,7 @@ func (m *merger) noteHoles() {
 	m.noteHolesInTaints("startupTaints", m.StartupTaints)
 	m.noteHolesInList(m.KubeletFlags, "kubeletFlags")
 	m.noteHolesInList(m.BootstrapArgs, "bootstrapArgs")
+	m.noteHolesIn(m.KarpenterVersion, "karpenterVersion")
 
 	m.noteHolesIn(m.Proxy.HTTPS, "proxy", "https")
 	m.noteHolesIn(m.Proxy.HTTP, "proxy", "http")

@@ -138,7 +138,7 @@ func (m *merger) readUserData(encoder family.Encoder) {
 func (m *merger) warnOfKarpenterLosses() {
 	cidr := m.plan.Cluster.CIDR
 	cidr.Text = withoutHole(cidr.Text)
-	losses.CheckSettings(m.Report, m.plan.Family, m.settings.Without(hasUnknownName), m.declared.Config, cidr)
+	losses.CheckSettings(m.Report, m.plan.Node, m.settings.Without(hasUnknownName), m.declared.Config, cidr)
 }
 
 func (m *merger) unsupported(at finding.Place, setting string) *finding.Finding {

@@ -1,6 +1,7 @@
 package family
 
 import (
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/mime"
@@ -47,6 +48,8 @@ type Node struct {
 	Minor  int // of Kubernetes; 0 if it is not known
 	// Release is that of the image, if an alias pins it.
 	Release string
+	// Karpenter is the version that will launch the node, if that is known.
+	Karpenter karpenterversion.Version
 	// UserData is the text of the user's documents.
 	UserData []string
 	// HasUnknownFields is true if a hole may set kubelet fields that the settings do not show.

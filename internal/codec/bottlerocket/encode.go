@@ -71,7 +71,7 @@ func readTOML(r *finding.Report, d family.Document, input family.Input, release 
 	case family.EKSFragment:
 		document.CheckMergeable(r)
 	case family.Karpenter:
-		losses.CheckTOML(r, document, input.Settings)
+		losses.CheckTOML(r, input.Karpenter, document, input.Settings)
 	}
 	return document
 }

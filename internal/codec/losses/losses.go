@@ -1,7 +1,7 @@
 // Package losses warns of what Karpenter itself would drop or mangle in user data.
 //
 // Under the target karpenter, the controller and not udgen writes what the node gets.
-// The warnings describe what Karpenter v1.14 does to the same input.
+// The warnings describe what Karpenter does to the same input. If its version is not known, they hold for some covered one.
 package losses
 
 import "github.com/udgen/udgen/internal/finding"

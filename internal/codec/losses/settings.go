@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/brsettings"
@@ -40,10 +41,18 @@ var bottlerocketKeys = strings.Fields(`allowed-unsafe-sysctls api-server cloud-p
 	seccomp-default server-tls-bootstrap shutdown-grace-period shutdown-grace-period-for-critical-pods single-process-oom-kill
 	static-pods system-reserved topology-manager-policy topology-manager-policy-options topology-manager-scope`)
 
+// laterBottlerocketKeys survive from some version on. Those of 1.16 are from its release notes.
+var laterBottlerocketKeys = map[string]karpenterversion.Version{
+	"memory-manager-reserved-memory": karpenterversion.V1_15,
+	"memory-swap-behavior":           karpenterversion.V1_16,
+	"memory-reservation-policy":      karpenterversion.V1_16,
+	"memory-throttling-factor":       karpenterversion.V1_16,
+}
+
 // CheckTOML sees one of the user's documents for Bottlerocket, and the class's kubelet settings.
-func CheckTOML(r *finding.Report, d *brsettings.Document, settings kubelet.Set) {
+func CheckTOML(r *finding.Report, version karpenterversion.Version, d *brsettings.Document, settings kubelet.Set) {
 	for _, entry := range d.Kubernetes().Entries() {
-		checkBottlerocketKey(r, entry.In(d.At), entry)
+		checkBottlerocketKey(r, version, entry.In(d.At), entry)
 	}
 
 	if len(d.Taints) > 0 {
@@ -63,11 +72,16 @@ func CheckTOML(r *finding.Report, d *brsettings.Document, settings kubelet.Set) 
 	}
 }
 
-func checkBottlerocketKey(r *finding.Report, at finding.Place, entry *tree.Node) {
+func checkBottlerocketKey(r *finding.Report, version karpenterversion.Version, at finding.Place, entry *tree.Node) {
+	keptFrom, isLater := laterBottlerocketKeys[entry.Key]
+
 	switch {
 	case text.HasHole(entry.Key):
 		r.Unchecked(at, entry.Key)
-	case !slices.Contains(bottlerocketKeys, entry.Key):
+	case isLater && version < keptFrom:
+		Loses(r, at, "keeps settings.kubernetes."+entry.Key+" only from "+keptFrom.String()+" on",
+			onceUpgraded(version, keptFrom)+"set it with apiclient in settings.bootstrap-commands")
+	case !isLater && !slices.Contains(bottlerocketKeys, entry.Key):
 		remedy := "set it with apiclient in settings.bootstrap-commands"
 		if !brsettings.IsKubernetesKey(entry.Key) {
 			remedy = "check its name first; if Bottlerocket has it, " + remedy
@@ -78,6 +92,14 @@ func checkBottlerocketKey(r *finding.Report, at finding.Place, entry *tree.Node)
 	case strings.HasPrefix(entry.Key, "image-gc-") && entry.Kind == tree.Int:
 		Loses(r, at, "cannot read an integer here, and launches no node", "quote the number")
 	}
+}
+
+// onceUpgraded starts a remedy for what a later version keeps.
+func onceUpgraded(version, keptFrom karpenterversion.Version) string {
+	if version == karpenterversion.None {
+		return "if you run " + keptFrom.String() + " or later, say so with --karpenter-version; else "
+	}
+	return "upgrade Karpenter, or "
 }
 
 // entriesOf lists the keys that are set in a field that is a map.
@@ -91,15 +113,15 @@ func entriesOf(settings kubelet.Set, field string) []string {
 	return entries
 }
 
-// kubeletFields are those that an EC2NodeClass has.
+// kubeletFields are those that an EC2NodeClass has for every family, and in every version.
 var kubeletFields = strings.Fields(`clusterDNS maxPods podsPerCore systemReserved kubeReserved evictionHard evictionSoft
 	evictionSoftGracePeriod evictionMaxPodGracePeriod imageGCHighThresholdPercent imageGCLowThresholdPercent cpuCFSQuota`)
 
-// HasKubeletField reports whether an EC2NodeClass's kubelet has a field.
+// HasKubeletField reports whether an EC2NodeClass's kubelet has a field, whatever the family and the version.
 func HasKubeletField(field string) bool { return slices.Contains(kubeletFields, field) }
 
 // CheckSettings sees the class's kubelet settings, those that its user data declares, and the service CIDR.
-func CheckSettings(r *finding.Report, f *family.Family, settings, declared kubelet.Set, cidr finding.Value) {
+func CheckSettings(r *finding.Report, node family.Node, settings, declared kubelet.Set, cidr finding.Value) {
 	for _, field := range []string{kubelet.MaxPods, kubelet.ClusterDNS} {
 		if own := declared.Get(field); own != nil {
 			Loses(r, own.At, "always overwrites "+field+" in user data", "set it in the EC2NodeClass's kubelet")
@@ -108,19 +130,31 @@ func CheckSettings(r *finding.Report, f *family.Family, settings, declared kubel
 
 	dns := settings.Get(kubelet.ClusterDNS)
 	hasSeveralAddresses := dns != nil && len(dns.Value.Children) > 1
-	if hasSeveralAddresses && !f.HasNodeadm {
-		Loses(r, dns.At, "passes on only the first DNS address", "keep one")
+	if hasSeveralAddresses && !node.Family.HasNodeadm {
+		Loses(r, dns.At, "passes on only the first DNS address", "keep one: from 1.15 on, Karpenter refuses the class")
 	}
 
-	if f.OS == "windows" {
+	if node.Family.OS == "windows" {
 		checkWindowsCIDR(r, cidr)
 	}
 
 	for _, setting := range settings {
 		if !HasKubeletField(setting.Field) && !r.Unchecked(setting.At, setting.Field) {
-			Loses(r, setting.At, "v1.14 has no kubelet field "+setting.Field,
-				"set it in userData, in a NodeConfig or Bottlerocket's settings")
+			checkOtherKubeletField(r, node, setting)
 		}
+	}
+}
+
+func checkOtherKubeletField(r *finding.Report, node family.Node, setting *kubelet.Setting) {
+	const passedOnFrom = karpenterversion.V1_15
+
+	switch {
+	case !node.Family.HasNodeadm:
+		Loses(r, setting.At, "has no kubelet field "+setting.Field+" for "+node.Family.Name,
+			"set it in userData, or use AL2023: from 1.15 on, Karpenter refuses the class")
+	case node.Karpenter < passedOnFrom:
+		Loses(r, setting.At, "before 1.15 has no kubelet field "+setting.Field,
+			onceUpgraded(node.Karpenter, passedOnFrom)+"set it in a NodeConfig in userData")
 	}
 }
 

@@ -89,6 +89,7 @@ var notStored = map[string]string{
 	"Family":             "every probe is run for each family",
 	"ImageFamily":        "Load derives it from launch.ami",
 	"ImageRelease":       "Load derives it from launch.ami",
+	"KarpenterVersion":   "it is an option of one run, --karpenter-version",
 	"Compression":        "it is an option of one run, --compress",
 	"AllowPlaceholders":  "it is an option of one run, --allow-placeholders",
 	"UserData.Content":   "it is the probe of UserData",
