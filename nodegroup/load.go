@@ -41,6 +41,9 @@ type Options struct {
 	Deployments []Deployment
 	// KubernetesVersion holds for each group whose own version the input does not tell.
 	KubernetesVersion string
+	// KarpenterVersion, such as "1.15", is the one that pools and classes are checked against. Without it, GitOps takes the version
+	// of the chart that the input installs. If there is none, only what every version that udgen covers refuses is an error.
+	KarpenterVersion string
 	// BeforeApply reads a Terraform plan's resources as they are now, and not as they will be.
 	BeforeApply bool
 	// Override changes each group, before the family and the cluster's details
@@ -64,9 +67,10 @@ type Deployment struct {
 	Helm, Kustomize, Terraform string
 	// Values are the chart's files, and VarFiles the root module's. A later one wins.
 	Values, VarFiles []string
-	// Variables and KubernetesVersion win over those of the options.
+	// Variables and the versions win over those of the options.
 	Variables         map[string]string
 	KubernetesVersion string
+	KarpenterVersion  string
 }
 
 // Input is the groups in some files, in the order in which they stand.
@@ -116,6 +120,7 @@ func (o Options) internal() load.Options {
 
 		Deployments:       lo.Map(o.Deployments, func(d Deployment, _ int) load.Deployment { return load.Deployment(d) }),
 		KubernetesVersion: o.KubernetesVersion,
+		KarpenterVersion:  o.KarpenterVersion,
 	}
 
 	if o.Override != nil {

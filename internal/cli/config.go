@@ -50,8 +50,10 @@ func (a *app) configure(f *groupFlags, options *nodegroup.Options, paths []strin
 	for _, d := range config.Deployments {
 		d.Variables = lo.Assign(lo.PickBy(d.Variables, isNoFlag), f.terraform.Variables)
 		d.KubernetesVersion = cmp.Or(options.KubernetesVersion, d.KubernetesVersion)
+		d.KarpenterVersion = cmp.Or(f.karpenterVersion, d.KarpenterVersion)
 		options.Deployments = append(options.Deployments, nodegroup.Deployment(d))
 	}
+	options.KarpenterVersion = cmp.Or(f.karpenterVersion, config.KarpenterVersion)
 	if !f.discover { // which asks EKS
 		options.KubernetesVersion = cmp.Or(options.KubernetesVersion, config.KubernetesVersion)
 	}

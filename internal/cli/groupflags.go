@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/files"
@@ -28,6 +29,7 @@ type groupFlags struct {
 	paths, excluded          repeated
 	variables, variableFiles repeated
 	name, filesRoot, config  string
+	karpenterVersion         string
 	syncTaints, discover     bool
 
 	// The command sets these. allowsVariables is for those whose result no node gets.
@@ -66,6 +68,7 @@ func (a *app) addGroupFlags(command *cobra.Command, table []groupFlag) *groupFla
 		command.MarkFlagsMutuallyExclusive("role", "instance-profile")
 		f.set.BoolVar(&f.syncTaints, "sync-taints", false, "leave out the label karpenter.sh/do-not-sync-taints")
 		f.set.StringVar(&f.filesRoot, "files-root", "", "one more `folder` from which the input may take files")
+		f.set.StringVar(&f.karpenterVersion, "karpenter-version", "", "the `version` of Karpenter to check pools and classes against")
 		completeWith(command, "family", family.Names()...)
 		completeWith(command, "target", family.Targets...)
 	}
@@ -90,6 +93,10 @@ func (f *groupFlags) readOnce(stdin io.Reader) error {
 		if err := files.CheckPattern(pattern); err != nil {
 			return terminal.Usagef("--exclude %q: %w", pattern, err)
 		}
+	}
+	if f.karpenterVersion != "" && karpenterversion.Parse(f.karpenterVersion) == karpenterversion.None {
+		return terminal.Usagef("--karpenter-version %q: write a version from 1.0 on, such as %s",
+			f.karpenterVersion, karpenterversion.NewestWithCRDs)
 	}
 	if err := f.readVariables(stdin); err != nil {
 		return err
@@ -147,6 +154,8 @@ func (f *groupFlags) options(stdin io.Reader) nodegroup.Options {
 		AllowVariables: f.allowsVariables,
 		Contents:       f.contents,
 		BeforeApply:    f.beforeApply,
+
+		KarpenterVersion: f.karpenterVersion,
 	}
 
 	if f.readsSource {

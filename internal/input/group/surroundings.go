@@ -15,7 +15,23 @@ type Surroundings struct {
 	GPUDriver func() bool
 	// Cilium finds a release of it that taints new nodes, in the cluster that some paths are for.
 	Cilium func(paths ...string) (at finding.Place, isInstalled bool)
+
+	karpenter Karpenter
 }
+
+// Karpenter is what the input shows of the one that launches a group's nodes. Its version is in the group's Config.
+type Karpenter struct {
+	// At is where the input installs it. It is empty unless the version was taken from there.
+	At finding.Place
+	// HasExpressionGate reports whether anything switches on NodeClassCEL. It may be slow, and nil.
+	HasExpressionGate func() bool
+}
+
+// Karpenter is empty for a group of another target.
+func (g *Group) Karpenter() Karpenter { return g.surroundings.karpenter }
+
+// SetKarpenter is for a group that has been completed.
+func (g *Group) SetKarpenter(installed Karpenter) { g.surroundings.karpenter = installed }
 
 // HasGPUDriverAgent reports whether the input shows an agent that installs the drivers of GPUs.
 func (g *Group) HasGPUDriverAgent() bool {

@@ -22,10 +22,15 @@ var Kind = load.Kind{
 		{Text: "file://", Files: "Chart.", Weak: true},
 		{Text: "karpenter", Files: "Chart.", Weak: true},
 	},
-	Claims:     installsChart,
+	Claims:     func(d *manifest.Document) bool { return installsChart(d) || isFluxSource(d) },
 	IsIndirect: true,
+	Survey:     surveyKarpenter,
 	NewReader: func(run *load.Run) load.Reader {
 		return func(_ *finding.Report, d *manifest.Document) {
+			if isBuilt := d.File.Environment.Scope != ""; isBuilt && argocd.IsApplication(d) { // as by an app of apps
+				run.AddKarpenters(func() []load.Installation { return karpentersOfApplication(d) })
+			}
+
 			for _, release := range releasesOf(run, d) {
 				run.AddRelease(release)
 			}

@@ -70,6 +70,7 @@ func (g *graph) installedBy(d *manifest.Document, options, path *tree.Node, mayB
 	}
 
 	environment := manifest.Environment{Scope: d.Where() + "#" + d.Name(), Name: d.Name()}
+	environment.KarpenterVersion = d.File.Environment.KarpenterVersion
 	return &overlay{root: k, environment: environment, installer: d, variables: g.run.Variables}
 }
 

@@ -25,6 +25,7 @@ type Deployment struct {
 	Values, VarFiles           []string
 	Variables                  map[string]string
 	KubernetesVersion          string
+	KarpenterVersion           string
 }
 
 // Folder is that of the chart, the overlay or the root module.
@@ -32,7 +33,14 @@ func (d Deployment) Folder() string { return d.Helm + d.Kustomize + d.Terraform 
 
 // Environment is that of the deployment's groups.
 func (d Deployment) Environment() manifest.Environment {
-	return manifest.Environment{Scope: d.Folder() + "#" + d.Name, Name: d.Name, Label: d.Name, KubernetesVersion: d.KubernetesVersion}
+	return manifest.Environment{
+		Scope: d.Folder() + "#" + d.Name,
+		Name:  d.Name,
+		Label: d.Name,
+
+		KubernetesVersion: d.KubernetesVersion,
+		KarpenterVersion:  d.KarpenterVersion,
+	}
 }
 
 // coveredDeployments keeps those that the paths have a part in.

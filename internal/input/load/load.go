@@ -52,6 +52,7 @@ func Paths(kinds []Kind, paths []string, options Options) Result {
 	}
 
 	groups := run.makeGroups()
+	run.settleKarpenter(groups)
 	run.tellApart(groups)
 	if len(groups) == 0 && run.findings.Err() == nil {
 		run.reportNoGroup(paths, read)

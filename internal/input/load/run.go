@@ -26,6 +26,7 @@ type Options struct {
 
 	Deployments       []Deployment
 	KubernetesVersion string
+	KarpenterVersion  string
 }
 
 // Terraform is nodegroup.TerraformOptions.
@@ -57,6 +58,8 @@ type Run struct {
 	releases   []Release
 	// charts has the chart of every release, also of those that were taken.
 	charts []finding.Value
+	// karpenters each find some of the places that install Karpenter.
+	karpenters []func() []Installation
 	// named are the parsed files that were given by name. Standard input is one, and cannot be read again.
 	named []*manifest.File
 

@@ -30,6 +30,8 @@ var (
 		`"ipv6"`, "family: ipv6", "cilium", "calico", "tigera", "flannel", "weave-net", "antrea",
 	}}
 	gpuDriver = mention{words: []string{"gpu-operator", "gpu_operator", "nvidia-driver"}}
+	// This is Karpenter's feature gate, and the value of its chart.
+	expressionGate = mention{words: []string{"nodeclasscel"}}
 
 	// These are values of Cilium's chart.
 	ciliumTaintOff     = mention{words: []string{"setnodetaints", "removenodetaints"}, isSetToFalse: true}

@@ -42,6 +42,7 @@ type Environment struct {
 	// Label, if it is set, names it in its findings.
 	Label             string
 	KubernetesVersion string
+	KarpenterVersion  string
 }
 
 func newFile(name string, isNamed bool) *File {

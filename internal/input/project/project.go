@@ -12,6 +12,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/decode"
@@ -59,6 +60,7 @@ type input struct {
 // Config is the file's content, with paths that hold from the working directory.
 type Config struct {
 	KubernetesVersion string
+	KarpenterVersion  string
 	Exclude, Ignore   []string
 	Variables         map[string]string
 	Deployments       []load.Deployment
@@ -120,7 +122,7 @@ func (rd reader) at(path ...string) finding.Place { return rd.file.At(rd.file.Ro
 
 func (rd reader) read(written document) Config {
 	rd.checkSettings(written.settings)
-	config := Config{KubernetesVersion: written.KubernetesVersion, Variables: written.Vars}
+	config := Config{KubernetesVersion: written.KubernetesVersion, KarpenterVersion: written.KarpenterVersion, Variables: written.Vars}
 
 	for i, pattern := range written.Exclude {
 		if err := files.CheckPattern(pattern); err != nil {
@@ -168,7 +170,9 @@ func (rd reader) readInput(one input, path []string) load.Deployment {
 		rd.Errorf(at("varFiles"), finding.ValueInvalid, "only terraform takes varFiles").Hint("use values for helm, and vars for kustomize")
 	}
 
-	d := load.Deployment{Name: one.Name, Variables: one.Vars, KubernetesVersion: one.KubernetesVersion}
+	d := load.Deployment{Name: one.Name, Variables: one.Vars}
+	d.KubernetesVersion = one.KubernetesVersion
+	d.KarpenterVersion = one.KarpenterVersion
 	d.Helm = rd.folderWith(one.Helm, at("helm"), "Chart.yaml")
 	d.Kustomize = rd.folderWith(one.Kustomize, at("kustomize"), "*.y*ml", "*/*.y*ml", "Kustomization")
 	d.Terraform = rd.folderWith(one.Terraform, at("terraform"), "*.tf", "*.tofu", "*.tf.json", "*.tofu.json")
@@ -228,16 +232,11 @@ func (rd reader) checkSettings(s settings, path ...string) {
 
 	for _, v := range []struct{ key, version, example string }{
 		{key: "kubernetesVersion", version: s.KubernetesVersion, example: "1.34"},
-		{key: "karpenterVersion", version: s.KarpenterVersion, example: karpenterOfCRDs},
+		{key: "karpenterVersion", version: s.KarpenterVersion, example: karpenterversion.NewestWithCRDs.String()},
 	} {
 		if v.version != "" && !version().MatchString(v.version) {
 			rd.Errorf(at(v.key), finding.ValueInvalid, "%q is no version", finding.Short(v.version)).Hint("write it as %q", v.example)
 		}
-	}
-
-	if match := version().FindStringSubmatch(s.KarpenterVersion); match != nil && match[1] != karpenterOfCRDs {
-		rd.Notef(at("karpenterVersion"), finding.ValueUnchecked, "udgen checks pools against the CRDs of Karpenter %s", karpenterOfCRDs).
-			Hint("a field that only %s has gets the warning field-unknown", match[1])
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(s.Vars)) {
@@ -247,8 +246,5 @@ func (rd reader) checkSettings(s settings, path ...string) {
 		}
 	}
 }
-
-// karpenterOfCRDs is the only version whose CRDs udgen has.
-const karpenterOfCRDs = "1.14"
 
 var version = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?(1\.\d+)(\.\d+)?$`) })

@@ -50,11 +50,12 @@ func TestEveryKey(t *testing.T) {
 	expect.Equal(t, "findings", 0, len(findings))
 	expect.Equal(t, "config", Config{
 		KubernetesVersion: "1.30",
+		KarpenterVersion:  "1.14",
 		Exclude:           []string{files.PatternIn("a", "legacy/**")},
 		Ignore:            []string{"kubelet-default-lost"},
 		Variables:         map[string]string{"CLUSTER": "prod", "PODS": "58"},
 		Deployments: []load.Deployment{
-			{Name: "prod", Helm: "a/chart", Values: []string{"prod.yaml"}, KubernetesVersion: "1.33"},
+			{Name: "prod", Helm: "a/chart", Values: []string{"prod.yaml"}, KubernetesVersion: "1.33", KarpenterVersion: "1.14"},
 			{Name: "staging", Terraform: "a/eks", VarFiles: []string{"a/eks/prod.tfvars", "a/eks/prod.tfvars"}},
 			{Name: "edge", Kustomize: "a/edge", Variables: map[string]string{"CLUSTER": "edge"}},
 		},
@@ -84,7 +85,7 @@ func TestRules(t *testing.T) {
 		{Name: "two documents", Wrong: "ignore: []\n---\nexclude: []", Want: "error syntax:3", Right: "---\nignore: []"},
 		{Name: "code", Wrong: "ignore: [file-skip]", Want: "warning code-unknown:1", Says: "file-skipped", Right: "ignore: file-skipped"},
 		{Name: "glob", Wrong: "exclude: ['[a']", Want: "error value-invalid:1", Right: "exclude: ['[a]']"},
-		{Name: "Karpenter", Wrong: "karpenterVersion: 1.8.2", Want: "note value-unchecked:1", Right: "karpenterVersion: 1.14.1"},
+		{Name: "Karpenter", Wrong: "karpenterVersion: 0.37.0", Want: "error value-invalid:1", Right: "karpenterVersion: 1.14.1"},
 		{Name: "no chart", Wrong: withInput("name: a, helm: eks"), Want: "error file-unreadable:2", Says: "Chart.yaml"},
 		{Name: "missing", Wrong: withInput(chart + ", values: [prod.yaml]"), Want: "error file-unreadable:2", Says: "a/prod.yaml"},
 		{Name: "outside", Wrong: withInput(chart + ", values: [../../prod.yaml]"), Want: "error file-outside-root:2"},

@@ -38,6 +38,21 @@ func (rd *sourceReader) readRelease(r *resource) {
 	holdsPool := func(values load.Values) bool { return definesPool(values.Text().String()) }
 	rd.hasPools = rd.hasPools || slices.ContainsFunc(release.Values, holdsPool)
 	rd.run.AddRelease(release)
+
+	if release.Chart == "" {
+		rd.noteKarpenter(r)
+	}
+}
+
+// noteKarpenter records the version of a release that installs Karpenter.
+func (rd *sourceReader) noteKarpenter(r *resource) {
+	version := cmp.Or(r.Get("version"), attribute.New("", r.At))
+	chart := load.RemoteChart{Repository: r.Get("repository").String(), Name: r.Get("chart").String(), Version: version.String()}
+
+	if installation, isKarpenter := chart.AsKarpenter(version.At); isKarpenter {
+		installation.Scope = rd.environment.Scope
+		rd.run.AddKarpenters(func() []load.Installation { return []load.Installation{installation} })
+	}
 }
 
 // localChartOf is "" unless the chart is a folder of the repository. The provider also takes a folder as its repository.
