@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/udgen/udgen/conformance/generate"
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/testing/crdverdicts"
@@ -35,7 +36,8 @@ var oddValues = strings.Split(
 		`30d|1h30m|Never|10%|200%|In|in|Gt|Exists|NoExecute|WhenUnderutilized|WhenEmpty|al2023|AL2|Custom|`+
 		`al2@latest|AL2023@latest|windows2022@v1|bottlerocket@|ami-12|sg-12|20Gi|20GB|-1Gi|efa-only|interface|`+
 		`RAID0|karpenter.k8s.aws/instance-famly|karpenter.k8s.aws/instance-cpu|karpenter.sh/nodepool|`+
-		`kubernetes.io/hostname|x.karpenter.sh/a|"@daily"|al2023@`+strings.Repeat("v", 30)+"|"+strings.Repeat("v", 64), "|")
+		`kubernetes.io/hostname|x.karpenter.sh/a|"@daily"|Unhealthy|vcpus * 2|`+
+		`al2023@`+strings.Repeat("v", 30)+"|"+strings.Repeat("v", 64), "|")
 
 // oddEntries are added to a map of a manifest.
 var oddEntries = strings.Split(
@@ -43,7 +45,7 @@ var oddEntries = strings.Split(
 		`instanceProfile: a|replicas: 2|minValues: 3|rootVolume: true|volumeInitializationRate: 200|`+
 		`schedule: "@daily"|kubernetes.io/cluster/prod: owned|eks:eks-cluster-name: a|karpenter.sh/nodepool: a|`+
 		`karpenter.k8s.aws/instance-size: a|karpenter.k8s.aws/size: a|pid.available: 5%|storage: 1Gi|nodes: 5|`+
-		`amiFamily: AL2|timeAdded: today`, "|")
+		`amiFamily: AL2|timeAdded: today|enclaveOptions: {enabled: true}|enclaveOptions: {}|registryBurst: 5`, "|")
 
 // manifestEdit is one change of a manifest, as crdverdicts.Apply takes it.
 type manifestEdit struct{ path, change string }
@@ -95,45 +97,62 @@ func editsOf(manifest *tree.Node, random sample.Random) []manifestEdit {
 
 var crdPaths = map[string]string{"NodePool": "/apis/karpenter.sh/v1/nodepools", "EC2NodeClass": "/apis/karpenter.k8s.aws/v1/ec2nodeclasses"}
 
-func startClusterWithCRDs(t *testing.T) *cluster {
+func startClusterWithCRDs(t *testing.T, release string) *cluster {
 	c := startCluster(t)
-	files, _, err := generate.CRDFiles()
-	check(t, err)
-	kubectl(t, "create -f "+files[0]+" -f "+files[1])
+	for _, crd := range must(generate.CRDs(release))(t) {
+		kubectl(t, "create -f "+write(t, filepath.Join(t.TempDir(), "crd.yaml"), string(crd)))
+	}
 	kubectl(t, "wait --for condition=Established crd --all")
 	return c
 }
 
+func TestTheImportedKarpenterIsThatOfGoMod(t *testing.T) {
+	says(t, manual.Read(t, "conformance/go.mod"), "karpenter-provider-aws "+generate.ImportedKarpenter+"\n")
+}
+
 func TestValidateRefusesWhatTheAPIServerRefuses(t *testing.T) {
-	c := startClusterWithCRDs(t)
-	_, crdVersion, err := generate.CRDFiles()
-	check(t, err)
+	for _, release := range generate.KarpenterReleases {
+		t.Run(release, func(t *testing.T) { checkVerdictsOf(t, release) })
+	}
+}
+
+// validManifests have every field of a version.
+func validManifests(t *testing.T, version karpenterversion.Version) []string {
+	content := manual.Read(t, "conformance/testdata/every-karpenter-field.yaml")
+	if version >= karpenterversion.V1_15 {
+		content += "---\n" + manual.Read(t, "conformance/testdata/karpenter-1.15-fields.yaml")
+	}
+	return strings.Split(content, "---\n")
+}
+
+func checkVerdictsOf(t *testing.T, release string) {
+	c, version := startClusterWithCRDs(t, release), karpenterversion.Parse(release)
 
 	server := must(c.ServerVersion())(t)
 	record := crdverdicts.Record{
-		Source: fmt.Sprintf("kube-apiserver %s with the CRDs of karpenter-provider-aws %s", server.GitVersion, crdVersion),
+		Source: fmt.Sprintf("kube-apiserver %s with the CRDs of karpenter-provider-aws %s", server.GitVersion, release),
 	}
 
 	random := sample.NewRandom(1)
-	for base := range strings.SplitSeq(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "---\n") {
-		record.Manifests = append(record.Manifests, verdictsOnEdits(t, c, base, random))
+	for _, base := range validManifests(t, version) {
+		record.Manifests = append(record.Manifests, verdictsOnEdits(t, c, version, base, random))
 	}
 
-	checkVerdictsFile(t, record)
+	checkVerdictsFile(t, crdverdicts.Path(version), record)
 }
 
 // verdictsOnEdits asks the API server about edits of a valid manifest, and checks that validate agrees with it.
-func verdictsOnEdits(t *testing.T, c *cluster, base string, random sample.Random) crdverdicts.Manifest {
+func verdictsOnEdits(t *testing.T, c *cluster, version karpenterversion.Version, base string, random sample.Random) crdverdicts.Manifest {
 	valid := crdverdicts.Parse(base)
 	kind := valid.Get("kind").String()
 	check(t, refusalOf(t, c, kind, []byte(base)))
-	checkValidateAgrees(t, []byte(base), nil)
+	checkValidateAgrees(t, version, []byte(base), nil)
 
 	byPath := map[string]crdverdicts.Verdicts{}
 	for _, edit := range editsOf(valid, random) {
 		manifest := must(yaml.Marshal(crdverdicts.Apply(valid, edit.path, edit.change).Value()))(t)
 		refusal := refusalOf(t, c, kind, manifest)
-		checkValidateAgrees(t, manifest, refusal)
+		checkValidateAgrees(t, version, manifest, refusal)
 
 		verdicts := byPath[edit.path]
 		if refusal == nil {
@@ -160,8 +179,8 @@ func refusalOf(t *testing.T, c *cluster, kind string, manifest []byte) error {
 	return err
 }
 
-func checkValidateAgrees(t *testing.T, manifest []byte, refusal error) {
-	input, _ := nodegroup.Load([]string{"-"}, nodegroup.Options{Stdin: bytes.NewReader(manifest)})
+func checkValidateAgrees(t *testing.T, version karpenterversion.Version, manifest []byte, refusal error) {
+	input, _ := nodegroup.Load([]string{"-"}, nodegroup.Options{Stdin: bytes.NewReader(manifest), KarpenterVersion: version.String()})
 	said := input.Validate()
 	if slices.ContainsFunc(said, func(f userdata.Finding) bool { return f.Code == finding.KindSkipped }) {
 		return // the edit has made it a pool for another kind of class
@@ -179,7 +198,7 @@ const verdictsHeader = `# What a real API server says of dry-run creations of th
 `
 
 // checkVerdictsFile compares the file that the tests of the root module replay with what the API server has just said.
-func checkVerdictsFile(t *testing.T, record crdverdicts.Record) {
+func checkVerdictsFile(t *testing.T, path string, record crdverdicts.Record) {
 	content := bytes.NewBufferString(verdictsHeader)
 	encoder := yamlv3.NewEncoder(content)
 	encoder.SetIndent(2)
@@ -187,18 +206,18 @@ func checkVerdictsFile(t *testing.T, record crdverdicts.Record) {
 	check(t, encoder.Close())
 
 	if *recordCRDs {
-		check(t, os.WriteFile(crdverdicts.Path(), content.Bytes(), 0o600))
+		check(t, os.WriteFile(path, content.Bytes(), 0o600))
 		return
 	}
 
-	stored := must(os.ReadFile(crdverdicts.Path()))(t)
+	stored := must(os.ReadFile(path))(t)
 	if difference := cmp.Diff(string(stored), content.String()); difference != "" {
-		t.Errorf("%s is out of date; pass -record-crds to rewrite it (-file +server):\n%s", crdverdicts.Path(), difference)
+		t.Errorf("%s is out of date; pass -record-crds to rewrite it (-file +server):\n%s", path, difference)
 	}
 }
 
 func TestConvertedFilesAreAcceptedAndReadBackTheSame(t *testing.T) {
-	startClusterWithCRDs(t)
+	startClusterWithCRDs(t, generate.ImportedKarpenter)
 	folder := t.TempDir()
 	check(t, os.CopyFS(folder, os.DirFS(filepath.Join(sample.Root(), "testdata", "rewrite"))))
 	command(t, "udgen", "convert", folder, "--to", "AL2023", "--write").exits(t, 0)

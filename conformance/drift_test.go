@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 	"sigs.k8s.io/yaml"
 
+	"github.com/udgen/udgen/conformance/generate"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/change"
@@ -29,7 +30,8 @@ import (
 // compareManifests is nil if a side has no group, as for a pool of another kind of class.
 func compareManifests(t *testing.T, before, after []byte) *diff.Comparison {
 	sources := lo.Map([][]byte{before, after}, func(manifest []byte, _ int) inspect.Source {
-		input, _ := nodegroup.Load([]string{"-"}, nodegroup.Options{Stdin: bytes.NewReader(manifest)})
+		options := nodegroup.Options{Stdin: bytes.NewReader(manifest), KarpenterVersion: generate.ImportedKarpenter}
+		input, _ := nodegroup.Load([]string{"-"}, options)
 		return inspect.Source{Input: input}
 	})
 	if len(sources[0].Input.Groups) != 1 || len(sources[1].Input.Groups) != 1 {
@@ -65,7 +67,7 @@ var comparedWithEachNode = []string{
 }
 
 func TestDiffAgreesWithKarpentersHash(t *testing.T) {
-	c := startClusterWithCRDs(t)
+	c := startClusterWithCRDs(t, generate.ImportedKarpenter)
 	valid := strings.Split(manual.Read(t, "conformance/testdata/every-karpenter-field.yaml"), "\n---\n")
 	random, outcomes := sample.NewRandom(2), map[bool]int{}
 	oldHashes := lo.Map(valid, func(manifest string, _ int) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/testing/sample"
 	"github.com/udgen/udgen/userdata"
 )
@@ -56,6 +57,8 @@ func (c lossCase) config() userdata.Config {
 		Cluster:  sample.Cluster(),
 		UserData: sample.Documents(c.data),
 		Kubelet:  c.kubelet,
+
+		KarpenterVersion: karpenterversion.V1_14.String(), // that of the imported module
 	}
 	if c.cidr != "" {
 		config.Cluster.ServiceCIDR = c.cidr
@@ -126,6 +129,7 @@ func lostCases() []lossCase {
 			lossTable+"image-gc-high-threshold-percent = 90\n",
 			lossTable+"node-taints.a = [':NoSchedule']\n",
 			lossTable+"max-pods = 5\n",
+			lossTable+"memory-manager-policy = 'None'\nmemory-manager-reserved-memory.0 = {enabled = true, memory = '1Gi'}\n",
 		),
 		lossCasesOn(userdata.Windows2022, "<powershell>\ndir\n</powershell>\n"),
 		[]lossCase{
@@ -136,6 +140,7 @@ func lostCases() []lossCase {
 			},
 			{family: userdata.AL2, kubelet: userdata.Kubelet{"clusterDNS": []string{"10.0.0.2", "10.0.0.3"}}},
 			{family: userdata.AL2023, kubelet: userdata.Kubelet{"registryBurst": 5}},
+			{family: userdata.AL2, kubelet: userdata.Kubelet{"registryBurst": 5}},
 			{family: userdata.Windows2022, cidr: "172.29.0.0/16"},
 		},
 	)

@@ -57,7 +57,6 @@ func InstanceTypes() (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	_, karpenterVersion, err := CRDFiles()
 
 	rows := map[string]row{}
 	for name, limits := range karpenter.Limits {
@@ -70,7 +69,7 @@ func InstanceTypes() (Table, error) {
 	}
 
 	var b strings.Builder
-	fmt.Fprintf(&b, "# Written by make generate from moto %s and Karpenter %s. Do not edit.\n", motoVersion, karpenterVersion)
+	fmt.Fprintf(&b, "# Written by make generate from moto %s and Karpenter %s. Do not edit.\n", motoVersion, ImportedKarpenter)
 	fmt.Fprintf(&b, "# %s\n", strings.ReplaceAll(strings.Join(instancetype.Stored, " "), instancetype.LabelPrefix, ""))
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		cells := lo.Map(
@@ -79,7 +78,7 @@ func InstanceTypes() (Table, error) {
 		)
 		fmt.Fprintln(&b, strings.Join(cells, " "))
 	}
-	return Table{"internal/catalog/instancetype/data/types.txt", b.String()}, err
+	return Table{"internal/catalog/instancetype/data/types.txt", b.String()}, nil
 }
 
 // row has a cell for each column that is known.
@@ -96,6 +95,7 @@ func rowOfDescription(info ec2types.InstanceTypeInfo) row {
 		instancetype.NetworkCards:         strconv.Itoa(len(info.NetworkInfo.NetworkCards)),
 		instancetype.EFAs:                 strconv.Itoa(int(aws.ToInt32(lo.FromPtr(info.NetworkInfo.EfaInfo).MaximumEfaInterfaces))),
 		instancetype.NestedVirtualization: strconv.FormatBool(canNest),
+		instancetype.NitroEnclaves:        strconv.FormatBool(info.NitroEnclavesSupport == ec2types.NitroEnclavesSupportSupported),
 	}
 
 	for _, label := range instancetype.Labels() {

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,15 +15,23 @@ import (
 	"github.com/samber/lo"
 	"sigs.k8s.io/yaml"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/format/schema"
 )
 
-// CRDFiles are the definitions of the NodePool and the EC2NodeClass, in the module that this one imports.
-func CRDFiles() (files []string, version string, err error) {
-	output, err := exec.Command("go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", "github.com/aws/karpenter-provider-aws").Output()
-	version, folder, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	folder += "/pkg/apis/crds/"
-	return []string{folder + "karpenter.sh_nodepools.yaml", folder + "karpenter.k8s.aws_ec2nodeclasses.yaml"}, version, err
+const karpenterModule = "github.com/aws/karpenter-provider-aws"
+
+// ImportedKarpenter is the release whose code this module runs.
+const ImportedKarpenter = "v1.14.1"
+
+// KarpenterReleases has one release of each version whose CRDs udgen has.
+var KarpenterReleases = []string{ImportedKarpenter, "v1.15.3"}
+
+// CRDs are a release's definitions of the NodePool and the EC2NodeClass, as YAML.
+func CRDs(release string) ([][]byte, error) {
+	pool, poolErr := moduleFile(karpenterModule, release, "pkg/apis/crds/karpenter.sh_nodepools.yaml")
+	class, classErr := moduleFile(karpenterModule, release, "pkg/apis/crds/karpenter.k8s.aws_ec2nodeclasses.yaml")
+	return [][]byte{pool, class}, errors.Join(poolErr, classErr)
 }
 
 // definition is what is read of a CRD.
@@ -38,34 +44,77 @@ type definition struct {
 	}
 }
 
-// Karpenter reduces the CRDs to the schemas of their specs. Of the CEL rules, which udgen has as
+// Karpenter reduces the CRDs of each release to the schemas of their specs. Of the CEL rules, which udgen has as
 // code, it keeps the labels that they list, and a digest that shows when they change.
 func Karpenter() (Table, error) {
-	files, version, err := CRDFiles()
-	if err != nil {
-		return Table{}, err
+	properties := map[string]*schema.Schema{}
+	var sources []string
+
+	for _, release := range KarpenterReleases {
+		schemas, rules, err := schemasOf(release)
+		if err != nil {
+			return Table{}, err
+		}
+
+		for name, one := range schemas {
+			properties[karpenterversion.Parse(release).String()+" "+name] = one
+		}
+		digest := sha256.Sum256([]byte(strings.Join(rules, "\n")))
+		sources = append(sources, fmt.Sprintf("%s (whose CEL rules have the digest %.6x)", release, digest))
 	}
 
-	properties := map[string]*schema.Schema{}
-	var rules []string
-	for _, file := range files {
+	return schemaTable("internal/input/karpenter/data/crds.json", "the CRDs of Karpenter "+strings.Join(sources, " and "), properties)
+}
+
+// schemasOf has one schema for each kind, and two that only list names: labels, and kubelet for a release that leaves that field open.
+func schemasOf(release string) (schemas map[string]*schema.Schema, rules []string, err error) {
+	crds, err := CRDs(release)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	schemas = map[string]*schema.Schema{}
+	for _, content := range crds {
 		var crd definition
-		content, err := os.ReadFile(file)
-		if err = errors.Join(err, yaml.Unmarshal(content, &crd)); err != nil {
-			return Table{}, err
+		if err := yaml.Unmarshal(content, &crd); err != nil {
+			return nil, nil, err
 		}
 
 		spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
 		rules = append(rules, spec.asKubernetesReadsIt()...)
-		properties[crd.Spec.Names.Kind] = spec.reduce(spec)
+		schemas[crd.Spec.Names.Kind] = spec.reduce(spec)
 	}
 
 	keyRule, _ := lo.Find(rules, func(rule string) bool { return strings.HasPrefix(rule, `self in ["karpenter.k8s.aws/`) })
-	properties["labels"] = &schema.Schema{Enum: regexp.MustCompile(`karpenter\.k8s\.aws/[\w-]+`).FindAllString(keyRule, -1)}
+	schemas["labels"] = &schema.Schema{Enum: regexp.MustCompile(`karpenter\.k8s\.aws/[\w-]+`).FindAllString(keyRule, -1)}
 
-	digest := sha256.Sum256([]byte(strings.Join(rules, "\n")))
-	source := fmt.Sprintf("the CRDs of Karpenter %s, whose CEL rules have the digest %.6x", version, digest)
-	return schemaTable("internal/input/karpenter/data/crds.json", source, properties)
+	if isOpen := !schemas["EC2NodeClass"].Properties["kubelet"].Closed; isOpen {
+		schemas["kubelet"] = &schema.Schema{}
+		schemas["kubelet"].Enum, err = kubeletFieldsOf(release)
+	}
+	return schemas, rules, err
+}
+
+// kubeletFieldsOf lists the fields of the KubeletConfiguration that a release is built with, and checks spec.kubelet against.
+func kubeletFieldsOf(release string) ([]string, error) {
+	goMod, err := moduleFile(karpenterModule, release, "go.mod")
+	required := regexp.MustCompile(`k8s\.io/kubelet (\S+)`).FindSubmatch(goMod)
+	if required == nil {
+		return nil, errors.Join(err, fmt.Errorf("the release %s does not require k8s.io/kubelet", release))
+	}
+
+	types, err := moduleFile("k8s.io/kubelet", string(required[1]), "config/v1beta1/types.go")
+	declaration := regexp.MustCompile(`(?s)\ntype KubeletConfiguration struct \{.*?\n\}`).Find(types)
+	if declaration == nil {
+		return nil, errors.Join(err, fmt.Errorf("k8s.io/kubelet %s does not declare KubeletConfiguration", required[1]))
+	}
+
+	fields := []string{"apiVersion", "kind"} // of the embedded TypeMeta
+	for _, tag := range regexp.MustCompile("`json:\"(\\w+)").FindAllSubmatch(declaration, -1) {
+		fields = append(fields, string(tag[1]))
+	}
+	slices.Sort(fields)
+	return fields, nil
 }
 
 // asKubernetesReadsIt spells out what the API server adds to a schema, and returns its CEL rules.

@@ -43,6 +43,7 @@ const (
 	NetworkCards         = "network-cards"
 	EFAs                 = "efas"
 	NestedVirtualization = "nested-virtualization"
+	NitroEnclaves        = "nitro-enclaves"
 )
 
 // The values of [ArchLabel].
@@ -65,7 +66,7 @@ const (
 var Stored = []string{
 	NameLabel, ArchLabel, CapacityTypeLabel, CPULabel, MemoryLabel, CPUMakerLabel, ClockSpeedLabel, HypervisorLabel, LocalNVMeLabel,
 	EBSBandwidthLabel, NetworkBandwidthLabel, EncryptionLabel, GPUNameLabel, GPUMakerLabel, GPUCountLabel, GPUMemoryLabel,
-	AcceleratorNameLabel, AcceleratorMakerLabel, AcceleratorCountLabel, Pods, NetworkCards, EFAs, NestedVirtualization,
+	AcceleratorNameLabel, AcceleratorMakerLabel, AcceleratorCountLabel, Pods, NetworkCards, EFAs, NestedVirtualization, NitroEnclaves,
 }
 
 // derived are the columns that a type's name gives.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
-	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/format/wellknown"
 )
@@ -29,7 +29,7 @@ func (c crdChecker) class(spec *tree.Node) {
 	c.exactlyOne(spec.Get("placementGroupSelector"), "placementGroupSelector", "name", "id")
 	c.disks(spec.Get("blockDeviceMappings"))
 	c.interfaces(spec.Get("networkInterfaces"))
-	c.kubelet(spec.Get("kubelet"))
+	c.kubelet(spec)
 }
 
 func (c crdChecker) exactlyOne(n *tree.Node, what string, keys ...string) {
@@ -87,6 +87,19 @@ func (c crdChecker) term(term *tree.Node, fields termFields) {
 			c.refuse(tag, "a tag in a selector term needs a key and a value", `write "*" to match any value`)
 		}
 	}
+
+	if c.release.version >= karpenterversion.V1_16 {
+		c.noEmptySelector(term)
+	}
+}
+
+// noEmptySelector is from the release notes of 1.16.
+func (c crdChecker) noEmptySelector(term *tree.Node) {
+	c.notEmpty(term, "name", "ssmParameter")
+
+	if tags := term.Get("tags"); tags.Is(tree.Map) && len(tags.Children) == 0 && !isOpen(tags) {
+		c.refuse(tags, "tags may not be empty", "add a tag, or remove the field")
+	}
 }
 
 func (c crdChecker) images(spec *tree.Node) {
@@ -128,6 +141,9 @@ func (c crdChecker) alias(alias, amiFamily *tree.Node) {
 
 	named := family.Of(name)
 	isFamily := named.IsGenerated() && name == strings.ToLower(named.Name)
+	if !isFamily && c.release.isFuture() && release != "" && name == strings.ToLower(name) {
+		return
+	}
 	if !isFamily || !c.mayHaveRelease(named, release, alias) {
 		c.refuse(alias, fmt.Sprintf("%q is not a valid alias", finding.Short(alias.Text)),
 			"write it as al2023@latest; Windows has only @latest")
@@ -180,6 +196,13 @@ func (c crdChecker) disks(list *tree.Node) {
 		mayHaveSnapshot := ebs.Get("snapshotID").String() != "" || isOpen(ebs)
 		if rate := ebs.Get("volumeInitializationRate"); rate != nil && !mayHaveSnapshot {
 			c.refuse(rate, "volumeInitializationRate needs a snapshotID", "remove it, or add the snapshot")
+		}
+
+		// This rule is from the release notes of 1.16.
+		volumeType := ebs.Get("volumeType").String()
+		needsIOPS := c.release.version >= karpenterversion.V1_16 && slices.Contains([]string{"io1", "io2", "io2a"}, volumeType)
+		if needsIOPS && lacksAll(ebs, "iops") {
+			c.refuse(ebs, "a volume of the type "+volumeType+" needs iops", "add it, or use gp3")
 		}
 	}
 }
@@ -234,61 +257,4 @@ func mayBePrimaryInterface(item *tree.Node) bool {
 
 	mayBeFirstSlot := mayBe("networkCardIndex", "0") && mayBe("deviceIndex", "0")
 	return mayBeFirstSlot && mayBe("interfaceType", "interface")
-}
-
-func (c crdChecker) kubelet(settings *tree.Node) {
-	c.imageGCThresholds(settings)
-
-	for _, signal := range settings.Get("evictionHard").Entries() {
-		c.evictionSignal(signal)
-	}
-	c.softEviction(settings, "evictionSoft", "evictionSoftGracePeriod")
-	c.softEviction(settings, "evictionSoftGracePeriod", "evictionSoft")
-
-	c.reservations(settings.Get("kubeReserved"))
-	c.reservations(settings.Get("systemReserved"))
-}
-
-func (c crdChecker) imageGCThresholds(settings *tree.Node) {
-	highSetting := settings.Get("imageGCHighThresholdPercent")
-	high, hasHigh := highSetting.Integer()
-	low, hasLow := settings.Get("imageGCLowThresholdPercent").Integer()
-	if !hasHigh || !hasLow {
-		return
-	}
-
-	if high <= low {
-		c.refuse(highSetting, "imageGCHighThresholdPercent must be above imageGCLowThresholdPercent", "raise it, or lower the other")
-	}
-}
-
-func (c crdChecker) evictionSignal(signal *tree.Node) {
-	if !slices.Contains(kubelet.Signals, signal.Key) && !c.unchecked(signal, signal.Key) {
-		c.refuse(signal, "there is no eviction signal "+finding.Short(signal.Key), "use "+finding.Alternatives(kubelet.Signals))
-	}
-}
-
-// softEviction checks the signals of one of the two maps that must have the same signals.
-func (c crdChecker) softEviction(settings *tree.Node, field, otherField string) {
-	for _, signal := range settings.Get(field).Entries() {
-		c.evictionSignal(signal)
-
-		if signal.HasUnknownKey() || settings.Get(otherField).HasHole() {
-			continue
-		}
-		if settings.Lacks(otherField, signal.Key) {
-			c.refuse(signal, "this signal of "+field+" is not in "+otherField, "add it there too")
-		}
-	}
-}
-
-func (c crdChecker) reservations(reserved *tree.Node) {
-	for _, resource := range reserved.Entries() {
-		switch {
-		case !slices.Contains(kubelet.Resources, resource.Key) && !c.unchecked(resource, resource.Key):
-			c.refuse(resource, "kubelet cannot reserve "+finding.Short(resource.Key), "use "+finding.Alternatives(kubelet.Resources))
-		case strings.HasPrefix(resource.Text, "-"):
-			c.refuse(resource, "a reservation cannot be negative", "write 0 or more")
-		}
-	}
 }

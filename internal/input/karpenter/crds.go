@@ -2,16 +2,13 @@
 package karpenter
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
-	"github.com/udgen/udgen/internal/format/schema"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/manifest"
 	"github.com/udgen/udgen/internal/text"
@@ -23,81 +20,69 @@ const (
 	ClassKind = "EC2NodeClass"
 )
 
-//go:embed data/crds.json
-var crdsJSON []byte
+// fault is what becomes of a value that breaks a rule.
+type fault uint8
 
-var crds = sync.OnceValue(func() map[string]*schema.Schema { return schema.MustParse(crdsJSON).Properties })
+const (
+	// refused keeps the API server from storing the manifest.
+	refused fault = iota
+	// notReady has the controller launch no node of the class.
+	notReady
+	// dropped is a field that the CRD does not know, and misplaced one that it knows in another place.
+	dropped
+	misplaced
+	// gated is an expression, which is right only with a feature gate.
+	gated
+)
 
-// Admission is what the API server would make of a NodePool or an EC2NodeClass.
-type Admission struct {
-	refusals []violation
-	// dropped are the fields that it does not know.
-	dropped []violation
-	// misplaced are those that it knows in another place.
-	misplaced []violation
+// violation is something in a manifest that a release does not allow.
+type violation struct {
+	fault         fault
+	node          *tree.Node
+	message, hint string
+}
+
+// code is for a value that is refused, by the API server or by the controller.
+func (v violation) code() finding.Code {
+	if v.fault == notReady {
+		return finding.KubeletInvalid
+	}
+	return finding.ManifestRefused
+}
+
+// verdict is what one release says of one manifest.
+type verdict struct {
+	violations []violation
 	// holes have kept one of its rules from being checked.
 	holes []finding.Value
 }
 
-// violation is something in a manifest that its CRD does not allow.
-type violation struct {
-	at            finding.Place
-	message, hint string
+// submission is a manifest, with its two parts as the API server sees them.
+type submission struct{ root, metadata, spec *tree.Node }
+
+func submissionOf(root *tree.Node) submission {
+	return submission{root: root, metadata: asSubmitted(root.Get("metadata")), spec: asSubmitted(root.Get("spec"))}
 }
 
-// Admit adds a manifest, which starts at a place.
-func (a *Admission) Admit(at finding.Place, root *tree.Node) {
-	c := crdChecker{Admission: a, at: at}
-	c.metadata(asSubmitted(root.Get("metadata")))
+// verdictOn judges a manifest that starts at a place.
+func (r *release) verdictOn(at finding.Place, m submission) *verdict {
+	c := crdChecker{verdict: &verdict{}, release: r, at: at}
+	kind := m.root.Get("kind").String()
+	c.metadata(m.metadata)
+	c.besideSpec(kind, m.root)
 
-	kind, spec := root.Get("kind").String(), asSubmitted(root.Get("spec"))
-	c.besideSpec(kind, root)
-	if spec.IsEmpty() {
-		if kind == PoolKind {
-			c.refuse(root, "a NodePool needs a spec", "add one")
-		}
-		return
+	switch {
+	case m.spec.IsEmpty() && kind == PoolKind:
+		c.refuse(m.root, "a NodePool needs a spec", "add one")
+	case m.spec.IsEmpty():
+	case kind == PoolKind:
+		c.schema(kind, m.spec)
+		c.pool(m.spec)
+	default:
+		c.schema(kind, m.spec)
+		c.class(m.spec)
 	}
-
-	c.schema(kind, spec)
-	if kind == PoolKind {
-		c.pool(spec)
-	} else {
-		c.class(spec)
-	}
-}
-
-// Report reports all of it, except a lesser fault at a position that has a finding already.
-func (a *Admission) Report(r *finding.Report, notesHoles bool) {
-	a.reportRefusals(r, finding.Error)
-
-	for _, field := range a.misplaced {
-		r.Errorf(field.at, finding.FieldUnknown, "%s", field.message).Hint("%s", field.hint)
-	}
-
-	for _, field := range a.dropped {
-		if !r.HasAt(field.at) {
-			r.Warnf(field.at, finding.FieldUnknown, "%s", field.message).Hint("%s", field.hint)
-		}
-	}
-
-	for _, hole := range a.holes {
-		if notesHoles && !r.HasAt(hole.At) {
-			r.Unchecked(hole.At, hole.Text)
-		}
-	}
-}
-
-func (a *Admission) reportRefusals(r *finding.Report, severity finding.Severity) {
-	for _, refusal := range a.refusals {
-		r.Add(severity, refusal.at, finding.ManifestRefused, "the API server would refuse this: %s", refusal.message).
-			Hint("%s", refusal.hint)
-	}
-}
-
-func (a *Admission) refusesAt(at finding.Place) bool {
-	isThere := func(v violation) bool { return v.at.IsSamePosition(at) }
-	return slices.ContainsFunc(a.refusals, isThere) || slices.ContainsFunc(a.misplaced, isThere)
+	return c.verdict
 }
 
 // asSubmitted is a value as the API server sees it: kubectl reads YAML 1.1, a null in a map is left out, and a template has been filled in.
@@ -133,15 +118,22 @@ func onceExpanded(written string) string {
 	return withHoles
 }
 
-// crdChecker applies a CRD's rules to one manifest.
+// crdChecker applies a release's rules to one manifest.
 type crdChecker struct {
-	*Admission
-	at finding.Place
+	*verdict
+	release *release
+	at      finding.Place
+	// refusal is what breaking a rule leads to.
+	refusal fault
+}
+
+func (c crdChecker) record(f fault, n *tree.Node, message, hint string) {
+	c.violations = append(c.violations, violation{fault: f, node: n, message: message, hint: hint})
 }
 
 // refuse records a rule that is broken at n, whatever its holes turn out to be.
 func (c crdChecker) refuse(n *tree.Node, message, hint string) {
-	c.refusals = append(c.refusals, violation{at: n.In(c.at), message: message, hint: hint})
+	c.record(c.refusal, n, message, hint)
 }
 
 // unchecked records the holes in a part of n that a rule needs, and reports whether there are any.
@@ -155,7 +147,7 @@ func (c crdChecker) unchecked(n *tree.Node, part string) bool {
 }
 
 func (c crdChecker) schema(kind string, spec *tree.Node) {
-	result := crds()[kind].Judge("spec", spec)
+	result := c.release.specs[kind].Judge("spec", spec)
 	for _, v := range result.Violations {
 		if v.IsUnknown {
 			c.unknownField(kind, v.Node, v.Message, v.Hint)

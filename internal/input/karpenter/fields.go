@@ -1,6 +1,7 @@
 package karpenter
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/text"
@@ -30,6 +32,7 @@ const (
 
 const (
 	userDataField = classField + ".userData"
+	kubeletField  = classField + ".kubelet"
 	budgetsField  = "NodePool.spec.disruption.budgets"
 )
 
@@ -62,9 +65,13 @@ func flatten(prefix string, n *tree.Node, fields map[string]string) {
 		return
 	}
 
-	withHoles := map[string]string{}
 	normalise(prefix, submitted)
-	submitted.Flatten(prefix, withHoles)
+	addFlattened(prefix, submitted, fields)
+}
+
+func addFlattened(prefix string, n *tree.Node, fields map[string]string) {
+	withHoles := map[string]string{}
+	n.Flatten(prefix, withHoles)
 
 	for field, value := range withHoles {
 		fields[text.ShowHoles(field)] = text.ShowHoles(value)
@@ -101,16 +108,24 @@ func normalise(field string, n *tree.Node) {
 	switch {
 	case n.Is(tree.List): // lists are hashed as sets
 		slices.SortFunc(n.Children, func(a, b *tree.Node) int { return strings.Compare(a.Inline(), b.Inline()) })
+	case n.Is(tree.Map) || n.Is(tree.Bool):
+		respell(n)
+	case field == classField+".blockDeviceMappings.ebs.volumeSize":
+		n.Text = shortestSize(n.Text)
+	case isDuration:
+		n.Text = shortestDuration(n.Text)
+	}
+}
+
+// respell gives a boolean its one spelling, and an empty map a text, without which it would not be among the flattened fields.
+func respell(n *tree.Node) {
+	switch {
 	case n.Is(tree.Map) && len(n.Children) == 0:
 		n.Kind = tree.String
 		n.Text = "{}"
 	case n.Is(tree.Bool):
 		value, _ := tree.ParseBool(n.Text)
 		n.Text = strconv.FormatBool(value)
-	case field == classField+".blockDeviceMappings.ebs.volumeSize":
-		n.Text = shortestSize(n.Text)
-	case isDuration:
-		n.Text = shortestDuration(n.Text)
 	}
 }
 
@@ -145,7 +160,9 @@ func shortestDuration(written string) string {
 
 // Fields returns the fields of the pool's template and the class's spec, flattened and with their defaults, so that two
 // versions can be compared as Karpenter does.
-func (s *Source) Fields(g *group.Group) map[string]string {
+func (s *Source) Fields(g *group.Group) map[string]string { return s.fieldsFor(versionOf(g), g) }
+
+func (s *Source) fieldsFor(version karpenterversion.Version, g *group.Group) map[string]string {
 	fields := map[string]string{}
 	if s.pool != nil {
 		fields["NodePool.metadata.name"] = s.pool.Name()
@@ -158,10 +175,30 @@ func (s *Source) Fields(g *group.Group) map[string]string {
 			fields[classField+".metadataOptions."+key] = value
 		}
 		flatten(classField, s.class.Root.Get("spec"), fields)
+		if version >= karpenterversion.V1_15 {
+			flattenOpenKubelet(s.class.Root.Get("spec", "kubelet"), fields)
+		}
 
 		fields[classField+".amiFamily"] = familyField(string(g.Config.Family))
 	}
 	return fields
+}
+
+// flattenOpenKubelet is for a version that hashes the JSON of spec.kubelet, in which 60s is not 1m and a list has an order.
+func flattenOpenKubelet(settings *tree.Node, fields map[string]string) {
+	maps.DeleteFunc(fields, func(field, _ string) bool { return strings.HasPrefix(field, kubeletField) })
+
+	if submitted := asSubmitted(settings); submitted.HasHole() || len(submitted.Entries()) > 0 {
+		spellAsJSON(submitted)
+		addFlattened(kubeletField, submitted, fields)
+	}
+}
+
+func spellAsJSON(n *tree.Node) {
+	for _, child := range n.Children {
+		spellAsJSON(child)
+	}
+	respell(n)
 }
 
 func familyField(name string) string {

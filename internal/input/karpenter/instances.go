@@ -7,6 +7,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/udgen/udgen/internal/catalog/instancetype"
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/wellknown"
@@ -25,6 +26,9 @@ func (s *Source) CheckInstances(r *finding.Report, g *group.Group) {
 	if g.Resource != "" {
 		r = r.Within(finding.Context{Hint: hintInPlan})
 	}
+	if versionOf(g) > karpenterversion.Newest {
+		r = r.Within(finding.Context{Severity: valuesMayBeNew})
+	}
 
 	if s.class != nil {
 		g.CheckImageNames(r, "set amiFamily to the image's family: it alone decides the user data")
@@ -37,6 +41,14 @@ func (s *Source) CheckInstances(r *finding.Report, g *group.Group) {
 		s.checkSchedules(r)
 		s.checkCiliumTaint(r, g)
 	}
+}
+
+// valuesMayBeNew is for a version that may have more values of a label, such as another capacity type.
+func valuesMayBeNew(usual finding.Severity, code finding.Code, _ finding.Place) finding.Severity {
+	if usual == finding.Error && code == finding.RequirementValue {
+		return finding.Warning
+	}
+	return usual
 }
 
 // UsableTypes are those of udgen's table that the pool can launch. It is nil without a pool, or if udgen cannot tell.

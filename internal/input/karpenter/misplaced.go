@@ -12,7 +12,7 @@ import (
 var homes = sync.OnceValue(func() map[string]map[string][]string {
 	all := map[string]map[string][]string{PoolKind: {}, ClassKind: {}}
 	for kind, ofKind := range all {
-		addHomes(ofKind, "spec", crds()[kind])
+		addHomes(ofKind, "spec", coveredReleases()[0].specs[kind]) // the oldest, which lists the fields of kubelet
 	}
 	return all
 })
@@ -51,12 +51,15 @@ func homeOf(kind, field string) string {
 func (c crdChecker) unknownField(kind string, field *tree.Node, message, hint string) {
 	home := homeOf(kind, field.Key)
 	if home == "" {
-		c.dropped = append(c.dropped, violation{at: field.In(c.at), message: message, hint: hint})
+		c.record(dropped, field, message, hint)
 		return
 	}
 
-	message = field.Key + " is not a field here, so the API server refuses it or drops it"
-	c.misplaced = append(c.misplaced, violation{at: field.In(c.at), message: message, hint: "move it to " + home})
+	if c.release.isFuture() {
+		c.record(dropped, field, field.Key+" is not a field here, unless it is a new one", "move it to "+home)
+		return
+	}
+	c.record(misplaced, field, field.Key+" is not a field here, so the API server refuses it or drops it", "move it to "+home)
 }
 
 // besideSpec finds the fields that have lost their indentation.

@@ -57,13 +57,14 @@ func (c crdChecker) labelKey(key string, at *tree.Node) {
 	}
 
 	prefix, _, _ := strings.Cut(key, "/")
-	isKarpenters := strings.HasSuffix(prefix, "karpenter.sh") && key != wellknown.CapacityLabel
+	mayBeNew := c.release.isFuture() && key != wellknown.PoolLabel
+	isKarpenters := strings.HasSuffix(prefix, "karpenter.sh") && key != wellknown.CapacityLabel && !mayBeNew
 	if isKarpenters || key == "kubernetes.io/hostname" {
 		c.refuse(at, "the label "+finding.Short(key)+" is restricted, so a NodePool may not use it", remedyForKey(key, nil))
 	}
 
-	known := crds()["labels"].Enum
-	if strings.HasSuffix(prefix, "karpenter.k8s.aws") && !slices.Contains(known, key) {
+	known := c.release.labels
+	if strings.HasSuffix(prefix, "karpenter.k8s.aws") && !slices.Contains(known, key) && !c.release.isFuture() {
 		c.refuse(at, "Karpenter has no label "+finding.Short(key), remedyForKey(key, known))
 	}
 }

@@ -54,6 +54,8 @@ type classSpec struct {
 	UserData            string                     `json:"userData"`
 	Kubelet             userdata.Kubelet           `json:"kubelet"`
 	InstanceStorePolicy userdata.InstanceStore     `json:"instanceStorePolicy"`
+	EnclaveOptions      decode.Ignored             `json:"enclaveOptions"`
+	AMIDriftAction      decode.Ignored             `json:"amiDriftAction"`
 }
 
 // sharedFields have the same name and meaning in a class and in launchspec.Spec.

@@ -256,7 +256,7 @@ func TestFaultsAreOnTheirLines(t *testing.T) {
 		},
 		{
 			Name:  "a value that both the API server and the node refuse",
-			Wrong: classFile("kubelet: {maxPods: -1}"), Want: "error manifest-refused:5", Says: "the API server would refuse",
+			Wrong: classFile("kubelet: {maxPods: -1}"), Want: "error manifest-refused:5", Says: "Karpenter would refuse",
 			Right: classFile("kubelet: {maxPods: 58}"),
 		},
 	})

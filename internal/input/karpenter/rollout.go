@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/input/change"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/input/manifest"
@@ -24,12 +25,16 @@ func (drift) ShowsUserData(*group.Group) bool { return true }
 
 func (drift) Judge(before, after *group.Group, onNode change.Set) change.Outcome {
 	old, now := SourceOf(before), SourceOf(after)
-	fields := change.Between(kindOfChange, old.Fields(before), now.Fields(after))
+	fields, doubtful := changedFields(before, after)
 
 	reasons := change.Reasons{}
 	for _, field := range fields {
 		reasons.Add(effectOfField(field.Name, before, after), field.Name)
 	}
+	for _, field := range doubtful {
+		reasons.Add(change.Maybe, field.Name+" (if their version of Karpenter hashes this change)")
+	}
+	fields = append(fields, doubtful...)
 	addClusterReasons(reasons, before, after)
 
 	pool := now.PoolFields()
@@ -48,6 +53,25 @@ func (drift) Judge(before, after *group.Group, onNode change.Set) change.Outcome
 		outcome.Budgets = pool[budgetsField]
 	}
 	return outcome
+}
+
+// changedFields goes by the version that will see the change. The doubtful fields differ only for some of the versions that it may be.
+func changedFields(before, after *group.Group) (sure, doubtful []change.Change) {
+	changedFor := func(version karpenterversion.Version) []change.Change {
+		return change.Between(kindOfChange, SourceOf(before).fieldsFor(version, before), SourceOf(after).fieldsFor(version, after))
+	}
+	if version := versionOf(after); version != karpenterversion.None {
+		return changedFor(version), nil
+	}
+
+	ofOldest, ofNewest := changedFor(karpenterversion.Oldest), changedFor(karpenterversion.Newest)
+	isAmong := func(changes []change.Change) func(change.Change, int) bool {
+		names := lo.KeyBy(changes, func(c change.Change) string { return c.Name })
+		return func(c change.Change, _ int) bool { return lo.HasKey(names, c.Name) }
+	}
+
+	sure, doubtful = lo.FilterReject(ofOldest, isAmong(ofNewest))
+	return sure, append(doubtful, lo.Reject(ofNewest, isAmong(ofOldest))...)
 }
 
 // withFields adds the fields whose change is not already among those on the node.
@@ -117,7 +141,7 @@ func effectOfField(field string, before, after *group.Group) change.Verdict {
 		return effectOfRequirements(SourceOf(before).requirements, SourceOf(after).requirements)
 	case field == imagesField && areBothPinned && old != now:
 		return change.Yes
-	case isResolved(field):
+	case isResolved(field) || field == classField+".amiDriftAction": // whose part in the hash is not published
 		return change.Maybe
 	case isHashed(field):
 		return change.Yes

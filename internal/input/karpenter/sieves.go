@@ -186,6 +186,9 @@ func (s *selection) sievesOfClass() []sieve {
 	if launch.CPUOptions.NestedVirtualization == "enabled" {
 		needs("cpuOptions", "nested virtualization", instancetype.NestedVirtualization, is("true"))
 	}
+	if isOn, _ := tree.ParseBool(s.classSpec.Get("enclaveOptions", "enabled").String()); isOn {
+		needs("enclaveOptions", "Nitro Enclaves", instancetype.NitroEnclaves, is("true"))
+	}
 
 	if interfaces := launch.NetworkInterfaces; len(interfaces) > 0 {
 		cards := 1 + lo.Max(lo.Map(interfaces, func(one launchspec.NetworkInterface, _ int) int { return int(one.NetworkCardIndex) }))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
@@ -70,10 +71,17 @@ func (s *Source) Check(r *finding.Report, g *group.Group, purpose group.Purpose)
 		return s.validate(r, g)
 	}
 
-	// User data can be written for a manifest that is never applied, so a refusal is only a warning.
-	result := s.checkGroup(r, g, purpose)
+	admission := s.admission(g)
+	unlessNew := func(usual finding.Severity, code finding.Code, at finding.Place) finding.Severity {
+		if code == finding.LaunchInvalid && admission.mayBeNewAt(at) { // no user data depends on a launch field
+			return finding.Silent
+		}
+		return usual
+	}
+
+	result := s.checkGroup(r.Within(finding.Context{Severity: unlessNew}), g, purpose)
 	if !r.Failed() && s.noClass == nil {
-		s.admission().reportRefusals(r, finding.Warning)
+		admission.warnOfRefusals(r)
 	}
 	return result
 }
@@ -88,11 +96,12 @@ func hintInPlan(code finding.Code) string {
 
 // validate gives a value that the API server refuses no other finding, since no node will ever get that value.
 func (s *Source) validate(r *finding.Report, g *group.Group) userdata.Result {
-	admission := s.admission()
+	admission := s.admission(g)
 	refusedTaints := s.taintsRefusedBy(admission)
 	unlessRefused := func(usual finding.Severity, code finding.Code, at finding.Place) finding.Severity {
 		isRefusedTaint := code == finding.TaintInvalid && slices.ContainsFunc(refusedTaints, at.IsSamePosition)
-		if isRefusedTaint || admission.refusesAt(at) {
+		mayBeFalse := usual == finding.Error && (admission.mayBeNewAt(at) || s.isAboutNewFamily(admission, code, at))
+		if isRefusedTaint || mayBeFalse || admission.refusesAt(at) {
 			return finding.Silent
 		}
 		return usual
@@ -101,6 +110,17 @@ func (s *Source) validate(r *finding.Report, g *group.Group) userdata.Result {
 	result := s.checkGroup(r.Within(finding.Context{Severity: unlessRefused}), g, group.Validating)
 	admission.Report(r, s.allowsVariables)
 	return result
+}
+
+// isAboutNewFamily reports whether a finding follows from an alias of a family that may be newer than udgen.
+func (s *Source) isAboutNewFamily(admission *Admission, code finding.Code, at finding.Place) bool {
+	if s.class == nil {
+		return false
+	}
+
+	term := lo.FirstOrEmpty(s.class.Root.Get("spec", "amiSelectorTerms").Items())
+	isNew := term.Get("alias") != nil && admission.mayBeNewAt(s.class.File.At(term.Get("alias")))
+	return isNew && (code == finding.FamilyInvalid || s.class.File.At(term).IsSamePosition(at))
 }
 
 // taintsRefusedBy is needed because the API server refuses one field of a taint, and the node all of it.
@@ -121,8 +141,12 @@ func (s *Source) taintsRefusedBy(admission *Admission) []finding.Place {
 	return refused
 }
 
-func (s *Source) admission() *Admission {
-	var admission Admission
+func versionOf(g *group.Group) karpenterversion.Version {
+	return karpenterversion.Parse(g.Config.KarpenterVersion)
+}
+
+func (s *Source) admission(g *group.Group) *Admission {
+	admission := Admission{Version: versionOf(g), Installed: g.Karpenter()}
 	for _, d := range lo.Compact([]*manifest.Document{s.pool, s.class}) {
 		admission.Admit(d.File.Start(), d.Root)
 	}
@@ -137,7 +161,19 @@ func (s *Source) checkGroup(r *finding.Report, g *group.Group, purpose group.Pur
 		config.Family = family.Default // so that the pool's labels and taints are still checked
 	}
 
-	result := g.CheckSettings(s.classDecoder.WithoutGaps(r), config)
+	expressions := s.unknownExpressions(g)
+	switch {
+	case purpose == group.Comparing: // Karpenter hashes an expression as it is written, so its value does not matter
+	case purpose == group.Rendering && !s.allowsVariables:
+		s.refuseExpressions(r, expressions)
+	default:
+		s.noteExpressions(r, expressions)
+	}
+
+	var noted []string
+	config.Kubelet, noted = withHolesFor(expressions, config.Kubelet)
+
+	result := g.CheckSettings(s.classDecoder.WithoutGaps(r).Within(finding.Context{Routine: noted}), config)
 	g.CheckStartupTaints(r)
 	return result
 }
@@ -183,6 +219,12 @@ func (s *Source) Launch(r *finding.Report, g *group.Group) userdata.Config {
 		r.Errorf(s.class.File.At(field), finding.LaunchUnsupported, "udgen does not support the field %s, and will not launch without it",
 			field.Key).Hint("remove it, or correct its name")
 	}
+	s.refuseExpressions(r, s.unknownExpressions(g))
+	if enabled := s.enclaves(); enabled != nil {
+		r.Errorf(s.class.File.At(enabled), finding.LaunchUnsupported,
+			"udgen cannot enable Nitro Enclaves, and will not launch without them").
+			Hint("remove enclaveOptions, or let Karpenter launch these nodes")
+	}
 	for _, unmet := range s.stillUnmet(g) {
 		r.Add(unmet.severity, unmet.at, finding.RequirementIgnored, "%s", unmet.problem).Hint("%s", unmet.remedy)
 	}
@@ -200,27 +242,48 @@ func (s *Source) Launch(r *finding.Report, g *group.Group) userdata.Config {
 	return selfManaged.Config
 }
 
+// enclaves is the class's enclaveOptions, or nil if they are surely off.
+func (s *Source) enclaves() *tree.Node {
+	if s.class == nil {
+		return nil
+	}
+
+	options := s.class.Root.Get("spec", "enclaveOptions")
+	if isOn, isBool := tree.ParseBool(options.Get("enabled").String()); options.IsEmpty() || (isBool && !isOn) {
+		return nil
+	}
+	return options
+}
+
 // onlyInPool are the fields of a NodePool that a NodeGroup has no place for.
 var onlyInPool = []string{
 	"spec.disruption", "spec.limits", "spec.weight", "spec.replicas", "spec.template.metadata.annotations",
 	"spec.template.spec.expireAfter", "spec.template.spec.terminationGracePeriod",
 }
 
-// LeftBehind names the pool's own fields, and the requirements that a fleet cannot honour.
-func (s *Source) LeftBehind(r *finding.Report, g *group.Group) {
-	if s.pool == nil {
-		return
-	}
+// onlyInClass are those of an EC2NodeClass.
+var onlyInClass = []string{"spec.enclaveOptions", "spec.amiDriftAction"}
 
-	for _, path := range onlyInPool {
-		if field := s.pool.Root.Get(strings.Split(path, ".")...); field != nil {
-			r.Warnf(s.pool.File.At(field), finding.ConvertNotPortable, "left behind: %s", path).
-				Hint("a NodeGroup has no such field; to change only the family, use --patch or --write")
-		}
-	}
+// LeftBehind names Karpenter's own fields, and the requirements that a fleet cannot honour.
+func (s *Source) LeftBehind(r *finding.Report, g *group.Group) {
+	reportLeftBehind(r, s.pool, onlyInPool)
+	reportLeftBehind(r, s.class, onlyInClass)
 
 	for _, unmet := range s.stillUnmet(g) {
 		r.Warnf(unmet.at, finding.ConvertNotPortable, "left behind: %s", unmet.problem).Hint("%s", unmet.remedy)
+	}
+}
+
+func reportLeftBehind(r *finding.Report, d *manifest.Document, paths []string) {
+	if d == nil {
+		return
+	}
+
+	for _, path := range paths {
+		if field := d.Root.Get(strings.Split(path, ".")...); field != nil {
+			r.Warnf(d.File.At(field), finding.ConvertNotPortable, "left behind: %s", path).
+				Hint("a NodeGroup has no such field; to change only the family, use --patch or --write")
+		}
 	}
 }
 

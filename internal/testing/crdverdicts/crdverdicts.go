@@ -10,14 +10,15 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/catalog/karpenterversion"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/tree"
 	"github.com/udgen/udgen/internal/testing/sample"
 )
 
-// Path is where the record is kept, as YAML.
-func Path() string {
-	return filepath.Join(sample.Root(), "internal", "input", "karpenter", "testdata", "verdicts.yaml")
+// Path is where the record for one version's CRDs is kept, as YAML.
+func Path(version karpenterversion.Version) string {
+	return filepath.Join(sample.Root(), "internal", "input", "karpenter", "testdata", "verdicts-"+version.String()+".yaml")
 }
 
 // Record is the content of that file.
