@@ -134,8 +134,13 @@ func addFields(fields map[string]kubelet.Type, prefix string, parent reflect.Typ
 func TestFieldTableIsKubeletConfiguration(t *testing.T) {
 	want, got := map[string]kubelet.Type{}, map[string]kubelet.Type{}
 	addFields(want, "", reflect.TypeFor[kubeletconfig.KubeletConfiguration]())
+
+	// Karpenter decides which k8s.io/kubelet this module has. The sweep tries the newer fields on the real kubelets.
+	newerThanModule := []string{"defaultPodSysctls", "memoryReservationPolicy", "tlsCurvePreferences"}
 	for _, field := range kubelet.Fields() {
-		got[field.Name] = field.Type
+		if !slices.Contains(newerThanModule, field.Name) {
+			got[field.Name] = field.Type
+		}
 	}
 	equal(t, "fields", want, got)
 }

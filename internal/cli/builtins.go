@@ -10,15 +10,6 @@ import (
 	"github.com/udgen/udgen/nodegroup"
 )
 
-func (a *app) version() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Example: "  udgen version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { a.printVersion() },
-	}
-}
-
-func (a *app) printVersion() { a.stdout.Printf("udgen %s\n", terminal.Version()) }
-
 func (a *app) schema() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema [nodegroup|config]",

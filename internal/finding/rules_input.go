@@ -188,7 +188,8 @@ dnf install -y jq`},
 		Why: "The field has no effect, so the node does not get what it was meant to set. It is usually misspelt, or indented " +
 			"to the wrong level.\n\n" +
 			"In a NodeGroup this is an error. In Karpenter's and eksctl's kinds it is a warning, because a newer release may " +
-			"have the field, unless the kind has it in another place or, for eksctl, it is a near miss of one.",
+			"have the field. It is an error if the kind has it in another place, if udgen has the CRDs of your Karpenter version, " +
+			"or, for eksctl, if it is a near miss of a field.",
 		Remedy: "Use the name that the hint offers, or move the field to the right level.",
 		Wrong: Example{YAML: al2023Group + `
 taint: ["dedicated=ml:NoSchedule"]`},
@@ -244,7 +245,8 @@ labels:
 		Title: "The API server would refuse a NodePool or EC2NodeClass",
 		Why: "The manifest breaks the schema or a validation rule of Karpenter's CRDs. `kubectl apply` or the GitOps sync " +
 			"fails, and the cluster keeps the old object or has none.\n\n" +
-			"It is an error in `validate`, and a warning in `render`.",
+			"It is an error in `validate`, and a warning in `render`. If Karpenter's version is not known, what only some versions " +
+			"refuse is a warning.",
 		Remedy: "Correct the field that the message names.",
 		Wrong: Example{YAML: karpenterClass + `
   amiSelectorTerms: [{id: ami-0123456789abcdef0}]`},

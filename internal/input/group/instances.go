@@ -18,7 +18,7 @@ import (
 	"github.com/udgen/udgen/userdata"
 )
 
-// CheckInstances only warns of types of both architectures, as a launch may be given others.
+// CheckInstances makes a mix of architectures only a warning, since udgen launch can be given other instance types.
 func (Plain) CheckInstances(r *finding.Report, g *Group) { g.CheckNamedTypes(r, finding.Warning) }
 
 // CheckNamedTypes checks the instance types against the table, the image and maxPods.
