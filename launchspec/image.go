@@ -119,11 +119,10 @@ func (c *checker) checkAlias(place finding.Place, written string) {
 	if c.Unchecked(place, alias.Version) {
 		err = nil
 	}
-	if err == nil {
-		err = c.serves(alias)
-	}
 	if err != nil {
 		c.invalid(place, "%v", err).Hint("correct the alias, or name an image by its ID")
+	} else if err := c.serves(alias); err != nil {
+		c.invalid(place, "%v", err).Hint("move to a family that has one, or name an image by its ID")
 	}
 }
 

@@ -34,47 +34,56 @@ func parseUpgradeTarget(written string) (int, error) {
 type upgradeSummary struct {
 	To     string          `json:"to"`
 	Groups []upgrade.Group `json:"groups"`
-	// ExistingErrors counts those that validate reports without the upgrade, and that may hide new ones.
-	ExistingErrors int `json:"existingErrors"`
+	// These count what validate reports without the upgrade.
+	ExistingErrors   int `json:"existingErrors"`
+	ExistingWarnings int `json:"existingWarnings"`
 }
 
 func (a *app) validateUpgrade(form string, input nodegroup.Input, groups []*group.Group, target int) error {
 	result := upgrade.Check(groups, target)
-	existing, _ := group.Validate(groups, nil)
+	ofToday, _ := group.Validate(groups, nil)
 
-	// What keeps a file from being read is not new, but its groups are missing from the answer.
+	// These are not new, but say what is missing from the answer.
 	unread := lo.Filter(input.Findings, func(f userdata.Finding, _ int) bool {
-		return f.Severity == userdata.Error || f.Code == finding.FileSkipped
+		return f.Severity == userdata.Error || f.Code == finding.FileSkipped || f.Code == finding.ValueUnchecked
 	})
-	all := upgrade.InOrderOfSteps(a.applyValidateFlags(slices.Concat(unread, result.Findings)))
+	unchecked := lo.Filter(ofToday, func(f userdata.Finding, _ int) bool { return f.Code == finding.ValueUnchecked })
+	all := upgrade.InOrderOfSteps(a.applyValidateFlags(slices.Concat(unread, unchecked, result.Findings)))
 
+	existing := present.Tidy(present.OncePerRun(ofToday)).Ignore(a.ignored...)
+	counts := lo.CountValuesBy(existing, func(f userdata.Finding) userdata.Severity { return f.Severity })
 	summary := upgradeSummary{
-		To:             fmt.Sprint("1.", target),
-		Groups:         append([]upgrade.Group{}, result.Groups...),
-		ExistingErrors: lo.CountBy(present.Tidy(existing), func(f userdata.Finding) bool { return f.Severity == userdata.Error }),
+		To:               fmt.Sprint("1.", target),
+		Groups:           append([]upgrade.Group{}, result.Groups...),
+		ExistingErrors:   counts[userdata.Error],
+		ExistingWarnings: counts[userdata.Warning],
 	}
-	return a.printUpgrade(form, all, coverageOf(input, result.Unknown), summary)
+
+	c := coverageOf(input, result.Unknown)
+	if form == "json" {
+		return cmp.Or(writeJSON(a.stdout, validation{Findings: all, coverage: c, Upgrade: &summary}), failIfErrors(all))
+	}
+
+	a.printUpgrade(form, all, summary.Groups)
+	last := "upgrade to " + summary.To + ": " + c.scope() + ": " + c.verdict(tallyOfUpgrade(all, existing))
+	a.stderr.Printf("%s\n", present.Printable(last))
+	return failIfErrors(all)
 }
 
-func (a *app) printUpgrade(form string, all userdata.Findings, c coverage, summary upgradeSummary) error {
-	if form == "json" {
-		result := validation{Findings: all, coverage: c, Upgrade: &summary}
-		return cmp.Or(writeJSON(a.stdout, result), failIfErrors(all))
+// tallyOfUpgrade keeps a run from being called ok while it leaves out a finding, which may hide a new one or get worse.
+func tallyOfUpgrade(printed, existing userdata.Findings) string {
+	if tally(existing) == "" {
+		return tally(printed)
 	}
+	return cmp.Or(tally(printed), "nothing new") + "; validate without --upgrade-to finds " + tally(existing)
+}
 
+func (a *app) printUpgrade(form string, all userdata.Findings, groups []upgrade.Group) {
 	a.printFindings(form, all)
-	if len(a.forPeople(all)) > 0 && len(summary.Groups) > 0 {
+	if len(a.forPeople(all)) > 0 && len(groups) > 0 {
 		a.stdout.Printf("\n")
 	}
-	a.stdout.Printf("%s", replacements(summary.Groups))
-
-	found := tally(all)
-	if summary.ExistingErrors > 0 {
-		found = fmt.Sprintf("%s, but validate without --upgrade-to finds %s, which may hide more",
-			cmp.Or(found, "nothing new"), count(summary.ExistingErrors, "error"))
-	}
-	a.stderr.Printf("%s\n", present.Printable("upgrade to "+summary.To+": "+c.scope()+": "+c.verdict(found)))
-	return failIfErrors(all)
+	a.stdout.Printf("%s", replacements(groups))
 }
 
 // replacements lists the groups under what becomes of their nodes, and says each reason once.

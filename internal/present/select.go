@@ -15,15 +15,20 @@ import (
 // Each file's findings are ordered by position, and files keep the order of their first finding.
 func Tidy(all userdata.Findings) userdata.Findings {
 	type identity struct {
-		file, message, related string
-		line, column           int
+		file, message, related, beginsAt string
+		line, column                     int
+		// One line may be an error for one group, and a warning for another.
+		severity userdata.Severity
 	}
 
 	tidy := userdata.Findings{}
 	positions := map[identity]int{}
 	rankOfFile := map[string]int{}
 	for _, f := range all {
-		id := identity{file: f.File, message: f.Message, related: fmt.Sprint(f.Related), line: f.Line, column: f.Column}
+		id := identity{
+			file: f.File, line: f.Line, column: f.Column,
+			message: f.Message, related: fmt.Sprint(f.Related), beginsAt: f.BeginsAt, severity: f.Severity,
+		}
 		if i, isRepeat := positions[id]; isRepeat {
 			tidy[i].Inputs = append(tidy[i].Inputs, lo.Without(f.Inputs, tidy[i].Inputs...)...)
 			continue

@@ -67,17 +67,22 @@ func (Plain) ApplyUpgrade(g *Group) {
 	version := g.Config.Cluster.KubernetesVersion
 	images := g.imagesAsWritten()
 
+	g.keepsKubelet = len(images) > 0 && lo.EveryBy(images, func(image instances.Image) bool { return image.KeepsKubelet(version) })
+
 	g.Launch.AMI = slices.Clone(g.Launch.AMI)
 	for i, image := range images {
 		if selector := &g.Launch.AMI[i]; image.Follows(version) {
 			selector.Name = g.upgrade.RaiseName(selector.Name, image.Version)
 			selector.SSMParameter = g.upgrade.RaiseName(selector.SSMParameter, image.Version)
-		} else if _, showsVersion := image.Minor(); showsVersion {
-			g.keepsKubelet = true
 		}
 	}
 
 	g.Config.Cluster.KubernetesVersion = g.upgrade.Raise(version)
+
+	// The line with today's version is not at fault for what the new one lacks, and may be that of many groups.
+	atFamily := g.originOf([]string{"family"})
+	atFamily.path = []string{"cluster", "kubernetesVersion"}
+	g.origins = append(slices.Clip(g.origins), atFamily)
 }
 
 // KubeletVersion is the cluster's version, unless the names of all the images show one older version.
@@ -98,18 +103,13 @@ func (g *Group) imagesAsWritten() []instances.Image {
 	return images
 }
 
-// ImageOnUpgrade is what an upgrade of the cluster does to nodes whose image is one of the group's own choosing.
-// ofNewImage is what a new image does to them.
+// ImageOnUpgrade is what an upgrade of the cluster does to the nodes through their image. ofNewImage is what another image does.
 func (g *Group) ImageOnUpgrade(ofNewImage change.Effect) change.Effect {
-	images := g.imagesAsWritten()
-	follows := func(image instances.Image) bool { return image.Follows(g.Config.Cluster.KubernetesVersion) }
-
-	switch {
-	case g.HasAlias() || len(images) == 0:
+	if g.HasAlias() || len(g.Launch.AMI) == 0 {
 		return ofNewImage
-	case lo.SomeBy(images, follows):
-		return instances.OfFollowingName(ofNewImage)
-	default:
-		return instances.OfPinnedImage(images[0])
 	}
+
+	return change.Strongest(lo.Map(g.imagesAsWritten(), func(image instances.Image, i int) change.Effect {
+		return image.OnUpgrade(g.Launch.AMI[i].ID, g.Config.Cluster.KubernetesVersion, ofNewImage)
+	}))
 }

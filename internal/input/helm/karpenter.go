@@ -23,7 +23,7 @@ func surveyKarpenter(run *load.Run, files []*manifest.File) {
 	documents := lo.FlatMap(files, func(file *manifest.File, _ int) []*manifest.Document { return file.AllDocuments() })
 
 	run.AddKarpenters(func() []load.Installation {
-		return slices.Concat(karpentersOfManifests(documents), karpentersOfListings(run), karpentersOfTemplates(run))
+		return slices.Concat(karpentersOfManifests(documents), karpentersOfListings(run), karpentersOfTemplates(run), karpentersOfModules(run))
 	})
 }
 
@@ -167,7 +167,8 @@ func patchesOfKarpenter(file *manifest.File, kustomization *tree.Node) []load.In
 
 			mayBeForKarpenter := strings.Contains(written, "karpenter") || (target == "" && strings.Contains(file.Name, "karpenter"))
 			maySetVersion := patch.Get("path") != nil || fieldWithVersion().MatchString(strings.ReplaceAll(written, `\n`, " "))
-			if mayBeForKarpenter && maySetVersion && kindWithVersion().MatchString(written) {
+			isForAnyKind := target != "" && patch.Get("target", "kind") == nil
+			if mayBeForKarpenter && maySetVersion && (isForAnyKind || kindWithVersion().MatchString(written)) {
 				found = append(found, load.Installation{At: file.At(patch)})
 			}
 		}
@@ -181,6 +182,24 @@ func karpentersOfTemplates(run *load.Run) []load.Installation {
 	for _, name := range run.Unparsed() {
 		if content, _ := run.ReadBytes(name); strings.Contains(content, "ecr.aws/karpenter") { // a file that cannot be read names nothing
 			found = append(found, load.Installation{At: finding.WholeFile(name)})
+		}
+	}
+	return found
+}
+
+var enablesKarpenter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*enable_karpenter\s*=\s*(\S+)`) })
+
+// karpentersOfModules finds the calls of a module such as eks-blueprints-addons, which installs a version that udgen cannot see.
+func karpentersOfModules(run *load.Run) []load.Installation {
+	var found []load.Installation
+	for _, e := range run.Listed() {
+		if filepath.Ext(e.Path) != ".tf" {
+			continue
+		}
+
+		content, _ := run.ReadBytes(e.Path) // a file that cannot be read names nothing
+		if match := enablesKarpenter().FindStringSubmatch(content); match != nil && match[1] != "false" {
+			found = append(found, load.Installation{At: finding.WholeFile(e.Path)})
 		}
 	}
 	return found

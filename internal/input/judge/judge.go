@@ -77,13 +77,11 @@ func Check(g *group.Group, nodes Nodes) userdata.Result {
 	now := before.after(g.Upgrade())
 
 	image := nodes.namedImage()
-	_, showsVersion := image.Minor()
-	follows := image.Follows(before.controlPlane)
-	if follows {
+	if image.Follows(before.controlPlane) {
 		nodes.ImageName = g.Upgrade().RaiseName(cmp.Or(nodes.ImageName, nodes.imagePath()), image.Version)
 	}
 
-	r := g.Report().Within(g.Upgrade().Context(showsVersion && !follows)).Within(nodes.Context)
+	r := g.Report().Within(g.Upgrade().Context(image.KeepsKubelet(before.controlPlane))).Within(nodes.Context)
 	j := judge{Nodes: nodes, Report: r, group: g, host: nodes.Host()}
 	j.host.KubernetesVersion = now.kubelet
 	j.ControlPlaneVersion = now.controlPlane

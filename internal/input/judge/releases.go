@@ -48,7 +48,16 @@ func (j judge) checkReleaseVersion() {
 	if picked := family.Of(j.familyThatEKSPicks()); pin.Release(picked) != "" {
 		f = picked
 	}
-	pin.Check(j.Report, f, j.host.KubernetesVersion)
+	pin.Check(j.Within(finding.Context{Severity: j.severityOfPin}), f, j.host.KubernetesVersion)
+}
+
+// severityOfPin is less sure in an upgrade of a pin that is written elsewhere than its attribute, as that may go by the version.
+func (j judge) severityOfPin(usual finding.Severity, _ finding.Code, at finding.Place) finding.Severity {
+	isWrittenElsewhere := at.String() != j.Managed.Get("release_version").KeyAt.String()
+	if usual == finding.Error && j.group.Upgrade() != 0 && isWrittenElsewhere {
+		return finding.Warning
+	}
+	return usual
 }
 
 // LatestRelease names the hole for a release that the tool asks AWS for.

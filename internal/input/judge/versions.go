@@ -58,14 +58,20 @@ func (n Nodes) imagePath() string {
 	return strings.TrimPrefix(n.Template.Get("image_id").String(), "resolve:ssm:")
 }
 
-// checkSkew is for a managed group with a version of its own. In an upgrade, one that is the cluster's now is taken to follow it.
-func (j judge) checkSkew(before versions) {
-	own := j.Managed.Get("version")
-	if own == nil || own.Text != before.group || before.group == before.controlPlane {
-		return
+// ownVersion is the version by which EKS or the tool picks the image. It is nil for a group that names its image.
+func (n Nodes) ownVersion() *attribute.Value {
+	if n.AMIType != nil {
+		return n.Version
 	}
+	return n.Managed.Get("version")
+}
 
-	if minor, isKnown := kubelet.Minor(own.Text); isKnown {
+// checkSkew takes a group that has the cluster's version now to follow it in an upgrade, and any other to stay as it is.
+func (j judge) checkSkew(before versions) {
+	own := j.ownVersion()
+	minor, isKnown := kubelet.Minor(own.String())
+
+	if isKnown && own.Text != before.controlPlane && own.Text == before.group { // which a flag may have replaced
 		instances.CheckSkew(j.Report, own.At, "node group", minor, j.ControlPlaneVersion)
 	}
 }
@@ -81,19 +87,19 @@ type Rollout struct {
 // OnUpgrade is what an upgrade of the cluster does to running nodes.
 func (b *Base) OnUpgrade(rollout Rollout) change.Effect {
 	n := b.nodes
-	image := n.namedImage()
+	hasOwnVersion := rollout.ClusterVersion != nil && !isSameValue(n.ownVersion(), rollout.ClusterVersion)
 
 	switch {
 	case n.Managed != nil && !n.hasKnownImage():
 		return n.ofManagedVersion(rollout.ClusterVersion)
 	case !n.namesImage():
 		return change.MayReplace("what uses the launch template is not in the input")
+	case n.AMIType != nil && hasOwnVersion:
+		return change.Stays("they keep their kubelet until you change the group's own version")
 	case n.AMIType != nil:
 		return rollout.OfNewImage
-	case image.Follows(b.versions.controlPlane):
-		return instances.OfFollowingName(rollout.OfNewImage)
 	default:
-		return instances.OfPinnedImage(image)
+		return n.namedImage().OnUpgrade(n.Template.Get("image_id").String(), b.versions.controlPlane, rollout.OfNewImage)
 	}
 }
 
@@ -101,18 +107,20 @@ func (n Nodes) ofManagedVersion(ofCluster *attribute.Value) change.Effect {
 	own, field := n.Managed.Get("version"), n.spell("version")
 
 	switch {
-	case !own.HasContent():
-		return change.Stays("the node group has no " + field + ", so they keep their kubelet until you update it")
 	case isSameValue(own, ofCluster):
 		return change.Replaces("EKS updates them, as the node group has the cluster's " + field)
+	case own.HasContent():
+		return change.MayReplace("EKS updates them when the node group's " + field + " changes")
+	case n.Managed.Get("release_version").HasContent():
+		return change.MayReplace("EKS updates them when the node group's " + n.spell("release_version") + " changes")
 	default:
-		return change.MayReplace("EKS updates them when you change the node group's own " + field)
+		return change.Stays("the node group has no " + field + ", so they keep their kubelet until you update it")
 	}
 }
 
 // isSameValue reports whether one edit changes both.
 func isSameValue(a, b *attribute.Value) bool {
-	if b == nil || a.Text != b.Text {
+	if a == nil || b == nil || a.Text != b.Text {
 		return false
 	}
 

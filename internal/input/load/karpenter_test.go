@@ -94,6 +94,13 @@ func TestTheVersionThatARepositoryShows(t *testing.T) {
 		"a semver over its tag":  {expect.Files{"source.yaml": ociRepository(`tag: 1.15.2, semver: ">=1.0.0"`)}, ""},
 		"a patch of its values":  {patched("/spec/values/replicas"), "1.15"},
 		"a patch of its version": {patched("/spec/chart/spec/version"), ""},
+		"a patch of any kind":    {patched("/spec/chart/spec/version").Replacing("kind: HelmRelease, name", "name"), ""},
+		"a module that installs another": {
+			flux.With(expect.Files{"addons.tf": "module \"addons\" {\n  source = \"a/b/aws\"\n  enable_karpenter = true\n}\n"}), "",
+		},
+		"a module that does not": {
+			flux.With(expect.Files{"addons.tf": "module \"addons\" {\n  source = \"a/b/aws\"\n  enable_karpenter = false\n}\n"}), "1.15",
+		},
 		"a patch in a file": {
 			flux.With(expect.Files{"p.yaml": ofFlux("helm", "HelmRelease", "chart: {spec: {version: 1.16.0}}")}), "",
 		},

@@ -34,7 +34,7 @@ func Blocks(t *testing.T, page, language string) (blocks []string) {
 // unless its comment says "exits N". It returns how many it ran.
 func Run(t *testing.T, page string, environment ...string) int {
 	folder := t.TempDir()
-	for _, name := range []string{"examples", "testdata/repository", "testdata/terraform", "testdata/cloudformation", "testdata/gitops"} {
+	for _, name := range copied {
 		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join(sample.Root(), name))); err != nil {
 			t.Fatal(err)
 		}
@@ -57,4 +57,9 @@ func Run(t *testing.T, page string, environment ...string) int {
 		}
 	}
 	return len(steps)
+}
+
+// copied are the folders of the checkout that the manual's commands may use.
+var copied = []string{
+	"examples", "testdata/repository", "testdata/terraform", "testdata/cloudformation", "testdata/gitops", "testdata/upgrade",
 }

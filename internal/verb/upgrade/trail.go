@@ -11,32 +11,44 @@ import (
 
 // trail follows a group's findings from each version to the next.
 type trail struct {
-	// current are those of the last version. One that was there from the start has no BeginsAt.
-	current userdata.Findings
-	// begun are all that have been new at some version, as they were worded then.
+	// current are those of the last version.
+	current []followed
+	// begun are all that have been new at some version.
 	begun userdata.Findings
+}
+
+// followed is a finding of some version.
+type followed struct {
+	userdata.Finding
+	// asBegun is how it was worded when it was new. It is nil for one that was there from the start.
+	asBegun *userdata.Finding
+}
+
+func startTrail(baseline userdata.Findings) *trail {
+	return &trail{current: lo.Map(baseline, func(f userdata.Finding, _ int) followed { return followed{Finding: f} })}
 }
 
 // advance takes the findings of the next version.
 func (t *trail) advance(next userdata.Findings, version string) {
-	next = slices.Clone(next)
 	earlier := counterparts(t.current, next)
 
-	for i := range next {
-		if before, wasThere := earlier[i]; wasThere && !isWorse(next[i].Severity, before.Severity) {
-			next[i].BeginsAt = before.BeginsAt
-			continue
-		}
+	t.current = nil
+	for i, f := range next {
+		before, wasThere := earlier[i]
+		asBegun := before.asBegun
 
-		next[i].BeginsAt = version
-		t.begun = append(t.begun, next[i])
+		if !wasThere || isWorse(f.Severity, before.Severity) {
+			f.BeginsAt = version
+			asBegun = &f
+			t.begun = append(t.begun, f)
+		}
+		t.current = append(t.current, followed{Finding: f, asBegun: asBegun})
 	}
-	t.current = next
 }
 
-// stillThere are the findings of the last version that were not there from the start.
+// stillThere are those that have begun, and that the last version has too.
 func (t *trail) stillThere() userdata.Findings {
-	return lo.Filter(t.current, func(f userdata.Finding, _ int) bool { return f.BeginsAt != "" })
+	return lo.FilterMap(t.current, func(f followed, _ int) (userdata.Finding, bool) { return lo.FromPtr(f.asBegun), f.asBegun != nil })
 }
 
 // site is what a finding keeps from one version to the next. Its message may name the version.
@@ -51,14 +63,14 @@ func siteOf(f userdata.Finding) site {
 
 // counterparts maps the index of each finding in next to the one that it continues, if there is one.
 // Of several at one site, such as the flags in one string, those that are worded alike are paired first.
-func counterparts(before, next userdata.Findings) map[int]userdata.Finding {
-	unpaired := lo.GroupBy(before, siteOf)
-	paired := map[int]userdata.Finding{}
+func counterparts(before []followed, next userdata.Findings) map[int]followed {
+	unpaired := lo.GroupBy(before, func(f followed) site { return siteOf(f.Finding) })
+	paired := map[int]followed{}
 
 	for _, needsSameWords := range []bool{true, false} {
 		for i, f := range next {
 			candidates := unpaired[siteOf(f)]
-			at := slices.IndexFunc(candidates, func(old userdata.Finding) bool { return !needsSameWords || old.Message == f.Message })
+			at := slices.IndexFunc(candidates, func(old followed) bool { return !needsSameWords || old.Message == f.Message })
 			if at < 0 || lo.HasKey(paired, i) {
 				continue
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/family"
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/format/kubelet"
 	"github.com/udgen/udgen/internal/input/change"
@@ -55,16 +56,16 @@ func Check(groups []*group.Group, target int) Result {
 func checkGroup(g *group.Group, target int) Result {
 	current, isKnown := kubelet.Minor(g.Source().KubeletVersion(g))
 
-	first := current
+	baseline := g.After(group.Upgrade(current)).Check(group.Validating)
+	steps := startTrail(baseline.Findings)
+	unknown := baseline.Unknown
+
+	first := current + 1
 	if !isKnown {
 		first = min(kubelet.FirstMinor, target)
 	}
 
-	baseline := g.After(group.Upgrade(first)).Check(group.Validating)
-	steps := trail{current: baseline.Findings}
-	unknown := baseline.Unknown
-
-	for minor := first + 1; minor <= target; minor++ {
+	for minor := first; minor <= target; minor++ {
 		checked := g.After(group.Upgrade(minor)).Check(group.Validating)
 		steps.advance(checked.Findings, versionOf(minor))
 		unknown = append(unknown, checked.Unknown...)
@@ -85,6 +86,14 @@ func effectOnNodes(g *group.Group, target int) change.Effect {
 		return change.Stays("they are on " + versionOf(current) + " already")
 	}
 
+	effect := effectOfTool(g)
+	if f := family.Of(g.Config.Family); effect.Verdict == change.Yes && f.EndsBefore(target) {
+		return change.Stays("EKS has no " + f.Name + " image for them after " + versionOf(f.LastMinor))
+	}
+	return effect
+}
+
+func effectOfTool(g *group.Group) change.Effect {
 	if rollout := g.Source().Rollout(); rollout != nil {
 		return rollout.OnUpgrade(g)
 	}

@@ -62,6 +62,17 @@ func managed(attributes string) expect.Files {
   ` + attributes + "\n}\n")
 }
 
+// module has a self-managed group, with its inputs on line 12.
+func module(inputs string) expect.Files {
+	return terraform(`module "eks" {
+  source             = "terraform-aws-modules/eks/aws"
+  version            = "~> 21.0"
+  name               = "other"
+  kubernetes_version = var.v
+  self_managed_node_groups = {
+    web = { ` + inputs + " }\n  }\n}\n")
+}
+
 // selfManaged has its image on line 7, and on line 17 a flag that 1.37 removed.
 func selfManaged(image, scaling string) expect.Files {
 	return terraform(`resource "aws_launch_template" "web" {
@@ -151,6 +162,10 @@ func TestWhatIsNew(t *testing.T) {
 			"no version: only what holds at the target", nodeGroup("", "kubelet: {featureGates: {SidecarContainers: false}}"), 37,
 			"1.37 error kubelet-removed:5,  note version-unknown:0",
 		},
+		{
+			"no version: what the oldest refuses too", nodeGroup("", "kubeletFlags: [--container-runtime=remote]"), 37,
+			"1.29 error kubelet-removed:5,  note version-unknown:0",
+		},
 
 		{"an image that falls behind", nodeGroup("1.33", "launch: {ami: "+imageOf33+"}"), 37, "1.37 warning version-skew:5"},
 		{"an image that is not yet too old", nodeGroup("1.33", "launch: {ami: "+imageOf33+"}"), 36, ""},
@@ -169,6 +184,8 @@ func TestWhatIsNew(t *testing.T) {
 		{"a pinned release", class("1.34", "amiSelectorTerms: [{alias: al2023@v20260114}]"), 37, "1.36 error image-mismatch:8"},
 
 		{"Terraform: a pinned release", managed(`release_version = "1.33.0-20250620"`), 35, "1.34 error image-mismatch:8"},
+		{"Terraform: one that goes by the version", managed(`release_version = "${var.v}.0-20260701"`), 34, "1.34 warning image-mismatch:1"},
+		{"Terraform: a module's group that is behind", module(`kubernetes_version = "1.31"`), 36, "1.35 warning version-skew:12"},
 		{"Terraform: an AL2 image of the user's own", ownAL2InTerraform, 35, "1.35 warning depends-on-node:7"},
 		{"Terraform: an image by its ID", selfManaged("ami-0123456789abcdef0", ""), 37, "1.37 error kubelet-removed:17"},
 		{"Terraform: a path that follows the cluster", selfManaged(ssmPath("${var.v}"), ""), 37, "1.37 error kubelet-removed:17"},
@@ -208,6 +225,11 @@ func TestWhichNodesAreReplaced(t *testing.T) {
 		{"one with an image's ID", nodeGroup("1.34", "launch: {ami: ami-0123456789abcdef0}"), "no: they keep their kubelet"},
 		{"one for a managed group", nodeGroup("1.34", "target: eks-fragment"), "maybe: EKS updates them"},
 
+		{"one whose family ends", nodeGroup("1.32", "").Replacing("AL2023", "AL2"), "no: EKS has no AL2 image for them after 1.32"},
+		{"one whose name shows no version", nodeGroup("1.34", "launch: {ami: our-nodes-*}"), "maybe: udgen cannot tell"},
+		{"a name on a line of its own", nodeGroup("1.33", "launch:\n  ami: >-\n    "+imageOf33), "no: they keep kubelet 1.33"},
+		{"a variable beside a comment", nodeGroup("1.33", "launch:\n  ami: bottlerocket-aws-k8s-${V}-* # 1.33"), "maybe: the image's name"},
+
 		{"an alias", class("1.34", "amiSelectorTerms: [{alias: al2023@latest}]"), "yes: Karpenter drifts them"},
 		{"a name", class("1.33", "amiFamily: AL2023\n  amiSelectorTerms: [{name: "+imageOf33+"}]"), "no: they keep kubelet 1.33"},
 		{
@@ -220,7 +242,10 @@ func TestWhichNodesAreReplaced(t *testing.T) {
 		},
 
 		{"a managed group with the cluster's version", managed("version = aws_eks_cluster.prod.version"), "yes: EKS updates them"},
-		{"one with its own", managed(`version = "1.33"`), "maybe: EKS updates them when you change"},
+		{"one with its own", managed(`version = "1.33"`), "maybe: EKS updates them when the node group's version"},
+		{"one whose release is looked up", managed("release_version = data.aws_ssm_parameter.release.value"), "maybe: EKS updates them when"},
+		{"a module's self-managed group", module(""), "yes: the launch template changes"},
+		{"one with its own version", module(`kubernetes_version = "1.31"`), "no: they keep their kubelet"},
 		{"one with none", managed(""), "no: the node group has no version"},
 		{"one that ignores it", managed("version = var.v\nlifecycle { ignore_changes = [version] }"), "no: ignore_changes"},
 		{"an Auto Scaling group with a refresh", selfManaged(ssmPath("${var.v}"), refresh), "maybe: the image's name"},
@@ -231,6 +256,7 @@ func TestWhichNodesAreReplaced(t *testing.T) {
 		{"a stack's group with none", stack("NodegroupName: web"), "no: the node group has no Version"},
 
 		{"eksctl's managed group", eksctl("managedNodeGroups", "minSize: 1"), "maybe: eksctl upgrade nodegroup"},
+		{"one with an image", eksctl("managedNodeGroups", "ami: ami-0123456789abcdef0"), "no: EKS does not upgrade"},
 		{"eksctl's own", eksctl("nodeGroups", "minSize: 1"), "no: eksctl does not upgrade"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
