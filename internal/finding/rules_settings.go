@@ -275,7 +275,8 @@ startupTaints: ["node.cilium.io/agent-not-ready=true:NoExecute"]`},
 			"contradicts another. The node never joins.\n\n" +
 			"Defaults count too. `imageGCLowThresholdPercent` is 80 unless you set it, so a high threshold of 80 or less is " +
 			"fatal on its own. From Kubernetes 1.35 on kubelet also exits on cgroup v1, unless `failCgroupV1` is false.\n\n" +
-			"Karpenter 1.15 checks an EC2NodeClass's `spec.kubelet` itself. With a fault there, the class is not ready and no node is launched.",
+			"Karpenter 1.15 checks an EC2NodeClass's `spec.kubelet` itself. With a fault there, the class is not ready " +
+			"and no node is launched.",
 		Remedy: "Correct the value, or set the other field that the hint names.",
 		Wrong: Example{YAML: al2023Group + `
 kubelet:

@@ -61,3 +61,6 @@
 - reason: Kubelet skips the address and joins, so its pods have no DNS.
   refused: true
   cases: ["clusterDNS: [misspelt]"]
+- reason: A kubelet before 1.36 ignores the field whatever its type, and a later one refuses this.
+  refused: true
+  cases: ["tlsCurvePreferences: [X25519]"]

@@ -147,7 +147,11 @@ func TestFieldsAndRulesOfRecentVersions(t *testing.T) {
 		{Wrong: "defaultPodSysctls: {net.a: '1'} # 1.37", Says: "DefaultPodSysctls", Right: "defaultPodSysctls: {net.a: '1'}" + gate},
 		{Wrong: "defaultPodSysctls: {vm.a: '1'}" + gate, Says: "not a namespaced", Right: "defaultPodSysctls: {user.a: '1'}" + gate},
 		{Wrong: "defaultPodSysctls: {'net.*': '1'}" + gate, Says: "no pattern", Right: "defaultPodSysctls: {net.b: '1'}" + gate},
-		{Wrong: "defaultPodSysctls: {net.a: '1'}" + gate + " Windows2022", Says: "Windows", Right: "defaultPodSysctls: {net.c: '1'}" + gate},
+		{
+			Wrong: "defaultPodSysctls: {net.a: '1'}" + gate + " Windows2022",
+			Says:  "not supported on Windows",
+			Right: "defaultPodSysctls: {net.a: '1'}" + gate,
+		},
 	})
 }
 

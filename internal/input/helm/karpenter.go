@@ -23,7 +23,9 @@ func surveyKarpenter(run *load.Run, files []*manifest.File) {
 	documents := lo.FlatMap(files, func(file *manifest.File, _ int) []*manifest.Document { return file.AllDocuments() })
 
 	run.AddKarpenters(func() []load.Installation {
-		return slices.Concat(karpentersOfManifests(documents), karpentersOfListings(run), karpentersOfTemplates(run), karpentersOfModules(run))
+		return slices.Concat(
+			karpentersOfManifests(documents), karpentersOfListings(run), karpentersOfTemplates(run), karpentersOfModules(run),
+		)
 	})
 }
 

@@ -69,7 +69,8 @@ func CheckSkew(r *finding.Report, at finding.Place, what string, own int, ofClus
 func CheckRoot(r *finding.Report, images []Image, devices []finding.Value) {
 	root := lo.FirstOrEmpty(images).Root
 	mayBeRoot := func(device finding.Value) bool { return device.Text == root || text.HasHole(device.Text) }
-	if root == "" || lo.SomeBy(images, func(image Image) bool { return image.Root != root }) || lo.SomeBy(devices, mayBeRoot) {
+	isRootKnown := root != "" && lo.EveryBy(images, func(image Image) bool { return image.Root == root })
+	if !isRootKnown || lo.SomeBy(devices, mayBeRoot) {
 		return
 	}
 

@@ -133,7 +133,10 @@ func (j judge) checkDrivers(named []instances.Named, image instances.Image, node
 		return one.Arch == image.Arch && slices.Equal(one.Values(instancetype.GPUMakerLabel), []string{"nvidia"})
 	}
 	isInAMIType := func(word string) bool { return strings.Contains(j.Managed.Get("ami_type").String(), word) }
-	if len(named) == 0 || !lo.EveryBy(named, hasNVIDIA) || lo.SomeBy([]string{"NVIDIA", "GPU", "WINDOWS"}, isInAMIType) {
+
+	allHaveGPUs := len(named) > 0 && lo.EveryBy(named, hasNVIDIA)
+	mayHaveDriver := lo.SomeBy([]string{"NVIDIA", "GPU", "WINDOWS"}, isInAMIType)
+	if !allHaveGPUs || mayHaveDriver {
 		return
 	}
 
@@ -162,9 +165,7 @@ func (j judge) checkOwnImage(named []instances.Named, node userdata.Node) {
 	}
 
 	if j.hasOwnImage() && !image.IsForEKS {
-		config := j.group.Config
-		config.UserData = lo.Map(node.Scripts, func(s userdata.Script, _ int) userdata.Document { return userdata.Document{Content: s.Content} })
-		instances.CheckCgroups(j.Report, id.At, config)
+		j.checkCgroups(id.At, node)
 	}
 
 	image.CheckVersion(j.Report, j.ControlPlaneVersion)
@@ -176,6 +177,14 @@ func (j judge) checkOwnImage(named []instances.Named, node userdata.Node) {
 	} else {
 		instances.CheckArch(j.Report, finding.Warning, named, image, "use an image and instance types of one architecture")
 	}
+}
+
+func (j judge) checkCgroups(at finding.Place, node userdata.Node) {
+	config := j.group.Config
+	for _, script := range node.Scripts {
+		config.UserData = append(config.UserData, userdata.Document{Content: script.Content})
+	}
+	instances.CheckCgroups(j.Report, at, config)
 }
 
 // checkFamilyOf compares an image with the family that the user data is written for.

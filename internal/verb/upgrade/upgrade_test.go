@@ -173,7 +173,10 @@ func TestWhatIsNew(t *testing.T) {
 			"a pinned image, whose kubelet fails only when that is changed",
 			nodeGroup("1.35", "launch: {ami: "+imageOf33+"}\nkubeletFlags: ["+removedIn35+"]"), 36, "1.35 warning kubelet-removed:6",
 		},
-		{"a name with the version in a variable", nodeGroup("1.33", "launch:\n  ami: amazon-eks-node-al2023-x86_64-standard-${V}-*"), 37, ""},
+		{
+			"a name with the version in a variable",
+			nodeGroup("1.33", "launch:\n  ami: amazon-eks-node-al2023-x86_64-standard-${V}-*"), 37, "",
+		},
 
 		{"the end of AL2", class("1.31", "amiSelectorTerms: [{alias: al2@latest}]"), 34, "1.33 error launch-invalid:8"},
 		{"AL2 before its end", class("1.31", "amiSelectorTerms: [{alias: al2@latest}]"), 32, ""},
@@ -184,7 +187,10 @@ func TestWhatIsNew(t *testing.T) {
 		{"a pinned release", class("1.34", "amiSelectorTerms: [{alias: al2023@v20260114}]"), 37, "1.36 error image-mismatch:8"},
 
 		{"Terraform: a pinned release", managed(`release_version = "1.33.0-20250620"`), 35, "1.34 error image-mismatch:8"},
-		{"Terraform: one that goes by the version", managed(`release_version = "${var.v}.0-20260701"`), 34, "1.34 warning image-mismatch:1"},
+		{
+			"Terraform: one that goes by the version",
+			managed(`release_version = "${var.v}.0-20260701"`), 34, "1.34 warning image-mismatch:1",
+		},
 		{"Terraform: a module's group that is behind", module(`kubernetes_version = "1.31"`), 36, "1.35 warning version-skew:12"},
 		{"Terraform: an AL2 image of the user's own", ownAL2InTerraform, 35, "1.35 warning depends-on-node:7"},
 		{"Terraform: an image by its ID", selfManaged("ami-0123456789abcdef0", ""), 37, "1.37 error kubelet-removed:17"},
@@ -243,7 +249,10 @@ func TestWhichNodesAreReplaced(t *testing.T) {
 
 		{"a managed group with the cluster's version", managed("version = aws_eks_cluster.prod.version"), "yes: EKS updates them"},
 		{"one with its own", managed(`version = "1.33"`), "maybe: EKS updates them when the node group's version"},
-		{"one whose release is looked up", managed("release_version = data.aws_ssm_parameter.release.value"), "maybe: EKS updates them when"},
+		{
+			"one whose release is looked up",
+			managed("release_version = data.aws_ssm_parameter.release.value"), "maybe: EKS updates them when",
+		},
 		{"a module's self-managed group", module(""), "yes: the launch template changes"},
 		{"one with its own version", module(`kubernetes_version = "1.31"`), "no: they keep their kubelet"},
 		{"one with none", managed(""), "no: the node group has no version"},
