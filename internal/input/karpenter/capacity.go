@@ -21,13 +21,13 @@ const (
 
 // memoryOf is what Karpenter expects a type to have, in bytes, with its default VM_MEMORY_OVERHEAD_PERCENT.
 func memoryOf(t *instancetype.Type) float64 {
-	const share, keptByGraviton = 0.075, 64
+	const shareKeptByVM, keptByGraviton = 0.075, 64
 
 	mebibytes := float64(t.MemoryMiB)
 	if t.Arch == instancetype.ARM64 {
 		mebibytes -= keptByGraviton
 	}
-	return (mebibytes - math.Ceil(mebibytes*share)) * mebibyte
+	return (mebibytes - math.Ceil(mebibytes*shareKeptByVM)) * mebibyte
 }
 
 // podsOf is the number that the node will offer.
@@ -120,7 +120,9 @@ func (s *selection) sieveOfMemory() sieve {
 		if followsMaxPods {
 			pods = s.podsOf(t)
 		}
-		return memory.total(memoryOf(t), float64(perPod*pods+base), evictionDefault) <= memoryOf(t)
+
+		capacity := memoryOf(t)
+		return memory.total(capacity, float64(perPod*pods+base), evictionDefault) <= capacity
 	}
 
 	written := cmp.Or(memory.kube, memory.system, memory.eviction, s.classSpec.Get("kubelet", "maxPods"), s.classSpec)

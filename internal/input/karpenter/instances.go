@@ -65,7 +65,7 @@ func (s *Source) UsableTypes(g *group.Group) *instancetype.Set {
 }
 
 func (s *selection) usableTypes() *instancetype.Set {
-	usable := sift(slices.Concat(s.sieves(), s.sievesOfLimits(func(most float64) bool { return most == 0 })))
+	usable := sift(slices.Concat(s.sieves(), s.sievesOfLimits(isZeroLimit)))
 
 	// With any of these faults Karpenter skips the pool.
 	var faults, values finding.Report

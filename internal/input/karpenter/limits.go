@@ -41,7 +41,10 @@ func (s *selection) limits() []*tree.Node {
 	return asSubmitted(s.pool.Root.Get("spec", "limits")).Entries()
 }
 
-// sievesOfLimits leave out the types of which even one would pass a limit.
+func isZeroLimit(most float64) bool    { return most == 0 }
+func isNonZeroLimit(most float64) bool { return most != 0 }
+
+// sievesOfLimits leave out the types of which even one would pass a limit. They are for the limits that count.
 func (s *selection) sievesOfLimits(counts func(most float64) bool) (sieves []sieve) {
 	for _, limit := range s.limits() {
 		capacityOf := capacities[limit.Key]

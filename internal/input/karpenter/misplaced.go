@@ -49,12 +49,14 @@ func homeOf(kind, field string) string {
 
 // unknownField records a field that the CRD does not have. One that it has elsewhere is no new field, but a mistake.
 func (c crdChecker) unknownField(kind string, field *tree.Node, message, hint string) {
-	home := homeOf(kind, field.Key)
-	if home == "" {
+	if home := homeOf(kind, field.Key); home != "" {
+		c.misplacedField(field, home)
+	} else {
 		c.record(dropped, field, message, hint)
-		return
 	}
+}
 
+func (c crdChecker) misplacedField(field *tree.Node, home string) {
 	if c.release.isFuture() {
 		c.record(dropped, field, field.Key+" is not a field here, unless it is a new one", "move it to "+home)
 		return
@@ -66,8 +68,12 @@ func (c crdChecker) unknownField(kind string, field *tree.Node, message, hint st
 func (c crdChecker) besideSpec(kind string, root *tree.Node) {
 	for _, field := range root.Entries() {
 		isOwn := slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, field.Key)
-		if !isOwn && !field.IsEmpty() && homeOf(kind, field.Key) != "" {
-			c.unknownField(kind, field, "", "")
+		if isOwn || field.IsEmpty() {
+			continue
+		}
+
+		if home := homeOf(kind, field.Key); home != "" {
+			c.misplacedField(field, home)
 		}
 	}
 }

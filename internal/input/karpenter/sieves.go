@@ -75,7 +75,7 @@ func (s *selection) sieves() []sieve {
 	if s.class != nil {
 		sieves = slices.Concat(sieves, s.sievesOfImage(), s.sievesOfClass(), s.sievesOfOverhead())
 	}
-	return append(sieves, s.sievesOfLimits(func(most float64) bool { return most != 0 })...)
+	return append(sieves, s.sievesOfLimits(isNonZeroLimit)...)
 }
 
 func describe(terms []term) string {

@@ -285,3 +285,8 @@ func TestTheGroupItselfIsNotChanged(t *testing.T) {
 	expect.Equal(t, "version", "1.33", g.Config.Cluster.KubernetesVersion)
 	expect.Equal(t, "image", imageOf33, g.Launch.AMI[0].Name)
 }
+
+func TestOfTwoFlagsInOneStringOnlyTheNewOneIsReported(t *testing.T) {
+	found := check(t, nodeGroup("1.35", "kubeletFlags: ['"+removedIn37+" "+removedIn35+"']"), 37).Findings
+	expect.Findings(t, found, []string{"error kubelet-removed:5"}, "--containerd")
+}
