@@ -19,6 +19,7 @@ var kinds = []load.Kind{
 	cloudformation.Kind,
 	native.Kind,
 	karpenter.Kind,
+	karpenter.AutoModeClass,
 	eksctl.Kind,
 	kustomize.Kind, // before helm, as an overlay may patch what installs a chart
 	kustomize.Unbuilt,

@@ -52,7 +52,7 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
 		}
 
 		failure := a.report(all)
-		if err := a.printComparisons(*output, comparisons); err != nil {
+		if err := a.printComparisons(*output, comparisons, a.applyFindingFlags(all)); err != nil {
 			return err
 		}
 
@@ -158,7 +158,7 @@ func isDifferent(all []diff.Comparison) bool {
 	return slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Different })
 }
 
-func (a *app) printComparisons(form string, all []diff.Comparison) error {
+func (a *app) printComparisons(form string, all []diff.Comparison, findings userdata.Findings) error {
 	switch form {
 	case "json":
 		replaces := slices.ContainsFunc(all, func(c diff.Comparison) bool { return c.Replacement != change.No })
@@ -168,7 +168,7 @@ func (a *app) printComparisons(form string, all []diff.Comparison) error {
 			Groups        []diff.Comparison `json:"groups"`
 		}{Different: isDifferent(all), ReplacesNodes: replaces, Groups: all})
 	case "markdown":
-		a.stdout.Printf("%s", diff.Markdown(diff.Masked(all, a.masker())))
+		a.stdout.Printf("%s", diff.Markdown(diff.Masked(all, a.masker()), a.forPeople(findings)))
 	default:
 		a.stdout.Printf("%s", diff.Plain(diff.Masked(all, a.masker())))
 	}

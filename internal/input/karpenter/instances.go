@@ -19,6 +19,11 @@ import (
 
 // CheckInstances reports what the API server accepts, and then makes Karpenter launch other instances than were meant, or none.
 func (s *Source) CheckInstances(r *finding.Report, g *group.Group) {
+	if s.isAutoMode() {
+		s.checkAutoModeRequirements(r)
+		s.checkSchedules(r)
+		return
+	}
 	if g.IsRetargeted() || !g.IsInFile("launch", "instanceTypes") {
 		s.Plain.CheckInstances(r, g)
 		return
@@ -53,7 +58,7 @@ func valuesMayBeNew(usual finding.Severity, code finding.Code, _ finding.Place) 
 
 // UsableTypes are those of udgen's table that the pool can launch. It is nil without a pool, or if udgen cannot tell.
 func (s *Source) UsableTypes(g *group.Group) *instancetype.Set {
-	if s.pool == nil {
+	if s.pool == nil || s.isAutoMode() {
 		return nil
 	}
 

@@ -120,6 +120,12 @@ func (rd *reader) groupOfUnusedClass(class *manifest.Document) *group.Group {
 }
 
 func (rd *reader) addPool(r *finding.Report, pool *manifest.Document) {
+	if rd.run.GitOps && isOfAutoMode(pool) { // the other commands need user data
+		rd.poolNames[scopedNameOf(pool)] = true
+		rd.run.AddGroup(func() *group.Group { return newGroup(&Source{pool: pool}, rd.run.AllowsVariables) })
+		return
+	}
+
 	reference := classReference(pool)
 	kind := cmp.Or(reference.Get("kind").String(), ClassKind)
 	isKindUnknown := rd.run.AllowsVariables && manifest.HasVariable(kind)

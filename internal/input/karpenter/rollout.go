@@ -23,7 +23,7 @@ const kindOfChange = "karpenter"
 
 func (drift) ShowsUserData(*group.Group) bool { return true }
 
-func (drift) Judge(before, after *group.Group, onNode change.Set) change.Outcome {
+func (d drift) Judge(before, after *group.Group, onNode change.Set) change.Outcome {
 	old, now := SourceOf(before), SourceOf(after)
 	fields, doubtful := changedFields(before, after)
 
@@ -42,6 +42,11 @@ func (drift) Judge(before, after *group.Group, onNode change.Set) change.Outcome
 	differences.Changes = append(differences.Changes, change.Between(kindOfChange, old.PoolFields(), pool)...)
 	if !differences.IsEmpty() {
 		differences.Changes = append(differences.Changes, typeChanges(old.UsableTypes(before), now.UsableTypes(after))...)
+	}
+
+	if isRenamed(old.pool, now.pool) {
+		explanation := now.pool.Name() + " is a new pool, and " + d.OnRemoval(before)
+		return change.Outcome{Set: differences, Verdict: change.Yes, Explanation: explanation}
 	}
 
 	outcome := reasons.Decide(differences, map[change.Verdict]string{

@@ -35,7 +35,7 @@ func TestWhichFieldsDriftNodes(t *testing.T) {
 
 	checkDrift(t, map[string]drift{
 		"a label":         {before: general, after: withClass(withLabels(poolFile(), "a: b")), want: change.Yes, says: "labels.a"},
-		"the pool's name": {before: general, after: replaced(general, "general", "other"), want: change.Yes, says: "metadata.name"},
+		"the pool's name": {before: general, after: replaced(general, "general", "other"), want: change.Yes, says: "deleting the pool"},
 		"its weight":      {before: general, after: withClass(poolFile() + "  weight: 5\n"), want: change.No, says: "nothing changes"},
 
 		"user data":  {before: classFile(), after: classFile("userData: ls"), want: change.Yes, says: "userData"},

@@ -146,7 +146,11 @@ func versionOf(g *group.Group) karpenterversion.Version {
 }
 
 func (s *Source) admission(g *group.Group) *Admission {
-	admission := Admission{Version: versionOf(g), Installed: g.Karpenter()}
+	var admission Admission
+	if !s.isAutoMode() { // whose Karpenter is EKS's own, of a version that it does not tell
+		admission = Admission{Version: versionOf(g), Installed: g.Karpenter()}
+	}
+
 	for _, d := range lo.Compact([]*manifest.Document{s.pool, s.class}) {
 		admission.Admit(d.File.Start(), d.Root)
 	}

@@ -3,9 +3,12 @@
 package diff
 
 import (
+	"cmp"
+
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/samber/lo"
 
+	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/change"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/input/manifest"
@@ -40,6 +43,8 @@ type Comparison struct {
 	Explanation string          `json:"explanation"`
 	// Budgets are a NodePool's disruption budgets, if its nodes may be replaced.
 	Budgets string `json:"budgets,omitempty"`
+	// Consequences are sentences on what the changes mean for pods.
+	Consequences []string `json:"consequences,omitempty"`
 }
 
 func comparisonOf(name string, outcome change.Outcome) Comparison {
@@ -53,6 +58,8 @@ func comparisonOf(name string, outcome change.Outcome) Comparison {
 		Replacement: outcome.Verdict,
 		Explanation: outcome.Explanation,
 		Budgets:     outcome.Budgets,
+
+		Consequences: consequencesOf(outcome.Changes),
 	}
 
 	for _, t := range outcome.Texts {
@@ -69,8 +76,7 @@ func Compare(name string, a, b *Side) Comparison {
 		return comparisonOf(name, change.Outcome{Set: added, Verdict: change.No, Explanation: "the group is new"})
 	case b == nil:
 		removed := change.Set{Changes: []change.Change{{Kind: "group", Name: name, Old: new("removed")}}}
-		const gone = "the group is gone, and its nodes with it"
-		return comparisonOf(name, change.Outcome{Set: removed, Verdict: change.Yes, Explanation: gone})
+		return comparisonOf(name, change.Outcome{Set: removed, Verdict: change.Yes, Explanation: a.onRemoval()})
 	}
 
 	p := newPair(a, b)
@@ -157,6 +163,23 @@ func (p pair) judge(haveOtherFaults bool) (outcome change.Outcome, bytesDiffer b
 type byName interface {
 	// HidesBootstrap reports whether the nodes boot with a script that the group's rendered user data lacks.
 	HidesBootstrap(g *group.Group) bool
+}
+
+// byObject is a rollout whose groups are objects in the cluster, which the API server updates and deletes.
+type byObject interface {
+	// CheckUpdate reports the edits that are refused, although either version is valid.
+	CheckUpdate(r *finding.Report, before, after *group.Group)
+	// OnRemoval says what becomes of the nodes of a group that is deleted, or is "".
+	OnRemoval(g *group.Group) string
+}
+
+func (s *Side) onRemoval() string {
+	const usual = "the group is gone, and its nodes with it"
+
+	if rollout, isByObject := s.rollout().(byObject); isByObject {
+		return cmp.Or(rollout.OnRemoval(s.Group), usual)
+	}
+	return usual
 }
 
 func (s *Side) hidesBootstrap() bool {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -48,12 +49,39 @@ func changedItems(before, after string) []string {
 	var signed []string
 	gone, added := lo.Difference(old, now)
 	for _, item := range gone {
-		signed = append(signed, "-"+item)
+		if i := slices.IndexFunc(added, func(other string) bool { return editedItem(item, other) != "" }); i >= 0 {
+			signed = append(signed, editedItem(item, added[i]))
+			added = slices.Delete(added, i, i+1)
+		} else {
+			signed = append(signed, "-"+item)
+		}
 	}
 	for _, item := range added {
 		signed = append(signed, "+"+item)
 	}
 	return signed
+}
+
+// editedItem shows what went and came in the list inside an item, such as a requirement's values. It is "" if more than that differs.
+func editedItem(before, after string) string {
+	start, old, end := cutAroundList(before)
+	otherStart, now, otherEnd := cutAroundList(after)
+	if start != otherStart || end != otherEnd {
+		return ""
+	}
+
+	if items := changedItems(old, now); items != nil {
+		return start + strings.Join(items, ", ") + end
+	}
+	return ""
+}
+
+func cutAroundList(item string) (start, list, end string) {
+	first, last := strings.Index(item, "["), strings.LastIndex(item, "]")
+	if first < 0 || last < first {
+		return item, "", ""
+	}
+	return item[:first], item[first : last+1], item[last+1:]
 }
 
 // itemsOf splits a list that is written on one line. It is nil for any other value.
@@ -91,6 +119,9 @@ func (c Comparison) verdict() string {
 	explanation := c.Explanation + "."
 	if c.Budgets != "" {
 		explanation += " The pool's disruption budgets are " + c.Budgets + "."
+	}
+	for _, sentence := range c.Consequences {
+		explanation += " " + sentence
 	}
 	return leads[c.Replacement] + ": " + present.Printable(explanation)
 }

@@ -64,7 +64,7 @@ func TestTheUsersTextCannotBreakOutOfMarkdown(t *testing.T) {
 
 	const want = "### Node changes: `w'eb`\n\n**Nodes would be replaced**: &lt;b> \\[a](b) \\`c\\` &#64;team.\n\n" +
 		"``````diff\n+ label a=```\n``````\n"
-	if got := Markdown([]Comparison{c}); got != want {
+	if got := Markdown([]Comparison{c}, nil); got != want {
 		t.Errorf("got:\n%s", got)
 	}
 }
@@ -83,5 +83,36 @@ func TestAMaskedSecretStillShowsAsChanged(t *testing.T) {
 	}
 	if strings.Contains(Plain(all), "(secret") {
 		t.Error("masking has changed its argument")
+	}
+}
+
+func TestOnlyWhatCameAndWentIsShownOfAListInsideAnItem(t *testing.T) {
+	for _, row := range []struct{ before, after, want string }{
+		{"[{key: a, values: [x, y, z]}, {key: b}]", "[{key: a, values: [w, x, z]}, {key: b}]", "{key: a, values: -y, +w}"},
+		{"[{key: a, values: [x, y]}]", "[{key: b, values: [x]}]", "-{key: a, values: [x, y]}, +{key: b, values: [x]}"},
+	} {
+		got := describe(change.Change{Kind: "karpenter", Name: "requirements", Old: &row.before, New: &row.after})
+		if got != "~ karpenter requirements: "+row.want {
+			t.Errorf("want %q, got %q", row.want, got)
+		}
+	}
+}
+
+func TestOnlyAFallToOneHopCutsPodsOff(t *testing.T) {
+	for _, row := range []struct {
+		name, before, after string
+		want                bool
+	}{
+		{"metadataOptions.httpPutResponseHopLimit", "2", "1", true},
+		{"aws_launch_template.a.metadata_options.http_put_response_hop_limit", "3", "1", true},
+		{"metadataOptions.httpPutResponseHopLimit", "3", "2", false},
+		{"metadataOptions.httpPutResponseHopLimit", "1", "2", false},
+		{"weight", "2", "1", false},
+	} {
+		changes := []change.Change{{Name: row.name, Old: &row.before, New: &row.after}}
+		said := comparisonOf("web", change.Outcome{Set: change.Set{Changes: changes}}).verdict()
+		if strings.Contains(said, "metadata service") != row.want {
+			t.Errorf("%v: %s", row, said)
+		}
 	}
 }

@@ -74,7 +74,7 @@ func TestAVariableIsShownAsItWasWritten(t *testing.T) {
 
 			encoded, _ := json.Marshal(comparisons)
 			masked := diff.Masked(comparisons, new(secret.Masker))
-			for _, output := range []string{string(encoded), diff.Plain(masked), diff.Markdown(masked)} {
+			for _, output := range []string{string(encoded), diff.Plain(masked), diff.Markdown(masked, nil)} {
 				wantText(t, output, "${OLD}", "${NEW}")
 				if strings.Contains(strings.ToLower(output), text.HolePrefix) {
 					t.Errorf("a hole's word is shown:\n%s", output)

@@ -50,7 +50,30 @@ func onNode(a, b *Side) change.Set {
 	old, now := inspect.Pieces(a.Node), inspect.Pieces(b.Node)
 	differences.Changes = append(differences.Changes, change.Between("script", optionsOf(old), optionsOf(now))...)
 	differences.Texts = changedTexts(textsOf(a.Node, old), textsOf(b.Node, now))
+
+	if len(differences.Texts) == 0 {
+		differences.Texts = changedSourcesOfUnknown(a, b)
+	}
 	return differences
+}
+
+// changedSourcesOfUnknown compares the scripts that call the bootstrap as text, if a value that they work out at boot would look the
+// same on both sides.
+func changedSourcesOfUnknown(a, b *Side) []change.Text {
+	shared := lo.Intersect(a.Node.Unknown, b.Node.Unknown)
+	isHandWritten := func(s *Side) bool { return s.Group == nil || s.Group.Source().HasOwnUserData() }
+	if len(shared) == 0 || !isHandWritten(a) || !isHandWritten(b) {
+		return nil
+	}
+
+	slices.Sort(shared)
+	scriptsOf := func(node userdata.Node) map[string][]string {
+		scripts := lo.FilterMap(node.Scripts, func(s userdata.Script, _ int) (string, bool) {
+			return text.EndLine(s.Content), s.Stage == userdata.Bootstrap
+		})
+		return map[string][]string{"script that sets " + strings.Join(shared, ", "): scripts}
+	}
+	return changedTexts(scriptsOf(a.Node), scriptsOf(b.Node))
 }
 
 func areGroups(a, b *Side) bool { return a.Group != nil && b.Group != nil }

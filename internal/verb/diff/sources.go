@@ -10,6 +10,7 @@ import (
 	"github.com/udgen/udgen/internal/input/change"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/parallel"
+	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/verb/inspect"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -93,7 +94,28 @@ func (s sources) compare(p pairing) compared {
 		c.Replacement = change.Maybe
 		c.Explanation = "the group is gone, or in a file that udgen could not read"
 	}
-	return compared{Comparison: c, findings: findingsOf(a, b)}
+	return compared{Comparison: c, findings: slices.Concat(findingsOf(a, b), errorsOfApplying(a, b))}
+}
+
+// errorsOfApplying are those of the new side that do not keep it from being compared: what validate adds, and what is refused on update.
+func errorsOfApplying(a, b *Side) userdata.Findings {
+	if b == nil || b.Group == nil {
+		return nil
+	}
+
+	update := finding.Report{Input: b.Group.Environment().Label}
+	if rollout, isByObject := b.rollout().(byObject); isByObject && a != nil && a.rollout() == b.rollout() {
+		rollout.CheckUpdate(&update, a.Group, b.Group)
+	}
+
+	// Where both checks have an error, they may word it differently.
+	isNewError := func(f userdata.Finding, _ int) bool {
+		isSaid := func(said userdata.Finding) bool {
+			return said.Severity == userdata.Error && said.File == f.File && said.Line == f.Line && said.Column == f.Column
+		}
+		return f.Severity == userdata.Error && !slices.ContainsFunc(b.Findings, isSaid)
+	}
+	return append(lo.Filter(b.Group.Check(group.Validating).Findings, isNewError), present.Findings(&update)...)
 }
 
 // borrowCluster gives a group with no details those of the user data that it is
