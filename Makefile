@@ -21,7 +21,7 @@ build: bin/udgen ## Build udgen and kubectl-udgen into bin/
 bin/udgen:
 	$(GO_BUILD) -o bin/ ./cmd/udgen
 
-test: ## Run the tests, which need only Go
+test: ## Run the tests, which need only Go and git
 	go test ./...
 
 race: ## Run the tests under the race detector

@@ -24,6 +24,4 @@ jobs:
       - run: udgen golden -f nodes/ --dir golden/
       - name: Say what changes on the nodes
         if: ${{ !cancelled() }}
-        run: |
-          git worktree add "$RUNNER_TEMP/base" "origin/$GITHUB_BASE_REF"
-          udgen diff "$RUNNER_TEMP/base/nodes" nodes -o markdown --exit-zero >>"$GITHUB_STEP_SUMMARY"
+        run: udgen diff --base "origin/$GITHUB_BASE_REF" nodes -o markdown --exit-zero >>"$GITHUB_STEP_SUMMARY"

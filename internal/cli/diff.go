@@ -21,32 +21,48 @@ import (
 
 func (a *app) diff() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "diff A B | PLAN",
+		Use:   "diff A B | PLAN | --base REF [PATH...]",
 		Short: "Show what changes on the node between two inputs",
 		Long: `Compare two inputs by what the node would do, and say whether nodes would be
 replaced. Each side is user data, or a file or directory that render takes;
 groups are paired by name. -f and the other flags apply to both sides.
 One argument is a Terraform plan, whose before is compared with its after, or the
 input to compare with --launch-template or --instance-id.
+--base compares the paths as a git ref has them with the work tree.
 A difference exits 1, unless --exit-zero is given. An error always does.`,
 		Example: `  udgen diff old/gpu.yaml new/gpu.yaml
-  udgen diff <(git show main:nodes/gpu.yaml) nodes/gpu.yaml -o markdown
+  udgen diff --base origin/main . -o markdown
   terraform show -json plan | udgen diff -
   udgen diff --launch-template udgen/prod/gpu nodes/gpu.yaml`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("base") {
+				return nil
+			}
+			return cobra.RangeArgs(1, 2)(command, args)
+		},
 	}
 
 	output := addOutput(command, "text", "json", "markdown")
 	exitZero := command.Flags().Bool("exit-zero", false, "exit 0 for a difference, and 1 only for an error")
+	base := command.Flags().String("base", "", "compare this git `ref` with the work tree")
 	var live liveFlags
 	live.add(command, "compare with")
+	command.MarkFlagsMutuallyExclusive("base", "launch-template")
+	command.MarkFlagsMutuallyExclusive("base", "instance-id")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
 
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
-		comparisons, all, err := a.compare(ctx, flags, live, args)
+		var comparisons []diff.Comparison
+		var all userdata.Findings
+		var err error
+		if command.Flags().Changed("base") {
+			comparisons, all, err = a.diffBase(ctx, flags, *base, args)
+		} else {
+			comparisons, all, err = a.compare(ctx, flags, live, args)
+		}
 		if err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ overlays. Errors exit 1, and so does input with no group. The last line says "ok
 only if udgen could read every file and knew every value that a check needs.
 With a .udgen.yaml, the path may be left out.`,
 		Example: `  udgen validate .
+  udgen validate --base origin/main .
   udgen validate --upgrade-to 1.37 .
   terraform show -json plan | udgen validate -
   udgen validate --strict --ignore kubelet-default-lost -o github nodes/
@@ -34,6 +35,8 @@ With a .udgen.yaml, the path may be left out.`,
 
 	output, compress := addOutput(command, "text", "json", "github"), addCompress(command)
 	upgradeTo := command.Flags().String("upgrade-to", "", "print only what an upgrade to this Kubernetes `version` would break")
+	base := command.Flags().String("base", "", "print only the findings that this git `ref` does not have")
+	command.MarkFlagsMutuallyExclusive("base", "upgrade-to")
 	flags := a.addGroupFlags(command, allGroupFlags())
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
@@ -44,6 +47,11 @@ With a .udgen.yaml, the path may be left out.`,
 		target, err := parseUpgradeTarget(*upgradeTo)
 		if isUpgrade && err != nil {
 			return err
+		}
+
+		hasBase := command.Flags().Changed("base")
+		if hasBase && len(paths)+len(flags.paths) == 0 {
+			paths = []string{"."}
 		}
 
 		input, err := a.load(ctx, flags, paths...)
@@ -62,7 +70,11 @@ With a .udgen.yaml, the path may be left out.`,
 		}
 
 		all, unknown := group.Validate(groups, input.Findings)
-		return a.printValidation(*output, a.applyValidateFlags(all), coverageOf(input, unknown))
+		run := validation{Findings: a.applyValidateFlags(all), coverage: coverageOf(input, unknown)}
+		if hasBase {
+			return a.validateBase(ctx, flags, *base, *output, paths, run)
+		}
+		return a.printValidation(*output, run, tally(run.Findings))
 	})
 	return command
 }
@@ -80,6 +92,7 @@ type validation struct {
 	Findings userdata.Findings `json:"findings"`
 	coverage
 	Upgrade *upgradeSummary `json:"upgrade,omitempty"`
+	Base    *baseSummary    `json:"base,omitempty"`
 }
 
 // coverage is what a run checked, and what it could not.
@@ -110,14 +123,15 @@ func coverageOf(input nodegroup.Input, unknownInGroups []string) coverage {
 	return c
 }
 
-func (a *app) printValidation(form string, all userdata.Findings, c coverage) error {
+// printValidation ends with what the run has found, in words.
+func (a *app) printValidation(form string, run validation, found string) error {
 	if form == "json" {
-		return cmp.Or(writeJSON(a.stdout, validation{Findings: all, coverage: c}), failIfErrors(all))
+		return cmp.Or(writeJSON(a.stdout, run), failIfErrors(run.Findings))
 	}
 
-	a.printFindings(form, all)
-	a.stderr.Printf("%s\n", present.Printable(c.scope()+": "+c.verdict(tally(all))))
-	return failIfErrors(all)
+	a.printFindings(form, run.Findings)
+	a.stderr.Printf("%s\n", present.Printable(run.scope()+": "+run.verdict(found)))
+	return failIfErrors(run.Findings)
 }
 
 // scope starts the last line of a run.
