@@ -14,12 +14,18 @@ import (
 
 var (
 	commandLine = regexp.MustCompile(`(?m)^  ([a-z-]+) +[A-Z]`)
-	flagLine    = regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z0-9-]+)(?: ([a-z0-9]+(?:\|[a-z0-9]+)+))?`)
+	// commandSection is a heading with commands below it.
+	commandSection = regexp.MustCompile(`(?m)^[A-Z][\w ]+:\n(  [a-z-]+ +[A-Z].*\n)+\n`)
+	flagLine       = regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z0-9-]+)(?: ([a-z0-9]+(?:\|[a-z0-9]+)+))?`)
 )
 
 // commandLines lists a command with its flags and their choices, and the same for those below it.
 func commandLines(t *testing.T, c checkout, program string, words ...string) []string {
 	help := c.run(t, noAWS, program, append(words, "--help")...).stdout
+	if strings.Contains(help, "udgen help group-flags") {
+		help += c.run(t, noAWS, program, "help", "group-flags").stdout
+	}
+
 	command := strings.Join(append([]string{program}, words...), " ")
 	lines := []string{command}
 	for _, flag := range flagLine.FindAllStringSubmatch(help, -1) {
@@ -28,10 +34,11 @@ func commandLines(t *testing.T, c checkout, program string, words ...string) []s
 			lines = append(lines, command+" "+flag[2]+" "+choice)
 		}
 	}
-	_, below, _ := strings.Cut(help, "Available Commands:\n")
-	below, _, _ = strings.Cut(below, "\n\n")
-	for _, name := range commandLine.FindAllStringSubmatch(below, -1) {
-		lines = append(lines, commandLines(t, c, program, append(words, name[1])...)...)
+
+	for _, section := range commandSection.FindAllString(help, -1) {
+		for _, name := range commandLine.FindAllStringSubmatch(section, -1) {
+			lines = append(lines, commandLines(t, c, program, append(words, name[1])...)...)
+		}
 	}
 	return lines
 }

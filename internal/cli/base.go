@@ -20,7 +20,7 @@ import (
 
 // takeBase copies the commit that --base names. A signal then waits for the command, so that the copy is removed.
 func (a *app) takeBase(f *groupFlags, ref string, paths []string) (*gitref.Snapshot, error) {
-	paths = slices.Concat(paths, f.paths)
+	paths = lo.CoalesceSliceOrEmpty(slices.Concat(paths, f.paths), []string{"."})
 	if ref == "" {
 		return nil, terminal.Usagef("--base needs a git ref, such as origin/main")
 	}
@@ -125,7 +125,7 @@ func (a *app) validateBase(ctx context.Context, f *groupFlags, ref, form string,
 	}
 
 	var old userdata.Findings
-	run.Findings, old = a.splitByBase(run.Findings, before.Validate(), base)
+	run.Findings, old = a.splitByBase(run.Findings, a.applyComments(before.Validate(), before.Groups, true), base)
 	run.Base = &baseSummary{Ref: ref, Findings: append(userdata.Findings{}, old...)}
 	return a.printValidation(form, run, tallyBesideOld(run.Findings, old, ref))
 }
@@ -152,7 +152,7 @@ func (a *app) diffBase(ctx context.Context, f *groupFlags, ref string, paths []s
 	}
 
 	comparisons, all, err := diff.Plan(before, after, f.name) // which allows a side with no group
-	if len(comparisons) == 0 { // so neither side has the group, and today's findings say why
+	if len(comparisons) == 0 {                                // so neither side has the group, and today's findings say why
 		return nil, nil, cmp.Or(after.Input.Pick(f.name).Findings.Err(), err)
 	}
 
@@ -161,7 +161,10 @@ func (a *app) diffBase(ctx context.Context, f *groupFlags, ref string, paths []s
 	}
 
 	ofBase, today := lo.FilterReject(all, func(f userdata.Finding, _ int) bool { return base.Holds(f.File) })
-	brought, old := a.splitByBase(a.applyFindingFlags(today), slices.Concat(ofBase, before.Input.Validate()), base)
+	ofBase = a.applyComments(slices.Concat(ofBase, before.Input.Validate()), nil, false)
+	today = a.applyFindingFlags(a.applyComments(today, nil, false))
+
+	brought, old := a.splitByBase(today, ofBase, base)
 	if tally(old) != "" {
 		a.stderr.Printf("not shown: %s that %s has too\n", tally(old), ref)
 	}

@@ -53,8 +53,11 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
+	flags.shortenHelp(command)
 
 	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		a.keepStdin()
+
 		var comparisons []diff.Comparison
 		var all userdata.Findings
 		var err error
@@ -67,6 +70,7 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
 			return err
 		}
 
+		all = a.applyComments(all, nil, false)
 		failure := a.report(all)
 		if err := a.printComparisons(*output, comparisons, a.applyFindingFlags(all)); err != nil {
 			return err

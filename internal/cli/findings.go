@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/udgen/udgen/internal/present"
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
+	"github.com/udgen/udgen/internal/verb/ignore"
+	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -34,6 +37,18 @@ func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
 	}
 	return all
 }
+
+// applyComments drops what udgen:ignore comments name. Only a run that has every finding can tell that one drops nothing.
+func (a *app) applyComments(all userdata.Findings, groups []*nodegroup.Group, hasEveryFinding bool) userdata.Findings {
+	kept, ofComments := ignore.Apply(all, groups, a.stdinCopy.String())
+	if hasEveryFinding {
+		return append(kept, ofComments...)
+	}
+	return kept
+}
+
+// keepStdin lets applyComments see standard input, which can be read only once.
+func (a *app) keepStdin() { a.stdin = io.TeeReader(a.stdin, &a.stdinCopy) }
 
 // masker is nil if secrets are to be shown.
 func (a *app) masker() *secret.Masker {
@@ -76,11 +91,15 @@ func (a *app) printResult(form string, all userdata.Findings, checked string) er
 	return failIfErrors(all)
 }
 
-// printFindings prints on standard output, as text or for GitHub.
+// printFindings prints on standard output, as text, for GitHub or as SARIF.
 func (a *app) printFindings(form string, all userdata.Findings) {
-	if form == "github" {
+	switch form {
+	case "github":
 		a.stdout.Printf("%s", present.GitHub(a.forPeople(all)))
-	} else {
+	case "sarif":
+		version, _, _ := strings.Cut(terminal.Version(), " ")
+		_ = writeJSON(a.stdout, present.SARIF(a.forPeople(all), version)) // the writer keeps its error for the end of the run
+	default:
 		a.stdout.Printf("%s", present.Text(a.forPeople(all), terminal.Colour(a.stdout.Stream)))
 	}
 }

@@ -16,7 +16,8 @@ func (a *app) groups() *cobra.Command {
 		Short: "List every group with its effective settings",
 		Long: `List every group, with its file and line. -o json adds the labels, taints and
 kubelet settings that its nodes end up with, and its launch fields, for jq or
-conftest to judge. Errors exit 1, after the list.`,
+conftest to judge. Errors exit 1, after the list.
+With no path it reads the current directory.`,
 		Example: `  udgen groups .
   udgen groups . -o json | jq -e 'all(.groups[]; .labels.team != null)'`,
 	}
@@ -26,9 +27,10 @@ conftest to judge. Errors exit 1, after the list.`,
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
 	flags.placeholders = group.IgnorePlaceholders
+	flags.shortenHelp(command)
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
-		input, err := a.load(ctx, flags, paths...)
+		input, err := a.load(ctx, flags, flags.orDirectory(paths)...)
 		if err != nil {
 			return err
 		}

@@ -42,6 +42,17 @@ func (a *app) loadAll(f *groupFlags, stdin io.Reader, more ...string) (nodegroup
 	return input, nil
 }
 
+// orDirectory is the current directory if there is no path, unless flags describe a group. Those about the cluster alone do not.
+func (f *groupFlags) orDirectory(paths []string) []string {
+	isGiven := func(flag groupFlag) bool { return f.set.Changed(flag.name) }
+	describesGroup := slices.ContainsFunc(slices.Concat(userDataFlags(), setupFlags(), launchFlags()), isGiven)
+
+	if len(paths)+len(f.paths) > 0 || describesGroup {
+		return paths
+	}
+	return []string{filepath.Dir(f.config)} // which is the working directory if no file is named
+}
+
 // loadOne reads the one group in -f, or that the flags describe.
 func (a *app) loadOne(f *groupFlags) (*nodegroup.Group, error) {
 	input, err := a.loadAll(f, a.stdin)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ import (
 // app is the state of one run.
 type app struct {
 	stdin                        io.Reader
+	stdinCopy                    strings.Builder
 	interactive                  bool // standard input is a terminal
 	stdout, stderr               *terminal.Writer
 	strict, verbose, showSecrets bool
@@ -63,15 +65,18 @@ func (a *app) onlyOutputFailed(err error) bool {
 }
 
 func (a *app) root() *cobra.Command {
+	keepOrderOfCommands()
+
 	root := &cobra.Command{
 		Use:   "udgen",
 		Short: "Write, check and launch the EC2 user data of EKS nodes",
-		Long: `udgen writes the user data that turns an EC2 instance into an EKS node, says
-before launch what would stop that node from joining, and launches it.
+		Long: `udgen finds what would stop an EKS node from joining, in the Terraform, Karpenter,
+Helm, CloudFormation or eksctl files that you have. It also writes the node's user
+data, and launches it.
 
 Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 3 a call to AWS failed or fell short.`,
-		Example:      "  udgen render --family AL2023 --taint team=ml:NoSchedule\n  udgen validate -f nodes/",
+		Example:      "  udgen validate .\n  udgen render --family AL2023 --taint team=ml:NoSchedule",
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetOut(a.stdout)
@@ -87,11 +92,11 @@ Exit codes: 0 fine; 1 errors in the input, or a difference; 2 wrong usage;
 		return command.Help()
 	}
 
-	root.AddCommand(
-		a.render(), a.validate(), a.groups(), a.inspect(), a.diff(), a.golden(), a.convert(), a.tolerations(),
-		a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.terminate(), a.list(), a.doctor(),
-		a.explain(), a.schema(), a.version(),
-	)
+	addSection(root, "Check a repository", a.validate(), a.diff(), a.explain(), a.groups(), a.tolerations())
+	addSection(root, "Write user data", a.render(), a.golden(), a.convert())
+	addSection(root, "Find out why a node did not join", a.doctor(), a.inspect())
+	addSection(root, "Launch nodes", a.createLaunchTemplate(), a.deleteLaunchTemplate(), a.launch(), a.list(), a.terminate())
+	root.AddCommand(a.schema(), a.version(), a.groupFlagsHelp())
 	addCompletion(root)
 	return root
 }

@@ -48,9 +48,9 @@ func (a *app) validateUpgrade(form string, input nodegroup.Input, groups []*grou
 		return f.Severity == userdata.Error || f.Code == finding.FileSkipped || f.Code == finding.ValueUnchecked
 	})
 	unchecked := lo.Filter(ofToday, func(f userdata.Finding, _ int) bool { return f.Code == finding.ValueUnchecked })
-	all := upgrade.InOrderOfSteps(a.applyValidateFlags(slices.Concat(unread, unchecked, result.Findings)))
+	all := upgrade.InOrderOfSteps(a.applyValidateFlags(a.applyComments(slices.Concat(unread, unchecked, result.Findings), nil, false)))
 
-	existing := present.Tidy(present.OncePerRun(ofToday)).Ignore(a.ignored...)
+	existing := present.Tidy(present.OncePerRun(a.applyComments(ofToday, nil, false))).Ignore(a.ignored...)
 	counts := lo.CountValuesBy(existing, func(f userdata.Finding) userdata.Severity { return f.Severity })
 	summary := upgradeSummary{
 		To:               fmt.Sprint("1.", target),
@@ -80,6 +80,10 @@ func tallyOfUpgrade(printed, existing userdata.Findings) string {
 
 func (a *app) printUpgrade(form string, all userdata.Findings, groups []upgrade.Group) {
 	a.printFindings(form, all)
+	if form == "sarif" { // which must be all of the output
+		return
+	}
+
 	if len(a.forPeople(all)) > 0 && len(groups) > 0 {
 		a.stdout.Printf("\n")
 	}

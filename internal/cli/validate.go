@@ -24,7 +24,7 @@ func (a *app) validate() *cobra.Command {
 		Long: `Check every group in manifests, Terraform, CloudFormation, Helm charts and Kustomize
 overlays. Errors exit 1, and so does input with no group. The last line says "ok"
 only if udgen could read every file and knew every value that a check needs.
-With a .udgen.yaml, the path may be left out.`,
+With no path it reads the current directory.`,
 		Example: `  udgen validate .
   udgen validate --base origin/main .
   udgen validate --upgrade-to 1.37 .
@@ -33,7 +33,7 @@ With a .udgen.yaml, the path may be left out.`,
   helm template ./karpenter-pools | udgen validate -f -`,
 	}
 
-	output, compress := addOutput(command, "text", "json", "github"), addCompress(command)
+	output, compress := addOutput(command, "text", "json", "github", "sarif"), addCompress(command)
 	upgradeTo := command.Flags().String("upgrade-to", "", "print only what an upgrade to this Kubernetes `version` would break")
 	base := command.Flags().String("base", "", "print only the findings that this git `ref` does not have")
 	command.MarkFlagsMutuallyExclusive("base", "upgrade-to")
@@ -41,6 +41,7 @@ With a .udgen.yaml, the path may be left out.`,
 	flags.allowsVariables = true
 	flags.readWholeRepositories()
 	flags.placeholders = group.NotePlaceholders
+	flags.shortenHelp(command)
 
 	command.RunE = a.run(func(ctx context.Context, paths []string) error {
 		isUpgrade := command.Flags().Changed("upgrade-to")
@@ -49,11 +50,8 @@ With a .udgen.yaml, the path may be left out.`,
 			return err
 		}
 
-		hasBase := command.Flags().Changed("base")
-		if hasBase && len(paths)+len(flags.paths) == 0 {
-			paths = []string{"."}
-		}
-
+		a.keepStdin()
+		paths = flags.orDirectory(paths)
 		input, err := a.load(ctx, flags, paths...)
 		if err != nil {
 			return err
@@ -70,8 +68,10 @@ With a .udgen.yaml, the path may be left out.`,
 		}
 
 		all, unknown := group.Validate(groups, input.Findings)
+		all = a.applyComments(all, input.Groups, flags.name == "")
+
 		run := validation{Findings: a.applyValidateFlags(all), coverage: coverageOf(input, unknown)}
-		if hasBase {
+		if command.Flags().Changed("base") {
 			return a.validateBase(ctx, flags, *base, *output, paths, run)
 		}
 		return a.printValidation(*output, run, tally(run.Findings))

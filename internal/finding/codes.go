@@ -25,6 +25,7 @@ const (
 	CodeUnknown        Code = "code-unknown"
 	BuildFailed        Code = "build-failed"
 	ManifestUnlisted   Code = "manifest-unlisted"
+	IgnoreUnused       Code = "ignore-unused"
 	VersionUnknown     Code = "version-unknown"
 )
 

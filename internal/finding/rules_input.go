@@ -256,8 +256,8 @@ labels:
 	},
 	{
 		Code:   CodeUnknown,
-		Title:  "--ignore names a code that does not exist",
-		Why:    "The flag has no effect, so the warnings that it was meant to leave out are still reported.",
+		Title:  "--ignore or a udgen:ignore comment names a code that does not exist",
+		Why:    "It has no effect, so the findings that it was meant to leave out are still reported.",
 		Remedy: "Use the code that the hint offers. `udgen explain` lists them all.",
 		Wrong: Example{
 			Command: "udgen validate nodes.yaml --ignore kubelet-defaults-lost",
@@ -267,6 +267,20 @@ labels:
 			Command: "udgen validate nodes.yaml --ignore kubelet-default-lost",
 			YAML:    al2023Group,
 		},
+	},
+	{
+		Code:  IgnoreUnused,
+		Title: "A udgen:ignore comment drops nothing",
+		Why: "Either the fault has been corrected, or the comment is in the wrong place. One that is left behind would hide the next " +
+			"fault with that code.",
+		Remedy:  "Remove the comment, or move it to just above the key or the block that has the finding.",
+		SeeAlso: "commands.md#ignoring-a-finding",
+		Wrong: Example{YAML: al2023Group + `
+# udgen:ignore kubelet-unknown our own build has this field
+kubelet: {maxPods: 58}`},
+		Right: Example{YAML: al2023Group + `
+# udgen:ignore kubelet-unknown our own build has this field
+kubelet: {podStartBoost: true}`},
 	},
 	{
 		Code:  KindUnsupported,

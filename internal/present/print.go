@@ -106,17 +106,22 @@ func GitHub(all userdata.Findings) string {
 		for _, other := range f.Related {
 			message += "\nsee: " + other.String()
 		}
-		if len(f.Inputs) > 0 {
-			message += "\nin: " + strings.Join(f.Inputs, ", ")
-		}
-		if f.BeginsAt != "" {
-			message += "\nbegins at: Kubernetes " + f.BeginsAt
-		}
-		message += "\nhint: " + f.Hint
+		message += detailsOf(f)
 
 		fmt.Fprintf(&b, "::%s %s::%s\n", level, Printable(annotationProperties(f)), Printable(dataEscaper.Replace(message)))
 	}
 	return b.String()
+}
+
+// detailsOf has the lines that follow a message where there is no excerpt.
+func detailsOf(f userdata.Finding) (lines string) {
+	if len(f.Inputs) > 0 {
+		lines += "\nin: " + strings.Join(f.Inputs, ", ")
+	}
+	if f.BeginsAt != "" {
+		lines += "\nbegins at: Kubernetes " + f.BeginsAt
+	}
+	return lines + "\nhint: " + f.Hint
 }
 
 func annotationProperties(f userdata.Finding) string {
