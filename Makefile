@@ -28,10 +28,11 @@ race: ## Run the tests under the race detector
 	go test -race ./...
 
 lint: ## Type-check and lint every module, the scripts and the workflows (needs micromamba)
-	scripts/tools.sh lint
+	scripts/tools.sh lint hooks
 	set -e; for module in $(MODULES); do (cd $$module && go build -o /dev/null ./... && go mod tidy -diff && $(WITH_TOOLS) golangci-lint run ./...); done
-	$(WITH_TOOLS) shellcheck .ci/run scripts/*.sh
+	$(WITH_TOOLS) shellcheck .ci/run scripts/*.sh scripts/action/*.sh
 	$(WITH_TOOLS) actionlint .github/workflows/*.yml examples/github-actions/*.yml
+	$(WITH_TOOLS) check-jsonschema --builtin-schema vendor.github-actions action.yml
 
 RELEASES := df79d34 944ca81
 
@@ -44,7 +45,7 @@ REPLAYED := ./internal/input/helm ./internal/input/kustomize
 
 conformance: ## Check udgen against the real programs (needs micromamba and Debian 12)
 	@echo "This needs micromamba and Debian 12's apt-get and python3. It installs its programs in $(UDGEN_TOOLS)."
-	scripts/tools.sh lint moto reference gitops debian
+	scripts/tools.sh lint hooks moto reference gitops debian
 	$(MAKE) build
 	UDGEN_TOOLS_MODE=real $(WITH_TOOLS) go test -count=1 $(REPLAYED)
 	cd conformance && $(WITH_TOOLS) go test -count=1 -timeout=20m .

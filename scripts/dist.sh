@@ -17,7 +17,7 @@ for platform in "$@"; do
     CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go -C "cmd/$program" build -trimpath \
       -ldflags "-s -w -X github.com/udgen/udgen/internal/terminal.release=$version" -o "$dist/$name/" .
   done
-  cp -R LICENSE README.md docs "$dist/$name"
+  cp -R LICENSE README.md CONTRIBUTING.md SECURITY.md docs "$dist/$name"
   mkdir "$dist/$name/examples"
   cp -R examples/{al2,al2023,bottlerocket,windows,custom,karpenter,legacy,workloads,terraform,cluster.json} "$dist/$name/examples"
   if [ "${platform%/*}" = windows ]; then

@@ -2,7 +2,7 @@
 # Installs the linters and the reference programs, at pinned versions, under
 # $UDGEN_TOOLS. It needs no root, and skips what is there.
 #
-#   scripts/tools.sh lint|bench|moto|reference|gitops|debian|node|all-kubelets|release-COMMIT...
+#   scripts/tools.sh lint|hooks|bench|moto|reference|gitops|debian|node|all-kubelets|release-COMMIT...
 set -euo pipefail
 tools=${UDGEN_TOOLS:?the Makefile sets UDGEN_TOOLS}
 mkdir -p "$tools/bin"
@@ -150,6 +150,7 @@ release() {
 for set in "$@"; do
   case $set in
     lint) conda lint 'golangci-lint shellcheck actionlint' golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 ;;
+    hooks) conda hooks 'pre-commit check-jsonschema' pre-commit=4.7.0 check-jsonschema=0.35.0 ;;
     bench) conda tflint tflint tflint=0.62.1 ;;
     moto)
       conda moto moto_server moto=5.1.22 flask flask-cors

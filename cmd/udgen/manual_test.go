@@ -57,7 +57,9 @@ func TestManualsCommands(t *testing.T) {
 	if ran < 12 {
 		t.Errorf("only %d commands were found in the manual", ran)
 	}
-	first, _, _ := strings.Cut(manual.Blocks(t, "README.md", "sh")[0], "\n")
+
+	forFreshMachine, _ := lo.Find(manual.Blocks(t, "README.md", "sh"), func(block string) bool { return strings.Contains(block, "make test") })
+	first, _, _ := strings.Cut(forFreshMachine, "\n")
 	if text := output(t, strings.Fields(first)...); !strings.Contains(text, "kind: NodeConfig") {
 		t.Errorf("%s prints:\n%s", first, text)
 	}
@@ -71,6 +73,13 @@ func TestManualsSamples(t *testing.T) {
 			t.Errorf("the NodeGroup of %s: %s", page, said)
 		}
 	}
+	if manual.Blocks(t, "README.md", "hcl")[0] != manual.Read(t, "testdata/readme/main.tf") {
+		t.Error("the Terraform in README.md is not that of testdata/readme")
+	}
+	if !strings.HasSuffix(manual.Read(t, "examples/github-actions/nodes.yml"), manual.Blocks(t, "README.md", "yaml")[0]) {
+		t.Error("the workflow in README.md is not that of examples/github-actions")
+	}
+
 	unindented := strings.NewReplacer("\t", "").Replace
 	for i, example := range []string{"examples/go/render/main.go", "examples/go/rollout/main.go"} {
 		if !strings.Contains(unindented(manual.Read(t, example)), unindented(manual.Blocks(t, "docs/library.md", "go")[i])) {

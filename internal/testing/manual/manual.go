@@ -62,4 +62,5 @@ func Run(t *testing.T, page string, environment ...string) int {
 // copied are the folders of the checkout that the manual's commands may use.
 var copied = []string{
 	"examples", "testdata/repository", "testdata/terraform", "testdata/cloudformation", "testdata/gitops", "testdata/upgrade",
+	"testdata/readme",
 }
