@@ -35,7 +35,7 @@ type job struct {
 	context, variables map[string]string
 }
 
-var expression = regexp.MustCompile(`^\$\{\{ ([\w.]+) }}$`)
+var contextExpression = regexp.MustCompile(`^\$\{\{ ([\w.]+) }}$`)
 
 // run runs the action's own steps, and returns their output and whether one has failed. The host has Go already.
 func (j job) run(t *testing.T) (log string, hasFailed bool) {
@@ -63,7 +63,7 @@ func (j job) run(t *testing.T) (log string, hasFailed bool) {
 		shell := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		shell.Dir, shell.Env = j.workspace, j.environment()
 		for name, value := range step.Env {
-			shell.Env = append(shell.Env, name+"="+valueOf(expression.FindStringSubmatch(value)[1]))
+			shell.Env = append(shell.Env, name+"="+valueOf(contextExpression.FindStringSubmatch(value)[1]))
 		}
 
 		printed, err := shell.CombinedOutput()
