@@ -183,13 +183,15 @@ func TestTheActionsSteps(t *testing.T) {
 		}
 	})
 
-	t.Run("the first push of a branch", func(t *testing.T) {
-		j := checkOut(t, origin, "main", temp)
-		j.context["github.event.before"] = strings.Repeat("0", 40)
+	t.Run("the first push of a branch, and a forced one", func(t *testing.T) {
+		for _, digit := range []string{"0", "1"} {
+			j := checkOut(t, origin, "main", temp)
+			j.context["github.event.before"] = strings.Repeat(digit, 40)
 
-		log, hasFailed := j.run(t)
-		equal(t, "has failed", true, hasFailed)
-		says(t, log, "::error file=old.yaml")
+			log, hasFailed := j.run(t)
+			equal(t, "has failed", true, hasFailed)
+			says(t, log, "::error file=old.yaml")
+		}
 	})
 
 	t.Run("a base that does not exist", func(t *testing.T) {

@@ -58,8 +58,7 @@ func TestManualsCommands(t *testing.T) {
 		t.Errorf("only %d commands were found in the manual", ran)
 	}
 
-	forFreshMachine, _ := lo.Find(manual.Blocks(t, "README.md", "sh"), func(block string) bool { return strings.Contains(block, "make test") })
-	first, _, _ := strings.Cut(forFreshMachine, "\n")
+	first, _, _ := strings.Cut(manual.Blocks(t, "README.md", "sh")[0], "\n")
 	if text := output(t, strings.Fields(first)...); !strings.Contains(text, "kind: NodeConfig") {
 		t.Errorf("%s prints:\n%s", first, text)
 	}

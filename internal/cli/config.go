@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/udgen/udgen/internal/input/files"
+	"github.com/udgen/udgen/internal/input/load"
 	"github.com/udgen/udgen/internal/input/project"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
@@ -37,6 +38,10 @@ func (a *app) configure(f *groupFlags, options *nodegroup.Options, paths []strin
 
 	repository := files.System{}.RepositoryOf(append(slices.Clone(paths), name), f.filesRoot)
 	config, findings := project.Read(repository, name)
+	if f.isOfBase { // which may have today's file, with inputs that are new
+		config.Deployments, config.Ignore = slices.DeleteFunc(config.Deployments, lacksFiles), nil
+		findings = lo.Reject(findings, func(f userdata.Finding, _ int) bool { return f.Severity == userdata.Error })
+	}
 	if findings.Err() != nil {
 		return findings
 	}
@@ -60,4 +65,9 @@ func (a *app) configure(f *groupFlags, options *nodegroup.Options, paths []strin
 
 	a.ignored = lo.Union(a.ignored, config.Ignore)
 	return findings
+}
+
+// lacksFiles goes by the empty paths that the reader leaves for those that do not exist.
+func lacksFiles(d load.Deployment) bool {
+	return d.Folder() == "" || slices.Contains(slices.Concat(d.Values, d.VarFiles), "")
 }

@@ -130,7 +130,7 @@ func (a *app) diffPlan(ctx context.Context, f *groupFlags, path string) ([]diff.
 		return nil, nil, err
 	}
 
-	return diff.Plan(before, after, f.name)
+	return diff.SourcesOrNone(before, after, f.name)
 }
 
 func (a *app) readPlan(ctx context.Context, f *groupFlags, path string, beforeApply bool) (inspect.Source, error) {

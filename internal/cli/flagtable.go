@@ -26,9 +26,10 @@ func clusterFlags() []groupFlag {
 			read:  readCA,
 		},
 		{
-			name:  "cluster-ca-file",
-			usage: "a `file` with the cluster's CA",
-			read:  readCAFile,
+			name:      "cluster-ca-file",
+			usage:     "a `file` with the cluster's CA",
+			namesFile: true,
+			read:      readCAFile,
 		},
 		{
 			name:  "service-cidr",
@@ -111,14 +112,16 @@ func userDataFlags() []groupFlag {
 			read:  setting("instanceStore", func(g *nodegroup.Group) *userdata.InstanceStore { return &g.Config.InstanceStore }),
 		},
 		{
-			name:  "user-data",
-			usage: "a `file` of your own user data (repeatable)",
-			read:  adding("userData", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.UserData }),
+			name:      "user-data",
+			usage:     "a `file` of your own user data (repeatable)",
+			namesFile: true,
+			read:      adding("userData", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.UserData }),
 		},
 		{
-			name:  "post-bootstrap",
-			usage: "a script `file` to run once after the bootstrap (repeatable)",
-			read:  adding("postBootstrap", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.PostBootstrap }),
+			name:      "post-bootstrap",
+			usage:     "a script `file` to run once after the bootstrap (repeatable)",
+			namesFile: true,
+			read:      adding("postBootstrap", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.PostBootstrap }),
 		},
 	}
 }
@@ -140,9 +143,10 @@ func setupFlags() []groupFlag {
 			read:   adding("proxy.noProxy", asText, func(g *nodegroup.Group) *[]string { return &g.Config.Proxy.NoProxy }),
 		},
 		{
-			name:  "trusted-ca",
-			usage: "a `file` of certificates for the node to trust (repeatable)",
-			read:  adding("trustedCAs", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.TrustedCAs }),
+			name:      "trusted-ca",
+			usage:     "a `file` of certificates for the node to trust (repeatable)",
+			namesFile: true,
+			read:      adding("trustedCAs", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.TrustedCAs }),
 		},
 		{
 			name:  "registry-mirror",

@@ -24,6 +24,8 @@ type groupFlag struct {
 	// splits says that one value may hold several, between commas.
 	splits bool
 	read   flagReader
+	// namesFile says that each value is a path, which --base reads from the commit.
+	namesFile bool
 }
 
 // flagReader turns a flag's values into an edit. It runs once, for all groups.

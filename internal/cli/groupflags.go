@@ -40,6 +40,8 @@ type groupFlags struct {
 	// contents and beforeApply are the options of those names, for the commands that read their input twice.
 	contents    map[string]string
 	beforeApply bool
+	// isOfBase says that these are the flags for the commit of --base.
+	isOfBase bool
 
 	// readOnce sets these: what the flags do to each group, what is wrong with them, and the variables' values.
 	apply     edit

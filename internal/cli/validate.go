@@ -72,7 +72,7 @@ With no path it reads the current directory.`,
 
 		run := validation{Findings: a.applyValidateFlags(all), coverage: coverageOf(input, unknown)}
 		if command.Flags().Changed("base") {
-			return a.validateBase(ctx, flags, *base, *output, paths, run)
+			return a.validateBase(ctx, flags, *base, *output, paths, input, run)
 		}
 		return a.printValidation(*output, run, tally(run.Findings))
 	})

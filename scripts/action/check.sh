@@ -48,11 +48,16 @@ if [[ $UDGEN_STRICT == true ]]; then
 fi
 
 base=${UDGEN_BASE:-$(base_of_event)}
-if [[ -z $base ]]; then
+if [[ -n $base ]]; then
+  base=$(fetch_if_missing "$base")
+fi
+
+# After a forced push, the commit that it replaced may be gone.
+if [[ -z $base ]] || { [[ -z $UDGEN_BASE && $base == "$UDGEN_BEFORE_PUSH" ]] && ! git cat-file -e "$base" 2>/dev/null; }; then
   udgen validate "${options[@]}" -o github -- "${paths[@]}"
   exit
 fi
-options+=("--base=$(fetch_if_missing "$base")")
+options+=("--base=$base")
 
 status=0
 udgen validate "${options[@]}" -o github -- "${paths[@]}" || status=$?

@@ -16,6 +16,22 @@ import (
 type blob struct {
 	id, path string
 	isLink   bool
+	// hasCRLF says that git gives the work tree's copy Windows' line ends, so that this one needs them too.
+	hasCRLF bool
+}
+
+// convertedPaths are the files that git's settings give CRLF in the work tree. One that was only saved so is a change.
+func convertedPaths(workTree string) (map[string]bool, error) {
+	setting, _ := output(workTree, "config", "--type=bool-or-str", "core.autocrlf") // git fails if that is not set
+	listing, err := output(workTree, "ls-files", "--eol", "-z")
+
+	paths := map[string]bool{}
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		about, path, _ := strings.Cut(entry, "\t")
+		isConverted := setting == "true" || strings.Contains(about, "attr/text")
+		paths[path] = isConverted && strings.HasPrefix(about, "i/lf") && strings.Contains(about, "w/crlf")
+	}
+	return paths, err
 }
 
 // blobsOf leaves out submodules, whose files another repository has.
@@ -27,11 +43,16 @@ func blobsOf(workTree, commit string) ([]blob, error) {
 		return nil, err
 	}
 
+	converted, err := convertedPaths(workTree)
+	if err != nil {
+		return nil, err
+	}
+
 	var blobs []blob
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 && fields[1] == "blob" {
-			blobs = append(blobs, blob{id: fields[2], path: filepath.FromSlash(path), isLink: fields[0] == linkMode})
+			blobs = append(blobs, blob{id: fields[2], path: filepath.FromSlash(path), isLink: fields[0] == linkMode, hasCRLF: converted[path]})
 		}
 	}
 	return blobs, nil
@@ -99,12 +120,15 @@ func (b blob) write(root *os.Root, objects *bufio.Reader) error {
 }
 
 func (b blob) create(root *os.Root, content io.Reader) error {
-	if b.isLink {
-		target, err := io.ReadAll(content)
+	if b.isLink || b.hasCRLF {
+		whole, err := io.ReadAll(content)
 		if err != nil {
 			return err
 		}
-		return root.Symlink(string(target), b.path)
+		if b.isLink {
+			return root.Symlink(string(whole), b.path)
+		}
+		content = strings.NewReader(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(string(whole)))
 	}
 
 	file, err := root.Create(b.path)

@@ -82,6 +82,12 @@ func (s *Snapshot) Lend(name string) error {
 	return errors.Join(root.MkdirAll(filepath.Dir(below), 0o700), root.WriteFile(below, content, 0o600), root.Close())
 }
 
+// IsTracked reports whether git's index has a file of the work tree.
+func (s *Snapshot) IsTracked(name string, _ int) bool {
+	listed, _ := output(s.workTree, "--literal-pathspecs", "ls-files", "--", s.Name(name)) // git refuses a path outside the work tree
+	return listed != ""
+}
+
 // Holds reports whether a file is one of the copy's.
 func (s *Snapshot) Holds(name string) bool {
 	_, isInside := relative(s.folder, name)

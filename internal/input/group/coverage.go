@@ -15,7 +15,7 @@ func CheckVersionIsCovered(r *finding.Report, at finding.Place, version string) 
 			kubelet.LastMinor, minor).
 			Hint("update udgen, or read Kubernetes' release notes for removed kubelet flags and feature gates")
 	case isKnown && minor < kubelet.FirstMinor:
-		r.Notef(at, finding.VersionUnknown, "udgen knows Kubernetes from 1.%d on, and takes 1.%d to be like that",
+		r.Notef(at, finding.VersionUnknown, "udgen knows Kubernetes from 1.%d on, so it checks 1.%d as 1.%[1]d",
 			kubelet.FirstMinor, minor).
 			Hint("check the version: EKS no longer supports it")
 	}

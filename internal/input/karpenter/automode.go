@@ -46,7 +46,8 @@ func (s *Source) checkAutoModeRequirements(r *finding.Report) {
 	for _, requirement := range requirements.Items() {
 		key := requirement.Get("key")
 		if name, isKarpenters := strings.CutPrefix(key.String(), "karpenter.k8s.aws/instance-"); isKarpenters {
-			r.Warnf(s.pool.File.At(key), finding.RequirementKey, "Auto Mode does not know %s, so this does not choose instance types", key.Text).
+			r.Warnf(s.pool.File.At(key), finding.RequirementKey, "Auto Mode does not know %s, so this does not choose instance types",
+				key.Text).
 				Hint("write %s/instance-%s", autoModeGroup, name)
 		}
 	}

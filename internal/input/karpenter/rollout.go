@@ -28,8 +28,13 @@ func (d drift) Judge(before, after *group.Group, onNode change.Set) change.Outco
 	fields, doubtful := changedFields(before, after)
 
 	reasons := change.Reasons{}
+	isClassOnOneSide := (old.noClass == nil) != (now.noClass == nil)
 	for _, field := range fields {
-		reasons.Add(effectOfField(field.Name, before, after), field.Name)
+		if isClassOnOneSide && strings.HasPrefix(field.Name, classField) {
+			reasons.Add(change.Maybe, "the class, which only one side has")
+		} else {
+			reasons.Add(effectOfField(field.Name, before, after), field.Name)
+		}
 	}
 	for _, field := range doubtful {
 		reasons.Add(change.Maybe, field.Name+" (if their version of Karpenter hashes this change)")

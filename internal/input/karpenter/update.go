@@ -24,7 +24,8 @@ func (drift) CheckUpdate(r *finding.Report, before, after *group.Group) {
 		areKnown := was != "" && is.String() != "" && !manifest.HasVariable(was+is.String())
 
 		if areKnown && was != is.String() {
-			r.Errorf(now.File.At(is), finding.ManifestRefused, "the API server would refuse this change: nodeClassRef.%s cannot change", key).
+			r.Errorf(now.File.At(is), finding.ManifestRefused, "the API server would refuse this change: nodeClassRef.%s cannot change",
+				key).
 				Hint(makeAnew)
 		}
 	}

@@ -73,8 +73,13 @@ func readSource(run *load.Run, names []string) {
 
 	reader := config.NewReader(options)
 	for _, folder := range reader.Roots(names) {
-		if !isDeployed[run.System.RealPath(folder)] {
-			readRoot(run, reader, folder, manifest.Environment{Scope: folder})
+		if isDeployed[run.System.RealPath(folder)] {
+			continue
+		}
+
+		rd := readRoot(run, reader, folder, manifest.Environment{Scope: folder})
+		if rd.hasNodes && len(options.VarFiles) == 0 {
+			noteOtherVarFiles(run, folder)
 		}
 	}
 }
@@ -92,10 +97,11 @@ func withValuesOf(d load.Deployment, options config.Options) config.Options {
 	return options
 }
 
-func readRoot(run *load.Run, reader *config.Reader, folder string, environment manifest.Environment) {
+func readRoot(run *load.Run, reader *config.Reader, folder string, environment manifest.Environment) *sourceReader {
 	rd := &sourceReader{Configuration: reader.Read(folder), run: run, folder: folder, environment: environment}
 	rd.read()
 	rd.reportUnread()
+	return rd
 }
 
 func (rd *sourceReader) read() {

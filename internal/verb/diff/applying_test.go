@@ -59,7 +59,8 @@ func TestADeletedPoolIsDrainedAtOnce(t *testing.T) {
 
 func TestAValueOfBootTimeIsComparedByItsScript(t *testing.T) {
 	script := func(factor string) inspect.Source {
-		return userData(t, "#!/bin/bash\nN=$(( $(nproc) * "+factor+" ))\n/etc/eks/bootstrap.sh prod --kubelet-extra-args \"--max-pods=$N\"\n")
+		const call = "/etc/eks/bootstrap.sh prod --kubelet-extra-args \"--max-pods=$N\"\n"
+		return userData(t, "#!/bin/bash\nN=$(( $(nproc) * "+factor+" ))\n"+call)
 	}
 
 	wantText(t, diff.Plain(compare(t, script("8"), script("2"))), "+N=$(( $(nproc) * 2 ))")
@@ -92,4 +93,14 @@ func TestAutoMode(t *testing.T) {
 	expect.Findings(t, load(karpentersKey, class("a")).Input.Validate(),
 		[]string{"warning requirement-key:9"}, "eks.amazonaws.com/instance-cpu")
 	wantText(t, before.Input.Validate()[0].Message, "which instance types this pool can launch")
+}
+
+func TestWhatASideLacksIsNotTakenForAChange(t *testing.T) {
+	plain := karpenter{}.String()
+	onlyPool, _, _ := strings.Cut(plain, "---")
+	wantText(t, diff.Plain(compare(t, file(plain), file(onlyPool))), "Nodes may be replaced", "only one side has")
+
+	broken := files{"a.yaml": al2023("labels: {"), "b.yaml": named("batch", "family: AL2023")}
+	mended := files{"a.yaml": al2023(), "b.yaml": broken["b.yaml"]}
+	wantText(t, diff.Plain(compare(t, broken.load(), mended.load())), "is new, or was in a file that udgen could not read")
 }

@@ -71,7 +71,10 @@ func verdictList(blocks []*block) string {
 
 	var list strings.Builder
 	for _, b := range lo.Slice(replaced, 0, mostVerdicts) {
-		names := lo.Map(lo.Slice(b.names, 0, mostNames), func(name string, _ int) string { return codeSpan(lo.Ellipsis(name, longestReason)) })
+		var names []string
+		for _, name := range lo.Slice(b.names, 0, mostNames) {
+			names = append(names, codeSpan(lo.Ellipsis(name, longestReason)))
+		}
 		if len(b.names) > mostNames {
 			names = append(names, fmt.Sprint(len(b.names)-mostNames, " more"))
 		}

@@ -26,8 +26,8 @@ func Groups(before, after *nodegroup.Group) (Comparison, userdata.Findings) {
 	return Compare(cmp.Or(after, before).Name, a, b), findingsOf(a, b)
 }
 
-// Plan compares a Terraform plan's groups before and after the apply. Either side may have none.
-func Plan(before, after inspect.Source, name string) ([]Comparison, userdata.Findings, error) {
+// SourcesOrNone is Sources for two states of one input, such as a plan's before and after. Either may have no group.
+func SourcesOrNone(before, after inspect.Source, name string) ([]Comparison, userdata.Findings, error) {
 	isAboutNoGroup := func(f userdata.Finding, _ int) bool { return f.Code == finding.NoGroup }
 	before.Input.Findings = lo.Reject(before.Input.Findings, isAboutNoGroup)
 	after.Input.Findings = lo.Reject(after.Input.Findings, isAboutNoGroup)
@@ -46,7 +46,7 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 	if areDormant(before, unreadBefore) && areDormant(after, unreadAfter) && differOnlyInGroups(before, after) {
 		unreadBefore, unreadAfter = nil, nil
 	}
-	both := sources{before: before, after: after, isAfterWhole: len(unreadAfter) == 0}
+	both := sources{before: before, after: after, isBeforeWhole: len(unreadBefore) == 0, isAfterWhole: len(unreadAfter) == 0}
 
 	comparisons := []Comparison{}
 	all := slices.Concat(before.Input.Findings, after.Input.Findings)
@@ -65,8 +65,8 @@ func Sources(before, after inspect.Source, name string) ([]Comparison, userdata.
 
 type sources struct {
 	before, after inspect.Source
-	// isAfterWhole says that a group which the later input lacks cannot be in a file that was not read.
-	isAfterWhole bool
+	// These say that a group which a side lacks cannot be in a file that was not read.
+	isBeforeWhole, isAfterWhole bool
 }
 
 type compared struct {
@@ -89,6 +89,10 @@ func (s sources) compare(p pairing) compared {
 	c := Compare(p.name, a, b)
 	if areMasked := s.before.Mask != "" && s.after.Mask != ""; areMasked && s.before.Mask != s.after.Mask {
 		c.doubt("the golden files differ in what they mask")
+	}
+	if a == nil && !s.isBeforeWhole {
+		c.Replacement = change.Maybe
+		c.Explanation = "the group is new, or was in a file that udgen could not read"
 	}
 	if b == nil && !s.isAfterWhole {
 		c.Replacement = change.Maybe

@@ -126,7 +126,7 @@ func TestUserDataOnBothSides(t *testing.T) {
 
 func TestAPlanMayHaveNoGroupBeforeTheApply(t *testing.T) {
 	none := inspect.Source{Input: nodegroup.Input{Findings: userdata.Findings{{Severity: userdata.Error, Code: "no-group"}}}}
-	comparisons, findings, err := diff.Plan(none, file(web), "")
+	comparisons, findings, err := diff.SourcesOrNone(none, file(web), "")
 	if err != nil || findings.Err() != nil {
 		t.Fatal(err, findings)
 	}

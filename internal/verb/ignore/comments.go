@@ -21,7 +21,7 @@ const Marker = "udgen:ignore"
 var (
 	// A comment starts as in YAML or HCL, or as in a Go template.
 	commentPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|\s)((?:#|//|\{\{-? ?/\*)\s*` + Marker + `)\b[ \t]*((?:[\w-]+(?:,[ \t]*)?)*)`)
+		return regexp.MustCompile(`(?:^|\s)((?:#|//|/\*|\{\{-? ?/\*)\s*` + Marker + `)\b[ \t]*([\w,-]*)`)
 	})
 	heredocStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<<-?([A-Za-z_][\w-]*)\s*$`) })
 )
@@ -37,7 +37,7 @@ func commentsIn(content string) []comment {
 		}
 
 		start := match[2]
-		codes := strings.FieldsFunc(line[match[4]:match[5]], func(c rune) bool { return c == ',' || c == ' ' || c == '\t' })
+		codes := strings.FieldsFunc(line[match[4]:match[5]], func(c rune) bool { return c == ',' })
 		c := comment{line: i + 1, column: start + 1, codes: codes, first: i + 1, last: i + 1}
 
 		if isAlone := strings.TrimSpace(line[:start]) == ""; isAlone {
@@ -60,8 +60,9 @@ func nextCode(lines []string, from int) int {
 
 func isBlank(line string) bool {
 	trimmed := strings.TrimSpace(line)
-	isComment := strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "//") || strings.HasPrefix(strings.TrimLeft(trimmed, "{- "), "/*")
-	return trimmed == "" || trimmed == "---" || isComment
+	isLineComment := strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "//")
+	isBlockComment := strings.HasPrefix(strings.TrimLeft(trimmed, "{- "), "/*")
+	return trimmed == "" || trimmed == "---" || isLineComment || isBlockComment
 }
 
 // endOfBlock is the index of the last line of the key or the block that starts at an index. It goes by indentation, which also

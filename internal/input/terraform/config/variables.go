@@ -18,6 +18,12 @@ func IsVarFile(name string) bool {
 	return strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json")
 }
 
+// IsAutomatic reports whether Terraform reads a file of that name in the root module's folder without being told to.
+func IsAutomatic(name string) bool {
+	stem := strings.TrimSuffix(name, ".json")
+	return stem == "terraform.tfvars" || strings.HasSuffix(stem, ".auto.tfvars")
+}
+
 // Scalars are the strings, numbers and booleans that such a file sets.
 func Scalars(name, content string) (map[string]string, *lang.SyntaxError) {
 	file := text.File(name, text.Decode(content))
