@@ -121,7 +121,9 @@ func userDataFlags() []groupFlag {
 			name:      "post-bootstrap",
 			usage:     "a script `file` to run once after the bootstrap (repeatable)",
 			namesFile: true,
-			read:      adding("postBootstrap", asDocument, func(g *nodegroup.Group) *[]userdata.Document { return &g.Config.PostBootstrap }),
+			read: adding("postBootstrap", asDocument, func(g *nodegroup.Group) *[]userdata.Document {
+				return &g.Config.PostBootstrap
+			}),
 		},
 	}
 }

@@ -52,7 +52,8 @@ func blobsOf(workTree, commit string) ([]blob, error) {
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 && fields[1] == "blob" {
-			blobs = append(blobs, blob{id: fields[2], path: filepath.FromSlash(path), isLink: fields[0] == linkMode, hasCRLF: converted[path]})
+			mode, id := fields[0], fields[2]
+			blobs = append(blobs, blob{id: id, path: filepath.FromSlash(path), isLink: mode == linkMode, hasCRLF: converted[path]})
 		}
 	}
 	return blobs, nil
