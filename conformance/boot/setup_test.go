@@ -28,6 +28,7 @@ func bootSetup(t *testing.T, config userdata.Config, request boot.Request) boot.
 	t.Helper()
 	if request.Containerd == 1 {
 		config = on(32, config)
+		config.ImageRelease = "" // which tells udgen the version of containerd, so that it would refuse what is meant to fail
 	} else {
 		config = on(newest, config)
 	}
