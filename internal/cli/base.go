@@ -47,10 +47,7 @@ func (a *app) validateBase(
 	}
 	run.Base = &baseSummary{Ref: ref, Findings: append(userdata.Findings{}, old...)}
 
-	found := tally(run.Findings)
-	if tally(old) != "" {
-		found = cmp.Or(found, "nothing new") + "; " + tally(old) + " that " + ref + " has too"
-	}
+	found := tallyBeside(run.Findings, old, func(tally string) string { return tally + " that " + ref + " has too" })
 	return a.printValidation(form, run, found)
 }
 
@@ -88,7 +85,7 @@ func (a *app) diffBase(ctx context.Context, f *groupFlags, ref string, paths []s
 	isOld := baseline.Find(sideOf(before), sideOf(after), base, group.Validating, group.Comparing)
 
 	today := lo.Reject(all, func(f userdata.Finding, _ int) bool { return base.Holds(f.File) })
-	old, brought := lo.FilterReject(a.applyFindingFlags(a.applyComments(today, nil, false)), isOld.Has)
+	old, brought := lo.FilterReject(a.applyFindingFlags(a.applyComments(today)), isOld.Has)
 	if tally(old) != "" {
 		a.stderr.Printf("not shown: %s that %s has too\n", tally(old), ref)
 	}

@@ -65,12 +65,12 @@ A difference exits 1, unless --exit-zero is given. An error always does.`,
 			comparisons, all, err = a.diffBase(ctx, flags, *base, args)
 		} else {
 			comparisons, all, err = a.compare(ctx, flags, live, args)
+			all = a.applyComments(all)
 		}
 		if err != nil {
 			return err
 		}
 
-		all = a.applyComments(all, nil, false)
 		failure := a.report(all)
 		if err := a.printComparisons(*output, comparisons, a.applyFindingFlags(all)); err != nil {
 			return err

@@ -13,7 +13,6 @@ import (
 	"github.com/udgen/udgen/internal/secret"
 	"github.com/udgen/udgen/internal/terminal"
 	"github.com/udgen/udgen/internal/verb/ignore"
-	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
 
@@ -38,12 +37,9 @@ func (a *app) applyFindingFlags(all userdata.Findings) userdata.Findings {
 	return all
 }
 
-// applyComments drops what udgen:ignore comments name. Only a run that has every finding can tell that one drops nothing.
-func (a *app) applyComments(all userdata.Findings, groups []*nodegroup.Group, hasEveryFinding bool) userdata.Findings {
-	kept, ofComments := ignore.Apply(all, groups, a.stdinCopy.String())
-	if hasEveryFinding {
-		return append(kept, ofComments...)
-	}
+// applyComments drops what udgen:ignore comments name.
+func (a *app) applyComments(all userdata.Findings) userdata.Findings {
+	kept, _ := ignore.Apply(all, nil, a.stdinCopy.String()) // only a run that has every finding can tell which comments are unused
 	return kept
 }
 
@@ -118,6 +114,14 @@ func tally(all userdata.Findings) string {
 		}
 	}
 	return strings.Join(words, ", ")
+}
+
+// tallyBeside keeps a run from being called ok while it leaves findings out. ofLeftOut words their tally.
+func tallyBeside(printed, leftOut userdata.Findings, ofLeftOut func(tally string) string) string {
+	if tally(leftOut) == "" {
+		return tally(printed)
+	}
+	return cmp.Or(tally(printed), "nothing new") + "; " + ofLeftOut(tally(leftOut))
 }
 
 func count(n int, noun string) string {

@@ -48,9 +48,9 @@ func (a *app) validateUpgrade(form string, input nodegroup.Input, groups []*grou
 		return f.Severity == userdata.Error || f.Code == finding.FileSkipped || f.Code == finding.ValueUnchecked
 	})
 	unchecked := lo.Filter(ofToday, func(f userdata.Finding, _ int) bool { return f.Code == finding.ValueUnchecked })
-	all := upgrade.InOrderOfSteps(a.applyValidateFlags(a.applyComments(slices.Concat(unread, unchecked, result.Findings), nil, false)))
+	all := upgrade.InOrderOfSteps(a.applyValidateFlags(a.applyComments(slices.Concat(unread, unchecked, result.Findings))))
 
-	existing := present.Tidy(present.OncePerRun(a.applyComments(ofToday, nil, false))).Ignore(a.ignored...)
+	existing := present.Tidy(present.OncePerRun(a.applyComments(ofToday))).Ignore(a.ignored...)
 	counts := lo.CountValuesBy(existing, func(f userdata.Finding) userdata.Severity { return f.Severity })
 	summary := upgradeSummary{
 		To:               fmt.Sprint("1.", target),
@@ -65,17 +65,10 @@ func (a *app) validateUpgrade(form string, input nodegroup.Input, groups []*grou
 	}
 
 	a.printUpgrade(form, all, summary.Groups)
-	last := "upgrade to " + summary.To + ": " + c.scope() + ": " + c.verdict(tallyOfUpgrade(all, existing))
+	found := tallyBeside(all, existing, func(tally string) string { return "validate without --upgrade-to finds " + tally })
+	last := "upgrade to " + summary.To + ": " + c.scope() + ": " + c.verdict(found)
 	a.stderr.Printf("%s\n", present.Printable(last))
 	return failIfErrors(all)
-}
-
-// tallyOfUpgrade keeps a run from being called ok while it leaves out a finding, which may hide a new one or get worse.
-func tallyOfUpgrade(printed, existing userdata.Findings) string {
-	if tally(existing) == "" {
-		return tally(printed)
-	}
-	return cmp.Or(tally(printed), "nothing new") + "; validate without --upgrade-to finds " + tally(existing)
 }
 
 func (a *app) printUpgrade(form string, all userdata.Findings, groups []upgrade.Group) {

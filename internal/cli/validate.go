@@ -13,6 +13,7 @@ import (
 	"github.com/udgen/udgen/internal/finding"
 	"github.com/udgen/udgen/internal/input/group"
 	"github.com/udgen/udgen/internal/present"
+	"github.com/udgen/udgen/internal/verb/ignore"
 	"github.com/udgen/udgen/nodegroup"
 	"github.com/udgen/udgen/userdata"
 )
@@ -68,7 +69,10 @@ With no path it reads the current directory.`,
 		}
 
 		all, unknown := group.Validate(groups, input.Findings)
-		all = a.applyComments(all, input.Groups, flags.name == "")
+		all, ofComments := ignore.Apply(all, input.Groups, a.stdinCopy.String())
+		if hasEveryGroup := flags.name == ""; hasEveryGroup {
+			all = append(all, ofComments...)
+		}
 
 		run := validation{Findings: a.applyValidateFlags(all), coverage: coverageOf(input, unknown)}
 		if command.Flags().Changed("base") {

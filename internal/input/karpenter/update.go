@@ -32,19 +32,24 @@ func (drift) CheckUpdate(r *finding.Report, before, after *group.Group) {
 }
 
 func checkReplicas(r *finding.Report, old, now *manifest.Document) {
-	oldSpec, spec := asSubmitted(old.Root.Get("spec")), asSubmitted(now.Root.Get("spec"))
-	wasStatic, isStatic := oldSpec.Get("replicas") != nil, spec.Get("replicas") != nil
-
-	// A variable may stand for the key, or leave its value empty.
-	isKnown := (wasStatic || oldSpec.Lacks("replicas")) && (isStatic || spec.Lacks("replicas")) &&
-		!oldSpec.Get("replicas").HasHole() && !spec.Get("replicas").HasHole()
-	if !isKnown || wasStatic == isStatic {
+	wasStatic, isOldKnown := hasReplicas(old)
+	isStatic, isNewKnown := hasReplicas(now)
+	if !isOldKnown || !isNewKnown || wasStatic == isStatic {
 		return
 	}
 
 	at := now.File.At(cmp.Or(now.Root.Get("spec", "replicas"), now.Root.Get("spec"), now.Root))
 	r.Errorf(at, finding.ManifestRefused, "the API server would refuse this change: a NodePool can neither gain nor lose spec.replicas").
 		Hint(makeAnew)
+}
+
+// hasReplicas is not known if a variable may stand for the key, or leave its value empty.
+func hasReplicas(pool *manifest.Document) (has, isKnown bool) {
+	spec := asSubmitted(pool.Root.Get("spec"))
+	if replicas := spec.Get("replicas"); replicas != nil {
+		return true, !replicas.HasHole()
+	}
+	return false, spec.Lacks("replicas")
 }
 
 // OnRemoval is what becomes of the nodes when a group is deleted. It is "" for a class that no pool uses.

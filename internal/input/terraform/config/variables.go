@@ -52,10 +52,10 @@ func (c *Configuration) varFiles() []string {
 
 	var standard, automatic []string
 	for _, name := range names {
-		switch stem := strings.TrimSuffix(name, ".json"); {
-		case stem == "terraform.tfvars":
+		switch {
+		case strings.TrimSuffix(name, ".json") == "terraform.tfvars":
 			standard = append(standard, c.Repository.Resolve(c.root.path, name))
-		case strings.HasSuffix(stem, ".auto.tfvars"):
+		case IsAutomatic(name):
 			automatic = append(automatic, c.Repository.Resolve(c.root.path, name))
 		}
 	}
